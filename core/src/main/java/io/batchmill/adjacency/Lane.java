@@ -10,8 +10,6 @@ import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 
@@ -72,10 +70,7 @@ public final class Lane {
   }
 
   private void append(Updates adds, Column dooms, long oldestKept) {
-    List<Column> columns = new ArrayList<>(EdgeField.table(adds::field).columns());
-    columns.add(dooms);
-    columns.add(adds.nodes());
-    Table rows = new Table(columns, List.of());
+    Table rows = EdgeField.table(adds::field).plus(dooms).plus(adds.nodes());
     Column times = adds.field(EdgeField.TIME);
     if (times.min() < oldestKept) {
       rows = rows.filter(row -> times.get(row) >= oldestKept);

@@ -1,28 +1,57 @@
 package io.batchmill.adjacency;
 
 import io.batchmill.wire.Column;
+import io.batchmill.wire.Order;
 import it.unimi.dsi.fastutil.ints.IntList;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntFunction;
 
-/** The edges of a list of nodes, each node's numbered from 0 in order of arrival. */
+/**
+ * The edges of a list of nodes, each node's numbered from 0 in order of arrival. They are read lane
+ * by lane, which makes for short loops over one array.
+ */
 public final class Neighbourhoods {
+  private static final int SWEEP = 1 << 10;
+
   private final Column nodes;
-  private final Lane[] lanes;
+  private final List<Lane> lanes = new ArrayList<>();
+
+  /** For each row, an index into the lanes. */
+  private final int[] laneOf;
+
+  private final int[] rowsByLane;
   private final long[] runs;
 
-  public Neighbourhoods(Column nodes, IntFunction<Lane> laneOfRow) {
+  /** Takes each row's node and lane number, and the shards by their numbers. */
+  public Neighbourhoods(
+      Column nodes, Column laneNumbers, int shardCount, IntFunction<Shard> shards) {
     this.nodes = nodes;
-    this.lanes = new Lane[nodes.size()];
-    RunTable[] tables = new RunTable[lanes.length];
-    for (int row = 0; row < lanes.length; row++) {
-      lanes[row] = laneOfRow.apply(row);
-      tables[row] = lanes[row].edges.runs;
+    long[] ids = nodes.toLongs();
+    long[] keys = new long[ids.length];
+    for (int row = 0; row < keys.length; row++) {
+      keys[row] = laneNumbers.get(row) * shardCount + Shard.of(ids[row], shardCount);
     }
-    this.runs = RunTable.findAll(tables, nodes);
+    rowsByLane = Order.ascending(keys);
+    laneOf = new int[ids.length];
+    runs = new long[ids.length];
+    for (int from = 0, to = 0; from < keys.length; from = to) {
+      long key = keys[rowsByLane[from]];
+      for (; to < keys.length && keys[rowsByLane[to]] == key; to++) {
+        laneOf[rowsByLane[to]] = lanes.size();
+      }
+      Lane lane = shards.apply((int) (key % shardCount)).lane((int) (key / shardCount));
+      lanes.add(lane);
+      lane.edges.runs.findAll(ids, rowsByLane, from, to, runs);
+    }
   }
 
   public int degree(int row) {
     return RunTable.length(runs[row]);
+  }
+
+  private Lane lane(int row) {
+    return lanes.get(laneOf[row]);
   }
 
   /**
@@ -30,31 +59,42 @@ public final class Neighbourhoods {
    * starts[i]} to the next start.
    */
   public Picks pick(int[] rows, int[] starts, int[] ranks) {
-    return new Picks(rows, starts, ranks);
+    long[] keys = new long[rows.length];
+    for (int i = 0; i < rows.length; i++) {
+      keys[i] = laneOf[rows[i]];
+    }
+    return new Picks(rows, Order.ascending(keys), starts, ranks);
+  }
+
+  /** {@link #pick} for all rows in order. */
+  public Picks pickInAll(int[] starts, int[] ranks) {
+    return new Picks(Order.identity(runs.length), rowsByLane, starts, ranks);
   }
 
   /** For each {@code i}, whether {@code rows[i]} has the node numbered {@code neighbours[i]}. */
   public boolean[] contain(int[] rows, int[] neighbours) {
     boolean[] found = new boolean[rows.length];
     for (int i = 0; i < rows.length; i++) {
-      found[i] = lanes[rows[i]].links.links(nodes.get(rows[i]), runs[rows[i]], neighbours[i]);
+      found[i] = lane(rows[i]).links.links(nodes.get(rows[i]), runs[rows[i]], neighbours[i]);
     }
     return found;
   }
 
   /** The node numbers below {@code population} that a row does not have, ascending. */
   public IntList lack(int row, int population) {
-    return lanes[row].links.unlinked(nodes.get(row), runs[row], population);
+    return lane(row).links.unlinked(nodes.get(row), runs[row], population);
   }
 
   /** Chosen edges, row after row. */
   public final class Picks {
     private final int[] rows;
+    private final int[] byLane;
     private final int[] starts;
     private final int[] ranks;
 
-    private Picks(int[] rows, int[] starts, int[] ranks) {
+    private Picks(int[] rows, int[] byLane, int[] starts, int[] ranks) {
       this.rows = rows;
+      this.byLane = byLane;
       this.starts = starts;
       this.ranks = ranks;
     }
@@ -63,12 +103,33 @@ public final class Neighbourhoods {
       return starts[rows.length];
     }
 
+    /** True if the lanes that they come from have never held another value in the field. */
+    public boolean allHave(EdgeField field, long value) {
+      return lanes.stream().allMatch(lane -> lane.column(field).holdsOnly(value));
+    }
+
     public long[] read(EdgeField field) {
       long[] values = new long[size()];
-      for (int i = 0; i < rows.length; i++) {
-        lanes[rows[i]]
-            .column(field)
-            .gather(RunTable.start(runs[rows[i]]), ranks, starts[i], starts[i + 1], values);
+      int[] places = new int[SWEEP];
+      int[] targets = new int[SWEEP];
+      long[] found = new long[SWEEP];
+      for (int next = 0; next < byLane.length; ) {
+        int lane = laneOf[rows[byLane[next]]];
+        PackedArray column = lanes.get(lane).column(field);
+        int count = 0;
+        for (; next < byLane.length && laneOf[rows[byLane[next]]] == lane; next++) {
+          int i = byLane[next];
+          int first = RunTable.start(runs[rows[i]]);
+          for (int at = starts[i], end = starts[i + 1]; at < end; at++) {
+            places[count] = first + ranks[at];
+            targets[count++] = at;
+            if (count == SWEEP) {
+              column.gather(places, count, found, targets, values);
+              count = 0;
+            }
+          }
+        }
+        column.gather(places, count, found, targets, values);
       }
       return values;
     }
@@ -78,7 +139,7 @@ public final class Neighbourhoods {
       long[] times = new long[size()];
       for (int i = 0; i < rows.length; i++) {
         for (int at = starts[i]; at < starts[i + 1]; at++) {
-          times[at] = lanes[rows[i]].deletedAt(RunTable.start(runs[rows[i]]) + ranks[at]);
+          times[at] = lane(rows[i]).deletedAt(RunTable.start(runs[rows[i]]) + ranks[at]);
         }
       }
       return times;

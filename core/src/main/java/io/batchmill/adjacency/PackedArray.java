@@ -21,6 +21,10 @@ final class PackedArray {
   private int width;
   private long mask;
 
+  /** Keeps the compiler from dropping loads that only fill the cache. */
+  @SuppressWarnings("UnusedVariable")
+  private int warmed;
+
   /** Every access is 8 bytes wide, so the last element needs slack. */
   private byte[] bytes = new byte[Long.BYTES];
 
@@ -65,14 +69,21 @@ final class PackedArray {
     return min + (((long) LONG.get(bytes, index * width) - min) & mask);
   }
 
-  /** Sets {@code out[i]} to the element {@code base + offsets[i]}, for each i in a range. */
-  void gather(int base, int[] offsets, int from, int to, long[] out) {
+  /**
+   * Sets {@code out[targets[i]]} to the element {@code indexes[i]}, for each i below the count. The
+   * fewer the instructions between two loads, the more cache misses overlap, so the loads have a
+   * loop to themselves.
+   */
+  void gather(int[] indexes, int count, long[] scratch, int[] targets, long[] out) {
     byte[] source = bytes;
     int stride = width;
+    for (int i = 0; i < count; i++) {
+      scratch[i] = (long) LONG.get(source, indexes[i] * stride);
+    }
     long lowest = min;
     long bits = mask;
-    for (int i = from; i < to; i++) {
-      out[i] = lowest + (((long) LONG.get(source, (base + offsets[i]) * stride) - lowest) & bits);
+    for (int i = 0; i < count; i++) {
+      out[targets[i]] = lowest + ((scratch[i] - lowest) & bits);
     }
   }
 
@@ -96,14 +107,33 @@ final class PackedArray {
   /** Sets the element at each of the indexes to the value in the same row. */
   void scatter(int[] indexes, Column values) {
     cover(values.min(), values.max());
-    for (int i = 0; i < indexes.length && width > 0; i++) {
+    if (width == 0) {
+      return;
+    }
+    warm(indexes);
+    for (int i = 0; i < indexes.length; i++) {
       put(indexes[i], values.get(i));
     }
+  }
+
+  /** Fetches the elements into the cache, all at once. */
+  private void warm(int[] indexes) {
+    byte[] source = bytes;
+    int stride = width;
+    int sum = 0;
+    for (int index : indexes) {
+      sum += source[index * stride];
+    }
+    warmed = sum;
   }
 
   private void put(int index, long value) {
     LONG.set(
         bytes, index * width, ((long) LONG.get(bytes, index * width) & ~mask) | (value & mask));
+  }
+
+  boolean holdsOnly(long value) {
+    return min >= value && max <= value;
   }
 
   boolean isConstant() {

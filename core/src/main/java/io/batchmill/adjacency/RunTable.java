@@ -76,25 +76,24 @@ final class RunTable {
     return slot;
   }
 
-  /** The run of each node in its table. */
-  static long[] findAll(RunTable[] tables, Column nodes) {
-    long[] runs = new long[tables.length];
-    int[] homes = new int[SWEEP];
-    for (int first = 0; first < runs.length; first += SWEEP) {
-      int count = Math.min(SWEEP, runs.length - first);
+  /** Sets {@code runs[row]} to the run of {@code nodes[row]}, for a range of the rows. */
+  void findAll(long[] nodes, int[] rows, int from, int to, long[] runs) {
+    int[] homes = new int[Math.min(SWEEP, to - from)];
+    long[] early = new long[homes.length];
+    for (int first = from; first < to; first += SWEEP) {
+      int count = Math.min(SWEEP, to - first);
       for (int i = 0; i < count; i++) {
-        homes[i] = tables[first + i].home(nodes.get(first + i));
+        homes[i] = home(nodes[rows[first + i]]);
       }
       // A loop of loads alone, so that their cache misses overlap.
       for (int i = 0; i < count; i++) {
-        runs[first + i] = tables[first + i].run(homes[i]);
+        early[i] = run(homes[i]);
       }
       for (int i = 0; i < count; i++) {
-        RunTable table = tables[first + i];
-        runs[first + i] = table.run(table.probe(homes[i], nodes.get(first + i)));
+        int row = rows[first + i];
+        runs[row] = early[i] == 0 ? 0 : run(probe(homes[i], nodes[row]));
       }
     }
-    return runs;
   }
 
   /** The slot of each node. A new one gets an empty run. Earlier slots are void. */

@@ -60,8 +60,13 @@ public record Updates(Table table) {
   /** The updates of each shard that has any, in input order. */
   public Map<Integer, Updates> byShard(int shards) {
     Column nodes = nodes();
+    int[] order = Rows.inputOrder(table);
+    long[] shardOfEach = new long[order.length];
+    for (int i = 0; i < order.length; i++) {
+      shardOfEach[i] = Shard.of(nodes.get(order[i]), shards);
+    }
     Map<Integer, Updates> parts = new TreeMap<>();
-    Table.group(Rows.inputOrder(table), row -> Shard.of(nodes.get(row), shards))
+    Table.group(order, shardOfEach)
         .forEach((shard, rows) -> parts.put(shard, new Updates(table.select(rows))));
     return parts;
   }

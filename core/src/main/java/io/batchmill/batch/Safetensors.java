@@ -1,18 +1,13 @@
 package io.batchmill.batch;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -23,7 +18,7 @@ import java.util.TreeMap;
  */
 public record Safetensors(Map<String, String> metadata, Map<String, Tensor> tensors) {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final String METADATA = "__metadata__";
+  static final String METADATA = "__metadata__";
 
   public Tensor tensor(String name) {
     return requireNonNull(tensors.get(name), () -> "the batch has no tensor '" + name + "'");
@@ -33,30 +28,9 @@ public record Safetensors(Map<String, String> metadata, Map<String, Tensor> tens
     return requireNonNull(metadata.get(key), () -> "the batch has no metadata '" + key + "'");
   }
 
-  /** The same content always gives the same bytes. Wide types come first, so all are aligned. */
+  /** The same content always gives the same bytes. */
   public byte[] toBytes() {
-    List<String> names = new ArrayList<>(tensors.keySet());
-    names.sort(
-        Comparator.comparingInt((String name) -> -tensor(name).type().bytes)
-            .thenComparing(name -> name));
-    ObjectNode header = JSON.createObjectNode();
-    new TreeMap<>(metadata).forEach(header.putObject(METADATA)::put);
-    int end = 0;
-    for (String name : names) {
-      Tensor tensor = tensor(name);
-      ObjectNode entry = header.putObject(name).put("dtype", tensor.type().name());
-      Arrays.stream(tensor.shape()).forEach(entry.putArray("shape")::add);
-      int start = end;
-      end = Math.addExact(start, tensor.data().remaining());
-      entry.putArray("data_offsets").add(start).add(end);
-    }
-    byte[] text = header.toString().getBytes(UTF_8);
-    int padded = (text.length + 7) & -8;
-    ByteBuffer out = ByteBuffer.allocate(Math.addExact(Long.BYTES + padded, end));
-    out.order(ByteOrder.LITTLE_ENDIAN).putLong(padded).put(text);
-    out.put(" ".repeat(padded - text.length).getBytes(UTF_8));
-    names.forEach(name -> out.put(tensor(name).data().duplicate()));
-    return out.array();
+    return DocumentWriter.write(metadata, tensors);
   }
 
   /**

@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param data its elements in row-major order, little-endian
  */
-public record Tensor(Type type, int[] shape, ByteBuffer data) {
+public record Tensor(Type type, int[] shape, ByteBuffer data) implements Elements {
   /** The safetensors element types. Batches use the first five; input may have any. */
   public enum Type {
     I64(8),
@@ -76,41 +76,15 @@ public record Tensor(Type type, int[] shape, ByteBuffer data) {
 
   /** The elements of some arrays, one after another, in the narrowest type that holds them. */
   public static Tensor joining(List<int[]> parts, int... shape) {
-    int min = 0;
-    int max = 0;
-    for (int[] part : parts) {
-      for (int value : part) {
-        min = Math.min(min, value);
-        max = Math.max(max, value);
-      }
-    }
-    Tensor tensor = allocate(Type.narrowest(min, max), shape);
-    int at = 0;
-    for (int[] part : parts) {
-      tensor.put(at, part);
-      at += part.length;
-    }
-    if (at != tensor.size()) {
-      throw new IllegalArgumentException(
-          at + " elements do not make the shape " + Arrays.toString(shape));
-    }
+    JoinedInts joined = JoinedInts.of(parts, shape);
+    Tensor tensor = allocate(joined.type(), shape);
+    joined.writeTo(tensor.data);
     return tensor;
   }
 
-  private void put(int at, int[] values) {
-    switch (type) {
-      case I8 -> {
-        for (int i = 0; i < values.length; i++) {
-          data.put(at + i, (byte) values[i]);
-        }
-      }
-      case I16 -> {
-        for (int i = 0; i < values.length; i++) {
-          data.putShort(2 * (at + i), (short) values[i]);
-        }
-      }
-      default -> data.asIntBuffer().put(at, values);
-    }
+  @Override
+  public void writeTo(ByteBuffer out) {
+    out.put(0, data, data.position(), data.remaining());
   }
 
   public static Tensor of(float[] values, int... shape) {
@@ -123,7 +97,7 @@ public record Tensor(Type type, int[] shape, ByteBuffer data) {
     return size(shape);
   }
 
-  private static int size(int[] shape) {
+  static int size(int[] shape) {
     return Arrays.stream(shape).reduce(1, Math::multiplyExact);
   }
 

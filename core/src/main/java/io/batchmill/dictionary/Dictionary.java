@@ -90,12 +90,12 @@ public final class Dictionary {
       waiting.forEach(
           tick,
           keys -> {
-            int[] ids = knownBefore.remove();
             Map<Integer, String> names = new HashMap<>();
             IntArrayList added = new IntArrayList();
+            int[] found = knownBefore.remove();
+            int[] ids = idsOf(keys, found);
             for (int key = 0; key < ids.length; key++) {
-              int entry = ids[key] >= 0 ? ids[key] : keys.findIn(entries.keys, key);
-              ids[key] = entry < 0 ? Ids.ABSENT : entries.id(entry);
+              int entry = found[key];
               if (entry >= 0
                   && spaces.get(keys.spaces().getInt(key)).audience()
                       == Space.Audience.READERS_AND_ROWS) {
@@ -115,10 +115,27 @@ public final class Dictionary {
     }
   }
 
+  /**
+   * Finds the entries that were lacking, too. The ids are fetched in a loop of their own, to
+   * overlap its cache misses.
+   */
+  private int[] idsOf(Keys keys, int[] found) {
+    for (int key = 0; key < found.length; key++) {
+      if (found[key] < 0) {
+        found[key] = keys.findIn(entries.keys, key);
+      }
+    }
+    int[] ids = new int[found.length];
+    for (int key = 0; key < found.length; key++) {
+      ids[key] = found[key] < 0 ? Ids.ABSENT : entries.id(found[key]);
+    }
+    return ids;
+  }
+
   /** Returns, for each block in turn, the entries that its keys had before. */
   private Queue<int[]> addNewKeys(long tick) {
     Queue<int[]> known = new ArrayDeque<>();
-    Mentions unseen = new Mentions();
+    Mentions unseen = new Mentions(0);
     waiting.forEach(
         tick,
         keys -> {

@@ -16,7 +16,14 @@ public record Ids(long tick, long block, int[] ids, int[] added, Excerpt excerpt
 
   /** The ids for a column of key indexes. */
   public Column of(Column keys) {
-    return keys.map(key -> ids[key]);
+    if (keys.isConstant()) {
+      return keys.map(key -> ids[key]);
+    }
+    int[] values = keys.toInts();
+    for (int row = 0; row < values.length; row++) {
+      values[row] = ids[values[row]];
+    }
+    return Column.of(values);
   }
 
   @Override

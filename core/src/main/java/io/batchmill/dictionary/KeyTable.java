@@ -14,20 +14,45 @@ final class KeyTable {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private byte[] bytes = new byte[16];
-  private int[] starts = new int[5];
-  private int[] spaces = new int[4];
+  private byte[] bytes;
+  private int[] starts;
+  private int[] spaces;
 
   /**
    * Two longs for each key, so that a short one is found with one cache miss. The first is the key
    * itself, or the hash of one over 8 bytes. The second is its tag, then its index plus one.
    */
-  private long[] slots = new long[16];
+  private long[] slots;
 
   private int size;
 
+  KeyTable() {
+    this(0);
+  }
+
+  /** Has room for about this many keys before it grows. */
+  KeyTable(int expected) {
+    int room = Math.max(4, expected + expected / 8);
+    bytes = new byte[Long.BYTES * room];
+    starts = new int[room + 1];
+    spaces = new int[room];
+    slots = new long[Integer.highestOneBit(8 * room)];
+  }
+
   int size() {
     return size;
+  }
+
+  int room() {
+    return spaces.length;
+  }
+
+  Column starts() {
+    return Column.of(Arrays.copyOf(starts, size + 1));
+  }
+
+  Column spaces() {
+    return Column.of(Arrays.copyOf(spaces, size));
   }
 
   int space(int index) {

@@ -11,10 +11,10 @@ public final class Mentions {
   /** The time of a mention that must not add its key. */
   public static final long LOOKUP = Long.MAX_VALUE;
 
-  final KeyTable keys = new KeyTable();
-  private final LongArrayList times = new LongArrayList();
-  private final LongArrayList positions = new LongArrayList();
-  private final LongArrayList ranks = new LongArrayList();
+  final KeyTable keys;
+  private final LongArrayList times;
+  private final LongArrayList positions;
+  private final LongArrayList ranks;
 
   /**
    * No mention so far comes after this place, so one that does is not a first, whatever its key.
@@ -22,6 +22,14 @@ public final class Mentions {
   private long lastTime = Long.MIN_VALUE;
 
   private long lastPosition;
+
+  /** Has room for about this many keys before it grows. */
+  public Mentions(int expected) {
+    keys = new KeyTable(expected);
+    times = new LongArrayList(keys.room());
+    positions = new LongArrayList(keys.room());
+    ranks = new LongArrayList(keys.room());
+  }
 
   /**
    * Returns the key's index.
@@ -49,6 +57,10 @@ public final class Mentions {
     return index;
   }
 
+  public int size() {
+    return keys.size();
+  }
+
   int[] inInputOrder() {
     int[] order = IntStream.range(0, keys.size()).toArray();
     IntArrays.quickSort(
@@ -69,8 +81,8 @@ public final class Mentions {
         tick,
         block,
         Arrays.copyOf(keys.bytes(), keys.start(size)),
-        Column.of(size + 1, keys::start),
-        Column.of(size, keys::space),
+        keys.starts(),
+        keys.spaces(),
         Column.of(times),
         Column.of(positions),
         Column.of(ranks));

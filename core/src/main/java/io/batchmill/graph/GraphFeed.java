@@ -11,10 +11,10 @@ import io.batchmill.input.Limit;
 import io.batchmill.window.Rows;
 import io.batchmill.wire.Column;
 import io.batchmill.wire.Table;
-import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
-import it.unimi.dsi.fastutil.ints.IntSet;
 import java.io.Reader;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,17 +101,26 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
   }
 
   private static Column introductions(Table block, Ids ids) {
-    IntSet unintroduced = new IntOpenHashSet(ids.added());
+    BitSet unintroduced = new BitSet(ids.ids().length);
+    Arrays.stream(ids.added()).forEach(unintroduced::set);
     int[] flags = new int[block.size()];
-    for (int row = 0; row < flags.length && !unintroduced.isEmpty(); row++) {
+    for (int row = 0; row < flags.length && ids.added().length > 0; row++) {
       if (block.column(Edges.OPERATION).get(row) == Updates.ADD) {
         flags[row] |=
-            unintroduced.remove(block.column(Edges.SRC_ORDINAL).getInt(row)) ? Edges.NEW_SRC : 0;
+            take(unintroduced, block.column(Edges.SRC_ORDINAL).getInt(row)) ? Edges.NEW_SRC : 0;
         flags[row] |=
-            unintroduced.remove(block.column(Edges.DST_ORDINAL).getInt(row)) ? Edges.NEW_DST : 0;
+            take(unintroduced, block.column(Edges.DST_ORDINAL).getInt(row)) ? Edges.NEW_DST : 0;
       }
     }
     return Column.of(flags);
+  }
+
+  private static boolean take(BitSet keys, int key) {
+    boolean present = keys.get(key);
+    if (present) {
+      keys.clear(key);
+    }
+    return present;
   }
 
   /** The rows that become targets, without the columns that only updates need. */

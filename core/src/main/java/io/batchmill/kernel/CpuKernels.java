@@ -5,6 +5,8 @@ import java.util.Arrays;
 
 /** The kernels as plain loops on the calling thread. */
 public final class CpuKernels implements Kernels {
+  private static final int FEWEST_ABREAST = 64;
+
   private final BitFilter filter = new BitFilter();
 
   @Override
@@ -21,18 +23,29 @@ public final class CpuKernels implements Kernels {
 
   @Override
   public void draw(long[] keys, int[] degrees, int[] starts, int rows, int[] ranks) {
+    RowsAbreast abreast = null;
     for (int row = 0; row < rows; row++) {
       int start = starts[row];
       int length = starts[row + 1] - start;
       int degree = degrees[row];
       if (KernelBodies.drawsWholeRow(degree, length)) {
-        KernelBodies.drawRow(keys[row], degree, start, length, ranks);
+        if (abreast == null && rows >= FEWEST_ABREAST) {
+          abreast = new RowsAbreast(length, ranks);
+        }
+        if (abreast != null && abreast.length() == length) {
+          abreast.add(keys[row], degree, start);
+        } else {
+          KernelBodies.drawRow(keys[row], degree, start, length, ranks);
+        }
       } else {
         KernelBodies.requireDrawable(row, degree, length);
         for (int i = 0; i < length; i++) {
           ranks[start + i] = KernelBodies.drawOne(keys[row], degree, length, i);
         }
       }
+    }
+    if (abreast != null) {
+      abreast.flush();
     }
   }
 

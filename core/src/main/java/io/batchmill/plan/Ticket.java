@@ -3,8 +3,8 @@ package io.batchmill.plan;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.batchmill.batch.Batch;
-import io.batchmill.batch.Safetensors;
-import io.batchmill.batch.Tensor;
+import io.batchmill.batch.DocumentWriter;
+import io.batchmill.batch.Elements;
 import io.batchmill.dictionary.Space;
 import io.batchmill.feed.Feed;
 import io.batchmill.window.Rows;
@@ -24,7 +24,8 @@ import java.util.TreeMap;
 public record Ticket(long serial, String split, long step, int epoch, long key, Rows rows)
     implements Wire {
   /** The finished batch, with the metadata that all kinds have added to the given. */
-  public Batch toBatch(Feed feed, Map<String, String> metadata, Map<String, Tensor> tensors) {
+  public Batch toBatch(
+      Feed feed, Map<String, String> metadata, Map<String, ? extends Elements> tensors) {
     ObjectNode sizes = JsonNodeFactory.instance.objectNode();
     feed.spaces().stream()
         .filter(Space::isPublished)
@@ -41,7 +42,7 @@ public record Ticket(long serial, String split, long step, int epoch, long key, 
     all.put("window_end", Long.toString(windows.end(rows.tick())));
     all.put("pane", Long.toString(rows.tick() - windows.start(rows.tick())));
     all.put("dictionary_sizes", sizes.toString());
-    return new Batch(split, step, new Safetensors(all, tensors).toBytes());
+    return new Batch(split, step, DocumentWriter.write(all, tensors));
   }
 
   @Override

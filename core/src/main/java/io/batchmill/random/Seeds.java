@@ -33,8 +33,15 @@ public final class Seeds {
 
   /** The key as a number from 0 to bound - 1: the upper half of their unsigned 128-bit product. */
   public static int below(long key, int bound) {
+    return (int) belowLong(key, bound);
+  }
+
+  /**
+   * The same in one width throughout, which lets a loop of it be vectorized. The bound fits an int.
+   */
+  public static long belowLong(long key, long bound) {
     long carry = ((key & 0xFFFFFFFFL) * bound) >> 32;
-    return (int) ((((key >> 32) & 0xFFFFFFFFL) * bound + carry) >> 32);
+    return (((key >> 32) & 0xFFFFFFFFL) * bound + carry) >> 32;
   }
 
   /** The key as a number strictly between 0 and 1. */

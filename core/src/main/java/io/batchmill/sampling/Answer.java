@@ -37,10 +37,10 @@ public record Answer(
         lengths[part.rows.getInt(i)] = part.starts[i + 1] - part.starts[i];
       }
     }
-    int[] starts = Ragged.starts(rows, row -> lengths[row]);
+    int[] starts = Ragged.starts(lengths);
     return new Answer(
         serial,
-        Column.of(rows, row -> row),
+        Column.counting(0, rows),
         Column.of(origins),
         starts,
         EdgeField.table(field -> mergeField(parts, field, starts)),

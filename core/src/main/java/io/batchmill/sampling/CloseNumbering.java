@@ -17,11 +17,8 @@ final class CloseNumbering {
   private final long[] occurs;
   private final int[] occurringBefore;
 
-  private CloseNumbering(int[] offsets, int highest) {
-    occurs = new long[(highest >>> 6) + 1];
-    for (int offset : offsets) {
-      occurs[offset >>> 6] |= 1L << offset;
-    }
+  private CloseNumbering(long[] occurs) {
+    this.occurs = occurs;
     occurringBefore = new int[occurs.length + 1];
     for (int word = 0; word < occurs.length; word++) {
       occurringBefore[word + 1] = occurringBefore[word] + Long.bitCount(occurs[word]);
@@ -48,57 +45,51 @@ final class CloseNumbering {
       return Optional.empty();
     }
     int[] from = new int[neighbours.size()];
+    long[] occurs = new long[(int) (range >>> 6) + 1];
     for (int edge = 0; edge < from.length; edge++) {
-      from[edge] = (int) (neighbours.get(edge) - min);
+      int offset = (int) (neighbours.get(edge) - min);
+      from[edge] = offset;
+      occurs[offset >>> 6] |= 1L << offset;
     }
-    CloseNumbering ids = new CloseNumbering(from, (int) range);
+    CloseNumbering ids = new CloseNumbering(occurs);
     int[] positionPlusOne = new int[ids.distinct()];
     int known = 0;
+    int count = ids.distinct();
     for (Layer layer : layers) {
       for (long id : layer.nodes()) {
         known++;
         if (id >= min && id <= neighbours.max() && ids.has((int) (id - min))) {
           positionPlusOne[ids.rank((int) (id - min))] = known;
+          count--;
         }
       }
     }
-    for (int edge = 0; edge < from.length; edge++) {
-      from[edge] = ids.rank(from[edge]);
+    int[] added = ids.number(from, positionPlusOne, known, count);
+    long[] nodes = new long[count];
+    for (int node = 0; node < count; node++) {
+      nodes[node] = min + added[node];
     }
-    int count = number(from, positionPlusOne, known) - known;
-    long[] nodes = ids.atPositions(positionPlusOne, known, count, min);
     return Optional.of(
         new Layer(nodes, Column.constant(count, 0), Column.constant(count, 0), from, to, edges));
   }
 
   /**
-   * Replaces ranks by positions, which new nodes get from {@code next} on. Returns the next free
-   * one.
+   * Replaces offsets by positions, and returns those of the new nodes, which follow the known ones.
    */
-  private static int number(int[] ranks, int[] positionPlusOne, int next) {
-    for (int edge = 0; edge < ranks.length; edge++) {
-      int held = positionPlusOne[ranks[edge]];
+  private int[] number(int[] offsets, int[] positionPlusOne, int known, int count) {
+    int[] added = new int[count + 1];
+    int next = 0;
+    for (int edge = 0; edge < offsets.length; edge++) {
+      int offset = offsets[edge];
+      int rank = rank(offset);
+      int held = positionPlusOne[rank];
       int isNew = (held - 1) >>> 31;
+      added[next] = offset;
       next += isNew;
-      held |= -isNew & next;
-      positionPlusOne[ranks[edge]] = held;
-      ranks[edge] = held - 1;
+      held |= -isNew & (known + next);
+      positionPlusOne[rank] = held;
+      offsets[edge] = held - 1;
     }
-    return next;
-  }
-
-  /** The ids whose positions are {@code first} and the following. */
-  private long[] atPositions(int[] positionPlusOne, int first, int count, long min) {
-    long[] nodes = new long[count];
-    int rank = 0;
-    for (int word = 0; word < occurs.length; word++) {
-      for (long bits = occurs[word]; bits != 0; bits &= bits - 1) {
-        int index = positionPlusOne[rank++] - 1 - first;
-        if (index >= 0) {
-          nodes[index] = min + 64L * word + Long.numberOfTrailingZeros(bits);
-        }
-      }
-    }
-    return nodes;
+    return added;
   }
 }

@@ -5,9 +5,9 @@ import io.batchmill.graph.Edges;
 import io.batchmill.window.Rows;
 import io.batchmill.wire.Column;
 import io.batchmill.wire.Table;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 
 /** Makes a feed's edges into updates of one of their ends. */
 final class EdgeViews {
@@ -35,17 +35,15 @@ final class EdgeViews {
    * Two views of the same edges: all of the first, each followed by the second where it is
    * mirrored. That is input order already, which spares a sort.
    */
-  static Updates bothWays(Updates forward, Updates backward, IntPredicate isMirrored) {
-    int edges = forward.size();
-    int[] rows = new int[2 * edges];
-    int count = 0;
-    for (int edge = 0; edge < edges; edge++) {
-      rows[count++] = edge;
-      rows[count] = edges + edge;
-      count += isMirrored.test(edge) ? 1 : 0;
+  static Updates bothWays(Updates forward, Supplier<Updates> backward, IntPredicate isMirrored) {
+    boolean[] mirrored = new boolean[forward.size()];
+    boolean any = false;
+    for (int edge = 0; edge < mirrored.length; edge++) {
+      mirrored[edge] = isMirrored.test(edge);
+      any |= mirrored[edge];
     }
-    return count == edges
-        ? forward
-        : new Updates(both(forward, backward).table().select(Arrays.copyOf(rows, count)));
+    return any
+        ? new Updates(forward.table().interleave(backward.get().table(), mirrored))
+        : forward;
   }
 }

@@ -20,6 +20,7 @@ final class Exclusion {
   private final EdgeField hiddenBy;
   private final int relation;
   private final int reverse;
+
   private final Ragged hidden;
   private final long[] hiddenValues;
   private final EdgeExcluder excluder;
@@ -30,6 +31,7 @@ final class Exclusion {
         graph.exclude() == GraphSettings.Exclude.ID ? EdgeField.ID : EdgeField.NEIGHBOUR;
     this.relation = query.relation();
     this.reverse = graph.schema().reverse(relation);
+
     this.hidden = query.hidden();
     this.hiddenValues = hidden.items().toLongs();
     this.excluder = new EdgeExcluder(kernels);
@@ -83,11 +85,15 @@ final class Exclusion {
     int[] from = Arrays.stream(rows).map(row -> hidden.starts()[row]).toArray();
     int[] to = Arrays.stream(rows).map(row -> hidden.starts()[row + 1]).toArray();
     byte[] keep = excluder.keep(picks.read(hiddenBy), starts, rows.length, hiddenValues, from, to);
-    long[] relations = picks.read(EdgeField.RELATION);
-    for (int at = 0; at < relations.length; at++) {
-      if (relations[at] != relation && relations[at] != reverse) {
-        keep[at] = 1;
+    if (!picks.allHave(EdgeField.RELATION, relation)) {
+      long[] relations = picks.read(EdgeField.RELATION);
+      for (int at = 0; at < relations.length; at++) {
+        if (relations[at] != relation && relations[at] != reverse) {
+          keep[at] = 1;
+        }
       }
+    }
+    for (int at = 0; at < picks.size(); at++) {
       excluded += 1 - keep[at];
     }
     return keep;

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.batch.Batch;
+import io.batchmill.batch.Elements;
+import io.batchmill.batch.JoinedInts;
 import io.batchmill.batch.Tensor;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSettings;
@@ -31,7 +33,7 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     float[] labels = new float[draft.pairs()];
     Arrays.fill(labels, 0, draft.targets().size(), 1);
 
-    Map<String, Tensor> tensors = new TreeMap<>();
+    Map<String, Elements> tensors = new TreeMap<>();
     tensors.put("n_id", nodeIds(layers));
     tensors.put("edge_index", index(hops));
     tensors.put("edge_label_index", index(layers.subList(0, 1)));
@@ -107,9 +109,9 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     return Tensor.of(ids.elements(), ids.size());
   }
 
-  private static Tensor index(List<Layer> layers) {
+  private static Elements index(List<Layer> layers) {
     int edges = layers.stream().mapToInt(layer -> layer.from().length).sum();
-    return Tensor.joining(
+    return JoinedInts.of(
         Stream.concat(layers.stream().map(Layer::from), layers.stream().map(Layer::to)).toList(),
         2,
         edges);

@@ -2,6 +2,10 @@ package io.batchmill.sampling;
 
 import io.batchmill.graph.GraphSettings;
 import io.batchmill.graph.Schema;
+import io.batchmill.wire.Column;
+import io.batchmill.wire.Table;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
@@ -17,8 +21,28 @@ record HopLanes(GraphSettings graph) {
     return graph.fanouts().lists().get(lane / types()).get(hop);
   }
 
-  /** For each node type, the lanes that its nodes draw from in a hop. */
-  int[][] ofTypes(int hop) {
+  /**
+   * Takes nodes whose first column is their type. Repeats each for every lane that it draws from in
+   * a hop, with that lane as a last column.
+   */
+  Table expand(Table nodes, int hop) {
+    int[][] lanesOfType = ofTypes(hop);
+    Column types = nodes.column(0);
+    if (Arrays.stream(lanesOfType).allMatch(lanes -> lanes.length == 1)) {
+      return nodes.plus(types.map(type -> lanesOfType[type][0]));
+    }
+    IntArrayList rows = new IntArrayList();
+    IntArrayList lanes = new IntArrayList();
+    for (int node = 0; node < nodes.size(); node++) {
+      for (int lane : lanesOfType[types.getInt(node)]) {
+        rows.add(node);
+        lanes.add(lane);
+      }
+    }
+    return nodes.select(rows.toIntArray()).plus(Column.of(lanes.toIntArray()));
+  }
+
+  private int[][] ofTypes(int hop) {
     return IntStream.range(0, types())
         .mapToObj(
             type ->

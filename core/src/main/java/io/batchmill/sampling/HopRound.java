@@ -1,7 +1,6 @@
 package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
-import io.batchmill.adjacency.Lane;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.Rules;
 import io.batchmill.adjacency.Updates;
@@ -15,7 +14,6 @@ import io.batchmill.input.Limit;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.window.Rows;
 import io.batchmill.wire.Column;
-import io.batchmill.wire.Order;
 import io.batchmill.wire.Ragged;
 import io.batchmill.wire.Table;
 import java.util.EnumSet;
@@ -23,7 +21,6 @@ import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntFunction;
 
 /** One hop: draws in-edges for the nodes that the layer before reached first. */
 record HopRound(GraphFeed feed, int hop) implements Round {
@@ -73,13 +70,14 @@ record HopRound(GraphFeed feed, int hop) implements Round {
             Edges.SRC,
             relations,
             relations.map(relation -> lanes.lane(relation, schema.dstType(relation)))),
-        EdgeViews.view(
-            edges,
-            Edges.SRC,
-            Edges.DST,
-            relations.map(schema::mirror),
-            relations.map(
-                relation -> lanes.lane(schema.mirror(relation), schema.srcType(relation)))),
+        () ->
+            EdgeViews.view(
+                edges,
+                Edges.SRC,
+                Edges.DST,
+                relations.map(schema::mirror),
+                relations.map(
+                    relation -> lanes.lane(schema.mirror(relation), schema.srcType(relation)))),
         row ->
             schema.reverse(relations.getInt(row)) != Schema.NONE
                 || (undirected
@@ -99,44 +97,33 @@ record HopRound(GraphFeed feed, int hop) implements Round {
     GraphSettings graph = feed.graph();
     Draft draft = unseeded.seeded(graph);
     Layer frontier = draft.layers().get(hop);
-    int[][] lanesOfType = new HopLanes(graph).ofTypes(hop);
-    int[] starts =
-        Ragged.starts(
-            frontier.nodes().length, node -> lanesOfType[frontier.types().getInt(node)].length);
-    int[] rows = new int[starts[frontier.nodes().length]];
-    int[] lanes = new int[rows.length];
-    int[] origins = new int[rows.length];
     int firstPosition =
         draft.layers().subList(0, hop).stream().mapToInt(layer -> layer.nodes().length).sum();
-    for (int node = 0; node < frontier.nodes().length; node++) {
-      for (int row = starts[node]; row < starts[node + 1]; row++) {
-        rows[row] = node;
-        lanes[row] = lanesOfType[frontier.types().getInt(node)][row - starts[node]];
-        origins[row] = firstPosition + node;
-      }
-    }
-    Column nodes = Column.of(frontier.nodes()).select(rows);
-    Column subgraphs = frontier.subgraphs().select(rows);
+    Table rows =
+        new HopLanes(graph)
+            .expand(
+                Table.of(
+                    frontier.types(),
+                    Column.of(frontier.nodes()),
+                    frontier.subgraphs(),
+                    Column.counting(firstPosition, frontier.nodes().length)),
+                hop);
+    Column types = rows.column(0);
+    Column nodes = rows.column(1);
+    Column subgraphs = rows.column(2);
+    Column origins = rows.column(3);
+    Column lanes = rows.column(4);
     Column times = draft.targets().column(Rows.TIME);
     Column limits =
         graph.isTemporal()
-            ? Column.of(rows.length, row -> times.get(draft.targetOf(subgraphs.getInt(row))))
-            : Column.constant(rows.length, 0);
+            ? Column.of(rows.size(), row -> times.get(draft.targetOf(subgraphs.getInt(row))))
+            : Column.constant(rows.size(), 0);
     // In a shared subgraph, the targets' ends are all expanded in the first hop.
     Ragged hidden =
         hop == 0 || graph.isTemporal()
-            ? Exclusion.hiddenFrom(graph, draft, nodes, frontier.types().select(rows))
-            : Ragged.empty(rows.length);
-    return Query.of(
-        draft.ticket(),
-        name(),
-        0,
-        Column.of(origins),
-        nodes,
-        Column.of(lanes),
-        subgraphs,
-        limits,
-        hidden);
+            ? Exclusion.hiddenFrom(graph, draft, nodes, types)
+            : Ragged.empty(rows.size());
+    return Query.of(draft.ticket(), name(), 0, origins, nodes, lanes, subgraphs, limits, hidden);
   }
 
   @Override
@@ -148,13 +135,14 @@ record HopRound(GraphFeed feed, int hop) implements Round {
   }
 
   @Override
-  public Answer answer(Query query, IntFunction<Lane> laneOfRow, Kernels kernels) {
+  public Answer answer(Query query, Neighbourhoods near, Kernels kernels) {
     GraphSettings graph = feed.graph();
     HopLanes lanes = new HopLanes(graph);
-    Neighbourhoods near = new Neighbourhoods(query.nodes(), laneOfRow);
+
+    Column fanouts = query.lanes().map(lane -> lanes.fanout(lane, hop));
     int[] wanted = new int[query.size()];
     for (int row = 0; row < wanted.length; row++) {
-      int fanout = lanes.fanout(query.lanes().getInt(row), hop);
+      int fanout = fanouts.getInt(row);
       wanted[row] = fanout == Fanouts.ALL ? near.degree(row) : Math.min(fanout, near.degree(row));
     }
     Exclusion exclusion = new Exclusion(graph, query, kernels);
@@ -162,8 +150,7 @@ record HopRound(GraphFeed feed, int hop) implements Round {
         graph.drawsByRank()
             ? new UniformDraw(near, wanted, query.keys(), exclusion, kernels).draw()
             : new ScanningDraw(graph, query, near, wanted, exclusion).draw();
-    Neighbourhoods.Picks picks =
-        near.pick(Order.identity(query.size()), drawn.starts(), drawn.ranks());
+    Neighbourhoods.Picks picks = near.pickInAll(drawn.starts(), drawn.ranks());
     return query.answer(
         drawn.starts(),
         EdgeField.table(

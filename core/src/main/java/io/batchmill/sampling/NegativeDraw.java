@@ -9,7 +9,6 @@ import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Draws each row's negatives along a random permutation of the node numbers. It passes over at most
@@ -20,7 +19,11 @@ final class NegativeDraw {
   private final Neighbourhoods links;
   private final int wanted;
   private final long[] keys;
-  private final IntArrayList[] drawn;
+
+  /** Each row has room for as many as are wanted. */
+  private final int[] drawn;
+
+  private final int[] counts;
   private final int[] steps;
 
   NegativeDraw(Query query, Neighbourhoods links, int wanted) {
@@ -28,10 +31,8 @@ final class NegativeDraw {
     this.links = links;
     this.wanted = Math.min(wanted, query.population());
     this.keys = query.keys();
-    this.drawn =
-        Stream.generate(() -> new IntArrayList(this.wanted))
-            .limit(query.size())
-            .toArray(IntArrayList[]::new);
+    this.drawn = new int[Math.multiplyExact(query.size(), this.wanted)];
+    this.counts = new int[query.size()];
     this.steps = new int[query.size()];
   }
 
@@ -53,12 +54,15 @@ final class NegativeDraw {
       walk(walking);
       walking =
           Arrays.stream(walking)
-              .filter(row -> drawn[row].size() < wanted && steps[row] < population)
+              .filter(row -> counts[row] < wanted && steps[row] < population)
               .toArray();
     }
-    return new Ragged(
-        Ragged.starts(drawn.length, row -> drawn[row].size()),
-        Column.of(Arrays.stream(drawn).flatMapToInt(IntArrayList::intStream).toArray()));
+    int[] starts = Ragged.starts(counts);
+    int[] nodes = new int[starts[counts.length]];
+    for (int row = 0; row < counts.length; row++) {
+      System.arraycopy(drawn, row * wanted, nodes, starts[row], counts[row]);
+    }
+    return new Ragged(starts, Column.of(nodes));
   }
 
   /** Each row tries as many nodes as it still lacks. */
@@ -66,7 +70,7 @@ final class NegativeDraw {
     IntArrayList askers = new IntArrayList();
     IntArrayList nodes = new IntArrayList();
     for (int row : rows) {
-      for (int lacking = wanted - drawn[row].size();
+      for (int lacking = wanted - counts[row];
           lacking > 0 && steps[row] < query.population();
           lacking--) {
         askers.add(row);
@@ -76,7 +80,7 @@ final class NegativeDraw {
     boolean[] linked = links.contain(askers.toIntArray(), nodes.toIntArray());
     for (int i = 0; i < linked.length; i++) {
       if (!linked[i] && !isSelf(askers.getInt(i), nodes.getInt(i))) {
-        drawn[askers.getInt(i)].add(nodes.getInt(i));
+        add(askers.getInt(i), nodes.getInt(i));
       }
     }
   }
@@ -91,8 +95,12 @@ final class NegativeDraw {
 
   private void drawAmong(int row, int[] free) {
     for (int step = 0; step < Math.min(wanted, free.length); step++) {
-      drawn[row].add(free[Permutation.at(keys[row], free.length, step)]);
+      add(row, free[Permutation.at(keys[row], free.length, step)]);
     }
+  }
+
+  private void add(int row, int node) {
+    drawn[row * wanted + counts[row]++] = node;
   }
 
   private boolean isSelf(int row, int node) {

@@ -1,7 +1,6 @@
 package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
-import io.batchmill.adjacency.Lane;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.Rules;
 import io.batchmill.adjacency.Updates;
@@ -16,7 +15,6 @@ import io.batchmill.wire.Ragged;
 import io.batchmill.wire.Table;
 import java.util.EnumSet;
 import java.util.Set;
-import java.util.function.IntFunction;
 
 /** Draws true negatives, as node numbers, where the source's out-edges are. */
 record NegativeRound(GraphFeed feed) implements Round {
@@ -50,8 +48,9 @@ record NegativeRound(GraphFeed feed) implements Round {
     boolean undirected = feed.graph().undirected();
     return EdgeViews.bothWays(
         EdgeViews.view(edges, Edges.SRC, Edges.DST_ORDINAL, relations, relations),
-        EdgeViews.view(
-            edges, Edges.DST, Edges.SRC_ORDINAL, relations.map(schema::mirror), relations),
+        () ->
+            EdgeViews.view(
+                edges, Edges.DST, Edges.SRC_ORDINAL, relations.map(schema::mirror), relations),
         row ->
             undirected
                 && schema.staysInType(relations.getInt(row))
@@ -64,7 +63,7 @@ record NegativeRound(GraphFeed feed) implements Round {
     int relation = Draft.relation(draft.ticket());
     int dstType = feed.graph().schema().dstType(relation);
     int population = draft.ticket().rows().excerpt().size(feed.graph().nodeSpace(dstType));
-    Column indexes = Column.of(targets.size(), target -> target);
+    Column indexes = Column.counting(0, targets.size());
     Column selves =
         feed.graph().schema().staysInType(relation)
             ? targets.column(Edges.SRC_ORDINAL)
@@ -82,11 +81,8 @@ record NegativeRound(GraphFeed feed) implements Round {
   }
 
   @Override
-  public Answer answer(Query query, IntFunction<Lane> laneOfRow, Kernels kernels) {
-    Ragged drawn =
-        new NegativeDraw(
-                query, new Neighbourhoods(query.nodes(), laneOfRow), feed.graph().negatives())
-            .draw();
+  public Answer answer(Query query, Neighbourhoods links, Kernels kernels) {
+    Ragged drawn = new NegativeDraw(query, links, feed.graph().negatives()).draw();
     return query.answer(drawn.starts(), drawn.items());
   }
 

@@ -1,7 +1,6 @@
 package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
-import io.batchmill.adjacency.Lane;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.Rules;
 import io.batchmill.adjacency.Updates;
@@ -14,9 +13,7 @@ import io.batchmill.wire.Column;
 import io.batchmill.wire.Ragged;
 import io.batchmill.wire.Table;
 import java.util.Set;
-import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * Turns the ordinals of negatives into node ids. Its graph has one edge from each ordinal to its
@@ -81,9 +78,9 @@ record NodeIdRound(GraphFeed feed) implements Round {
   }
 
   @Override
-  public Answer answer(Query query, IntFunction<Lane> laneOfRow, Kernels kernels) {
+  public Answer answer(Query query, Neighbourhoods ordinals, Kernels kernels) {
     int[] starts = Ragged.starts(query.size(), row -> 1);
-    Neighbourhoods ordinals = new Neighbourhoods(query.nodes(), laneOfRow);
+
     for (int row = 0; row < query.size(); row++) {
       if (ordinals.degree(row) != 1) {
         throw new IllegalStateException(
@@ -91,10 +88,7 @@ record NodeIdRound(GraphFeed feed) implements Round {
       }
     }
     Column ids =
-        Column.of(
-            ordinals
-                .pick(IntStream.range(0, query.size()).toArray(), starts, new int[query.size()])
-                .read(EdgeField.NEIGHBOUR));
+        Column.of(ordinals.pickInAll(starts, new int[query.size()]).read(EdgeField.NEIGHBOUR));
     return query.answer(starts, ids);
   }
 

@@ -4,7 +4,6 @@ import io.batchmill.adjacency.EdgeField;
 import io.batchmill.plan.Ticket;
 import io.batchmill.random.Seeds;
 import io.batchmill.wire.Column;
-import io.batchmill.wire.Order;
 import io.batchmill.wire.Ragged;
 import io.batchmill.wire.Table;
 import io.batchmill.wire.Wire;
@@ -55,8 +54,7 @@ public record Query(long serial, long tick, int relation, int relations, int pop
     Column key = Column.constant(nodes.size(), Seeds.scramble(Seeds.derive(ticket.key(), round)));
     Table rows =
         new Table(
-            List.of(
-                Column.of(Order.identity(nodes.size())), origins, nodes, lanes, salts, limits, key),
+            List.of(Column.counting(0, nodes.size()), origins, nodes, lanes, salts, limits, key),
             List.of(hidden));
     return new Query(
         ticket.serial(),
@@ -117,11 +115,13 @@ public record Query(long serial, long tick, int relation, int relations, int pop
     Column salts = rows.column(SALT);
     Column batchKeys = rows.column(KEY);
     long[] keys = new long[size()];
+    boolean isOneStream = batchKeys.isConstant() && salts.isConstant() && lanes.isConstant();
+    long stream = 0;
     for (int row = 0; row < keys.length; row++) {
-      keys[row] =
-          Seeds.child(
-              Seeds.child(batchKeys.get(row), salts.get(row) << 32 | lanes.get(row)),
-              nodes.get(row));
+      if (row == 0 || !isOneStream) {
+        stream = Seeds.child(batchKeys.get(row), salts.get(row) << 32 | lanes.get(row));
+      }
+      keys[row] = Seeds.child(stream, nodes.get(row));
     }
     return keys;
   }

@@ -1,6 +1,6 @@
 package io.batchmill.sampling;
 
-import io.batchmill.adjacency.Lane;
+import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.Rules;
 import io.batchmill.adjacency.Updates;
 import io.batchmill.feed.Tally;
@@ -11,7 +11,6 @@ import io.batchmill.wire.Table;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
 
 /**
  * One exchange between a batch in the making and a sharded copy of the graph: drawing negatives,
@@ -37,7 +36,7 @@ public interface Round extends Serializable {
   Query ask(Draft draft);
 
   /** Runs where the nodes of the query's rows are. */
-  Answer answer(Query query, IntFunction<Lane> laneOfRow, Kernels kernels);
+  Answer answer(Query query, Neighbourhoods near, Kernels kernels);
 
   /** What a row costs the draw kernel at most; 0 if the round does not use it, or cannot tell. */
   default int mostDrawsPerRow() {

@@ -2,12 +2,12 @@ package io.batchmill.sampling;
 
 import static java.util.Objects.requireNonNull;
 
+import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.Shard;
 import io.batchmill.adjacency.Updates;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.state.Store;
 import io.batchmill.window.Windows;
-import io.batchmill.wire.Column;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -132,11 +132,9 @@ public final class Stage<R> {
   }
 
   private Answer answer(Query query) {
-    Column nodes = query.nodes();
-    Column lanes = query.lanes();
     return round.answer(
         query,
-        row -> shard(Shard.of(nodes.get(row), shards.length)).lane(lanes.getInt(row)),
+        new Neighbourhoods(query.nodes(), query.lanes(), shards.length, this::shard),
         kernels);
   }
 

@@ -7,7 +7,6 @@ import io.batchmill.random.Seeds;
 import io.batchmill.wire.Ragged;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /**
  * Draws a uniform subset of each row's visible edges, in time that does not grow with its degree.
@@ -15,28 +14,35 @@ import java.util.stream.IntStream;
 record UniformDraw(
     Neighbourhoods near, int[] wanted, long[] keys, Exclusion exclusion, Kernels kernels) {
   Drawn draw() {
-    Limit.BATCH_EDGES.check(Arrays.stream(wanted).asLongStream().sum());
     int rows = wanted.length;
-    int[][] avoiding = new int[rows][];
-    int[] unsettled =
-        IntStream.range(0, rows)
-            .filter(row -> wanted[row] > 0 && exclusion.hiddenCount(row) > 0)
-            .toArray();
+    int[] degrees = new int[rows];
+    IntArrayList hiding = new IntArrayList();
+    long edges = 0;
+    for (int row = 0; row < rows; row++) {
+      degrees[row] = near.degree(row);
+      edges += wanted[row];
+      if (exclusion.hiddenCount(row) > 0 && wanted[row] > 0) {
+        hiding.add(row);
+      }
+    }
+    Limit.BATCH_EDGES.check(edges);
+    int[] hidingRows = hiding.toIntArray();
+    int[][] avoiding = new int[hiding.isEmpty() ? 0 : rows][];
+    int[] unsettled = hidingRows;
     for (int attempt = 0; unsettled.length > 0; attempt++) {
       unsettled = drawAroundHidden(unsettled, attempt, avoiding);
     }
-    int[] starts =
-        Ragged.starts(rows, row -> avoiding[row] == null ? wanted[row] : avoiding[row].length);
-    int[] degrees = new int[rows];
-    for (int row = 0; row < rows; row++) {
-      degrees[row] = near.degree(row);
+    int[] lengths = wanted.clone();
+    for (int row : hidingRows) {
+      lengths[row] = avoiding[row].length;
+      // A row that is as long as its degree costs the kernel nothing.
+      degrees[row] = lengths[row];
     }
+    int[] starts = Ragged.starts(lengths);
     int[] ranks = new int[starts[rows]];
     kernels.draw(keys, degrees, starts, rows, ranks);
-    for (int row = 0; row < rows; row++) {
-      if (avoiding[row] != null) {
-        System.arraycopy(avoiding[row], 0, ranks, starts[row], avoiding[row].length);
-      }
+    for (int row : hidingRows) {
+      System.arraycopy(avoiding[row], 0, ranks, starts[row], lengths[row]);
     }
     return new Drawn(starts, ranks);
   }

@@ -94,6 +94,10 @@ public final class TickBuffer<T extends Wire> {
     return heapWeight + storedWeight;
   }
 
+  public long heapWeight() {
+    return heapWeight;
+  }
+
   /** Visits a tick's blocks in the order of their adding, without loading them all at once. */
   public void forEach(long tick, Consumer<T> action) {
     for (Page page : pagesOf(tick)) {

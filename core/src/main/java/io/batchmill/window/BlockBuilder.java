@@ -15,16 +15,31 @@ public final class BlockBuilder {
   private final ColumnBuilder[] columns;
   private final IntArrayList[] listStarts;
   private final ColumnBuilder[] listItems;
-  private final Mentions mentions = new Mentions();
+  private final Mentions mentions;
   private int mentionCount;
   private int items;
 
-  BlockBuilder(int columnCount, int listCount) {
+  /**
+   * What a block came to hold. The next one is likely to be much the same, and starts with that
+   * room.
+   */
+  record Room(int rows, int items, int keys) {
+    static final Room NONE = new Room(0, 0, 0);
+  }
+
+  BlockBuilder(int columnCount, int listCount, Room room) {
+    mentions = new Mentions(room.keys);
     row = new long[columnCount];
-    columns = Stream.generate(ColumnBuilder::new).limit(columnCount).toArray(ColumnBuilder[]::new);
+    columns =
+        Stream.generate(() -> new ColumnBuilder(room.rows))
+            .limit(columnCount)
+            .toArray(ColumnBuilder[]::new);
     listStarts =
         Stream.generate(() -> IntArrayList.of(0)).limit(listCount).toArray(IntArrayList[]::new);
-    listItems = Stream.generate(ColumnBuilder::new).limit(listCount).toArray(ColumnBuilder[]::new);
+    listItems =
+        Stream.generate(() -> new ColumnBuilder(room.items))
+            .limit(listCount)
+            .toArray(ColumnBuilder[]::new);
   }
 
   void startRecord(long time, long position) {
@@ -75,6 +90,10 @@ public final class BlockBuilder {
     for (int list = 0; list < listStarts.length; list++) {
       listStarts[list].add(listItems[list].size());
     }
+  }
+
+  Room room() {
+    return new Room(columns[0].size(), items, mentions.size());
   }
 
   int weight() {

@@ -10,6 +10,11 @@ final class ColumnBuilder {
 
   private boolean varies;
   private int size;
+  private final int expected;
+
+  ColumnBuilder(int expected) {
+    this.expected = expected;
+  }
 
   void add(long value) {
     if (!varies) {
@@ -19,8 +24,8 @@ final class ColumnBuilder {
         return;
       }
       varies = true;
-      values = Arrays.copyOf(values, size);
-      Arrays.fill(values, values[0]);
+      values = Arrays.copyOf(values, Math.max(size, expected + expected / 8));
+      Arrays.fill(values, 0, size, values[0]);
     }
     if (size == values.length) {
       values = Arrays.copyOf(values, Math.max(16, 2 * size));

@@ -40,14 +40,14 @@ public final class Holding {
   /** Takes the store of each shelf that this subtask owns. */
   public Holding(Feed feed, Map<Integer, Store> stores) {
     this.feed = feed;
-    int budget = HEAP_BUDGET / stores.size();
+
     stores.forEach(
         (number, store) ->
             shelves.put(
                 number,
                 new Shelf(
-                    new TickBuffer<>(store, "blocks", Rows::read, budget),
-                    new TickBuffer<>(store, "ids", Ids::read, budget))));
+                    new TickBuffer<>(store, "blocks", Rows::read, HEAP_BUDGET),
+                    new TickBuffer<>(store, "ids", Ids::read, HEAP_BUDGET))));
   }
 
   public static int shelf(long blockId) {
@@ -58,12 +58,25 @@ public final class Holding {
     requireNonNull(shelves.get(shelf(block.blockId())))
         .blocks()
         .add(block.tick(), block, block.weight());
+    keepToBudget();
   }
 
   public void add(Ids ids) {
     requireNonNull(shelves.get(shelf(ids.block())))
         .replies()
         .add(ids.tick(), ids, ids.ids().length);
+    keepToBudget();
+  }
+
+  /** The shelves share one budget, since a share of it for each would not hold one full block. */
+  private void keepToBudget() {
+    long weight = 0;
+    for (Shelf shelf : shelves.values()) {
+      weight += shelf.blocks().heapWeight() + shelf.replies().heapWeight();
+    }
+    if (weight > HEAP_BUDGET) {
+      save();
+    }
   }
 
   /** Passes on the ticks up to the watermark. */

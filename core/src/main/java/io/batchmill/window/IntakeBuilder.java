@@ -20,6 +20,7 @@ public final class IntakeBuilder {
   private final Long2ObjectOpenHashMap<BlockBuilder> blocks = new Long2ObjectOpenHashMap<>();
   private List<Note> rejected = new ArrayList<>();
   private Tally tally = new Tally();
+  private BlockBuilder.Room room = BlockBuilder.Room.NONE;
   private long accepted;
   private long skipped;
   private long late;
@@ -35,7 +36,8 @@ public final class IntakeBuilder {
   public boolean accept(Fields fields, long tick, long time, long position) throws Rejection {
     BlockBuilder block = blocks.get(tick);
     if (block == null) {
-      block = new BlockBuilder(feed.columns(), feed.lists());
+      block = new BlockBuilder(feed.columns(), feed.lists(), room);
+      room = BlockBuilder.Room.NONE;
       blocks.put(tick, block);
     }
     int before = block.weight();
@@ -81,6 +83,7 @@ public final class IntakeBuilder {
     blocks.forEach(
         (tick, block) -> {
           if (block.weight() > 0) {
+            room = block.room().rows() > room.rows() ? block.room() : room;
             Rows rows = new Rows(tick, block.table(), Excerpt.NONE);
             intake.blocks().add(rows);
             intake.keys().add(block.keys(tick, rows.blockId()));

@@ -40,6 +40,15 @@ public final class Column implements Wire {
     return new Column(size, value, value, null);
   }
 
+  /** So many consecutive numbers. */
+  public static Column counting(long first, int size) {
+    Column column = size == 0 ? constant(0, 0) : new Column(size, first, first + size - 1, null);
+    for (int i = 0; i < size; i++) {
+      column.append(i, first + i);
+    }
+    return column;
+  }
+
   public static Column of(long[] values) {
     return of(values, values.length);
   }
@@ -148,6 +157,25 @@ public final class Column implements Wire {
     Column column = new Column(indexes.length, low, high, null);
     for (int i = 0; i < indexes.length && low != high; i++) {
       column.append(i, get(indexes[i]));
+    }
+    return column;
+  }
+
+  /** See {@link Table#interleave}. */
+  Column interleave(Column other, boolean[] chosen, int total) {
+    long low = min;
+    long high = max;
+    for (int i = 0; i < size && (other.min < low || other.max > high); i++) {
+      long value = chosen[i] ? other.get(i) : low;
+      low = value < low ? value : low;
+      high = value > high ? value : high;
+    }
+    Column column = new Column(total, low, high, null);
+    for (int i = 0, at = 0; i < size && low != high; i++) {
+      column.append(at++, get(i));
+      if (chosen[i]) {
+        column.append(at++, other.get(i));
+      }
     }
     return column;
   }

@@ -21,11 +21,19 @@ public record Ragged(int[] starts, Column items) implements Wire {
     return starts;
   }
 
+  /** The same for lengths that are at hand, which spares a call per row. */
+  public static int[] starts(int[] lengths) {
+    int[] starts = new int[lengths.length + 1];
+    for (int row = 0; row < lengths.length; row++) {
+      starts[row + 1] = Math.addExact(starts[row], lengths[row]);
+    }
+    return starts;
+  }
+
   public static Ragged concat(List<Ragged> parts) {
     Column lengths = Column.concat(parts.stream().map(Ragged::lengths).toList());
     return new Ragged(
-        starts(lengths.size(), lengths::getInt),
-        Column.concat(parts.stream().map(Ragged::items).toList()));
+        starts(lengths.toInts()), Column.concat(parts.stream().map(Ragged::items).toList()));
   }
 
   public int rows() {
@@ -37,11 +45,18 @@ public record Ragged(int[] starts, Column items) implements Wire {
   }
 
   private Column lengths() {
-    return Column.of(rows(), this::length);
+    int[] lengths = new int[rows()];
+    for (int row = 0; row < lengths.length; row++) {
+      lengths[row] = length(row);
+    }
+    return Column.of(lengths);
   }
 
   public Ragged select(int[] rows) {
-    int[] selected = starts(rows.length, i -> length(rows[i]));
+    int[] selected = new int[rows.length + 1];
+    for (int i = 0; i < rows.length; i++) {
+      selected[i + 1] = Math.addExact(selected[i], length(rows[i]));
+    }
     int[] indexes = new int[selected[rows.length]];
     for (int i = 0; i < rows.length; i++) {
       for (int at = selected[i], from = starts[rows[i]]; at < selected[i + 1]; at++) {
@@ -57,7 +72,6 @@ public record Ragged(int[] starts, Column items) implements Wire {
   }
 
   public static Ragged read(WireReader in) {
-    Column lengths = Column.read(in);
-    return new Ragged(starts(lengths.size(), lengths::getInt), Column.read(in));
+    return new Ragged(starts(in.getInts()), Column.read(in));
   }
 }

@@ -50,10 +50,33 @@ public record Table(List<Column> columns, List<Ragged> lists) implements Wire {
     return new Table(changed, lists);
   }
 
+  /** With one more column at the end. */
+  public Table plus(Column column) {
+    List<Column> more = new ArrayList<>(columns);
+    more.add(column);
+    return new Table(more, lists);
+  }
+
   public Table select(int[] rows) {
     return new Table(
         columns.stream().map(column -> column.select(rows)).toList(),
         lists.stream().map(list -> list.select(rows)).toList());
+  }
+
+  /**
+   * Each row, followed by the other table's row of that number where it is chosen. Neither has
+   * lists.
+   */
+  public Table interleave(Table other, boolean[] chosen) {
+    int size = size();
+    for (boolean isChosen : chosen) {
+      size += isChosen ? 1 : 0;
+    }
+    List<Column> both = new ArrayList<>();
+    for (int c = 0; c < columns.size(); c++) {
+      both.add(column(c).interleave(other.column(c), chosen, size));
+    }
+    return new Table(both, List.of());
   }
 
   public Table filter(IntPredicate keep) {
@@ -98,6 +121,11 @@ public record Table(List<Column> columns, List<Ragged> lists) implements Wire {
     for (int i = 0; i < keys.length; i++) {
       keys[i] = groupOf.applyAsInt(rows[i]);
     }
+    return group(rows, keys);
+  }
+
+  /** The same, given the group of each of the row numbers. */
+  public static SortedMap<Integer, int[]> group(int[] rows, long[] keys) {
     int[] order = Order.ascending(keys);
     SortedMap<Integer, int[]> groups = new TreeMap<>();
     for (int from = 0, to = 0; from < order.length; from = to) {

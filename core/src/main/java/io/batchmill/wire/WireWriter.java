@@ -4,12 +4,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Consumer;
 
-/** Writes values one after another, little-endian. */
+/**
+ * Writes values one after another, little-endian. Long arrays are not copied until the end, and
+ * must stay as they are.
+ */
 public final class WireWriter {
+  private static final int LONGEST_COPIED = 512;
+
+  /** An array that belongs before the buffer's byte at this position. */
+  private record Insert(int position, byte[] bytes) {}
+
+  /** Takes the written bytes piece by piece. */
+  public interface Sink<E extends Exception> {
+    void write(byte[] bytes, int from, int length) throws E;
+  }
+
+  private final List<Insert> inserts = new ArrayList<>();
+  private int insertedBytes;
   private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN);
 
   public WireWriter putInt(int value) {
@@ -28,7 +44,13 @@ public final class WireWriter {
   }
 
   public WireWriter putBytes(byte[] bytes) {
-    putInt(bytes.length).room(bytes.length).put(bytes);
+    putInt(bytes.length);
+    if (bytes.length <= LONGEST_COPIED) {
+      room(bytes.length).put(bytes);
+    } else {
+      inserts.add(new Insert(buffer.position(), bytes));
+      insertedBytes = Math.addExact(insertedBytes, bytes.length);
+    }
     return this;
   }
 
@@ -55,17 +77,24 @@ public final class WireWriter {
     return put(Column.of(values));
   }
 
-  /** What has been written, valid until the next write. */
-  public ByteBuffer written() {
-    return buffer.duplicate().flip();
+  public int size() {
+    return Math.addExact(buffer.position(), insertedBytes);
+  }
+
+  public <E extends Exception> void copyTo(Sink<E> sink) throws E {
+    int from = 0;
+    for (Insert insert : inserts) {
+      sink.write(buffer.array(), from, insert.position - from);
+      sink.write(insert.bytes, 0, insert.bytes.length);
+      from = insert.position;
+    }
+    sink.write(buffer.array(), from, buffer.position() - from);
   }
 
   public byte[] toBytes() {
-    return Arrays.copyOf(buffer.array(), buffer.position());
-  }
-
-  public void clear() {
-    buffer.clear();
+    ByteBuffer all = ByteBuffer.allocate(size());
+    copyTo(all::put);
+    return all.array();
   }
 
   private ByteBuffer room(long bytes) {

@@ -49,8 +49,12 @@ class ShardTest {
     shard.applyUpTo(tick++);
   }
 
+  private static Neighbourhoods nodeZero(Shard shard) {
+    return new Neighbourhoods(Column.constant(1, 0), Column.constant(1, 0), 1, number -> shard);
+  }
+
   private long[] neighbours(int... ranks) {
-    return new Neighbourhoods(Column.constant(1, 0), row -> shard.lane(0))
+    return nodeZero(shard)
         .pick(new int[] {0}, new int[] {0, ranks.length}, ranks)
         .read(EdgeField.NEIGHBOUR);
   }
@@ -102,7 +106,7 @@ class ShardTest {
       long[] others = random.longs(adds ? 200 : 400, 0, all.length).toArray();
       apply(adds ? Updates.ADD : Updates.DELETE, others.length, i -> others[i]);
       Arrays.stream(others).boxed().forEach(adds ? linked::add : linked::remove);
-      Neighbourhoods hub = new Neighbourhoods(Column.constant(1, 0), row -> shard.lane(0));
+      Neighbourhoods hub = nodeZero(shard);
       int population = 2000 + 8 * round;
       assertThat(hub.lack(0, population).toIntArray())
           .isEqualTo(

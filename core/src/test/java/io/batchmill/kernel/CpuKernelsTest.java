@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.batchmill.random.Permutation;
+import io.batchmill.wire.Ragged;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -64,6 +65,23 @@ class CpuKernelsTest {
       assertThat(Arrays.stream(drawn).filter(rank -> rank >= 0 && rank < degree).distinct().count())
           .isEqualTo(drawn.length);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 3", "10, 5", "10, 500", "64, 40", "3, 2147483644"})
+  void manyRowsOfOneLengthGetWhatEachWouldAlone(int length, int mostSpare) {
+    Random random = new Random(length);
+    int rows = 300;
+    long[] keys = random.longs(rows).toArray();
+    int[] degrees = random.ints(rows, 0, mostSpare).map(spare -> length + 1 + spare).toArray();
+    int[] ranks = new int[rows * length];
+    kernels.draw(keys, degrees, Ragged.starts(rows, row -> length), rows, ranks);
+
+    int[] expected = new int[ranks.length];
+    for (int row = 0; row < rows; row++) {
+      KernelBodies.drawRow(keys[row], degrees[row], row * length, length, expected);
+    }
+    assertThat(ranks).isEqualTo(expected);
   }
 
   @Test

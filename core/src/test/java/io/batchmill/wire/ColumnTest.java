@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class ColumnTest {
@@ -32,6 +33,36 @@ class ColumnTest {
   void aColumnTakesTheBytesOfItsRangeNotOfItsValues() {
     assertThat(Column.of(1000, i -> Long.MAX_VALUE - i).toStored().length).isBetween(2000, 2050);
     assertThat(Column.of(1000, i -> 42).toStored().length).isLessThan(50);
+  }
+
+  @Test
+  void interleavingTakesItsRangeFromTheChosenValuesOnly() {
+    Table both =
+        Table.of(Column.of(new int[] {5, 6, 7}), Column.constant(3, 1))
+            .interleave(
+                Table.of(Column.of(new int[] {-300, 1 << 30, 9}), Column.constant(3, 1)),
+                new boolean[] {true, false, true});
+    assertThat(both.toStored())
+        .isEqualTo(
+            Table.of(Column.of(new int[] {5, -300, 6, 7, 9}), Column.constant(5, 1)).toStored());
+  }
+
+  @Test
+  void longAndShortColumnsKeepTheirOrderOnTheWire() {
+    List<Column> columns =
+        List.of(
+            Column.counting(-3, 5000),
+            Column.counting(7, 2),
+            Column.counting(0, 600),
+            Column.counting(9, 0));
+    WireReader in = new WireReader(new WireWriter().putAll(columns).putInt(42).toBytes());
+    assertThat(in.getAll(Column::read).stream().map(Column::toLongs))
+        .containsExactly(
+            LongStream.range(-3, 4997).toArray(),
+            new long[] {7, 8},
+            LongStream.range(0, 600).toArray(),
+            new long[0]);
+    assertThat(in.getInt()).isEqualTo(42);
   }
 
   @Test

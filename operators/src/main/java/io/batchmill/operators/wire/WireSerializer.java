@@ -4,7 +4,6 @@ import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
@@ -20,7 +19,7 @@ final class WireSerializer<T extends Wire> extends TypeSerializer<T> {
 
   private final Class<T> type;
   private final Wire.Reader<T> reader;
-  private transient @Nullable WireWriter outgoing;
+
   private byte[] incoming = {};
 
   WireSerializer(Class<T> type, Wire.Reader<T> reader) {
@@ -30,14 +29,9 @@ final class WireSerializer<T extends Wire> extends TypeSerializer<T> {
 
   @Override
   public void serialize(T message, DataOutputView target) throws IOException {
-    if (outgoing == null) {
-      outgoing = new WireWriter();
-    }
-    outgoing.clear();
-    message.write(outgoing);
-    ByteBuffer bytes = outgoing.written();
-    target.writeInt(bytes.remaining());
-    target.write(bytes.array(), bytes.arrayOffset(), bytes.remaining());
+    WireWriter out = new WireWriter().put(message);
+    target.writeInt(out.size());
+    out.copyTo(target::write);
   }
 
   @Override
