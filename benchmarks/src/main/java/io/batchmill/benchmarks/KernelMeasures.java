@@ -107,7 +107,7 @@ final class KernelMeasures {
   }
 
   private static <T> double[] seconds(List<T> sides, Consumer<T> work) {
-    return seconds(sides, work, 3, 0.3);
+    return seconds(sides, work, 6, 0.3);
   }
 
   /** The median time of each side. They take turns, at least so many and for at least so long. */

@@ -17,6 +17,9 @@ final class TokenRanges {
   private static final Pattern WHITE_SPACE = Pattern.compile("\\p{IsWhite_Space}");
   private static final int TOKEN_SPACE = 0;
 
+  /** A very long line does not keep its room for good. */
+  private static final int MOST_BOUNDS_KEPT = 1 << 16;
+
   /** For each byte, 0 if it is white space and 1 if not. */
   private static final int[] IN_TOKEN =
       IntStream.range(0, 256).map(b -> b == ' ' || (b >= '\t' && b <= '\r') ? 0 : 1).toArray();
@@ -31,6 +34,8 @@ final class TokenRanges {
     if (bytes.length != sentence.length()) {
       bytes = WHITE_SPACE.matcher(sentence).replaceAll(" ").getBytes(UTF_8);
     }
+    bounds.clear();
+    bounds.trim(MOST_BOUNDS_KEPT);
     bounds.size(bytes.length + 2);
     int[] found = bounds.elements();
     int count = 0;

@@ -23,7 +23,7 @@ public final class Holding {
   /** Blocks are spread over this many shelves, whatever the parallelism. */
   public static final int SHELVES = 128;
 
-  private static final int HEAP_BUDGET = 1 << 22;
+  private static final int HEAP_BUDGET = 1 << 20;
   private static final int RELEASED_ROWS = 1 << 16;
   private static final int SLICE_WEIGHT = 1 << 18;
 
