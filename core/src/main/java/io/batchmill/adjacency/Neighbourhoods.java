@@ -110,9 +110,9 @@ public final class Neighbourhoods {
 
     public long[] read(EdgeField field) {
       long[] values = new long[size()];
-      int[] places = new int[SWEEP];
-      int[] targets = new int[SWEEP];
-      long[] found = new long[SWEEP];
+      int[] places = new int[Math.min(SWEEP, values.length)];
+      int[] targets = new int[places.length];
+      long[] found = new long[places.length];
       for (int next = 0; next < byLane.length; ) {
         int lane = laneOf[rows[byLane[next]]];
         PackedArray column = lanes.get(lane).column(field);

@@ -84,6 +84,9 @@ public record Tensor(Type type, int[] shape, ByteBuffer data) implements Element
 
   @Override
   public void writeTo(ByteBuffer out) {
+    if (data.remaining() != out.capacity()) {
+      throw new IllegalArgumentException("a tensor's shape does not match its bytes");
+    }
     out.put(0, data, data.position(), data.remaining());
   }
 

@@ -164,7 +164,8 @@ public final class TickBuffer<T extends Wire> {
     return entries;
   }
 
-  private void spill() {
+  /** Moves the blocks on the heap to the store. */
+  public void spill() {
     List<Entry<T>> filling = new ArrayList<>();
     long filled = 0;
     for (List<Entry<T>> ofTick : onHeap.values()) {

@@ -75,7 +75,10 @@ public final class Holding {
       weight += shelf.blocks().heapWeight() + shelf.replies().heapWeight();
     }
     if (weight > HEAP_BUDGET) {
-      save();
+      for (Shelf shelf : shelves.values()) {
+        shelf.blocks().spill();
+        shelf.replies().spill();
+      }
     }
   }
 
