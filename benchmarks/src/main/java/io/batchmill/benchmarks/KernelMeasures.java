@@ -22,16 +22,17 @@ final class KernelMeasures {
   static void print() throws Rejection {
     try (Kernels cpu = KernelChoice.CPU.open();
         Kernels auto = KernelChoice.AUTO.open();
+        Kernels control = KernelChoice.CPU.open();
         Kernels device = KernelChoice.TORNADO.open()) {
       System.out.printf(
           "%s: %s%nauto chose %s%n",
           device.name(), BreakEven.measure(cpu, device, System::nanoTime), auto.name());
-      printKernels(cpu, auto, device);
-      printSampler(cpu, auto, device);
+      printKernels(cpu, auto, control, device);
+      printSampler(cpu, auto, control, device);
     }
   }
 
-  private static void printKernels(Kernels cpu, Kernels auto, Kernels device) {
+  private static void printKernels(Kernels cpu, Kernels auto, Kernels control, Kernels device) {
     printHead("Kernel | Elements");
     for (Kernel kernel : Kernel.values()) {
       for (int size = 1_000; size <= 100_000_000; size *= 10) {
@@ -39,12 +40,11 @@ final class KernelMeasures {
         BatchCheck.require(
             hash(kernel.trial(size), device) == hash(trial, cpu), "both back ends give the same");
         // The device goes apart, as whoever follows it finds cold caches.
-        double[] onHost = seconds(List.of(cpu, auto), trial.call());
+        double[] onHost = seconds(List.of(cpu, auto, control), trial.call());
         printRow(
             String.format(Locale.ROOT, "%s | %,d", kernel, size),
             size,
-            onHost[0],
-            onHost[1],
+            onHost,
             seconds(List.of(device), trial.call())[0]);
       }
     }
@@ -76,7 +76,7 @@ final class KernelMeasures {
             "all back ends make the same batches");
         long edges = graphs.get(0).sampledEdges() - before;
         double[] seconds = seconds(graphs, graph -> turn(graph, together, targets), 15, 4);
-        printRow(targets + " | " + together, edges, seconds[0], seconds[1], seconds[2]);
+        printRow(targets + " | " + together, edges, seconds, seconds[3]);
       }
     }
   }
@@ -91,19 +91,22 @@ final class KernelMeasures {
 
   private static void printHead(String work) {
     System.out.printf(
-        "%n| %s | CPU, M/s | Device, M/s | Device / CPU | Auto / CPU |%n|---|---|---|---|---|---|%n",
+        "%n| %s | CPU, M/s | Device, M/s | Device / CPU | Auto / CPU | CPU / CPU |%n|---|---|---|---|---|---|---|%n",
         work);
   }
 
-  private static void printRow(String work, long size, double cpu, double auto, double device) {
+  /** The host's times are those of cpu, auto and a second cpu, which shows how much is noise. */
+  private static void printRow(String work, long size, double[] host, double device) {
+    double cpu = host[0];
     System.out.printf(
         Locale.ROOT,
-        "| %s | %.1f | %.1f | %.3f | %.2f |%n",
+        "| %s | %.1f | %.1f | %.3f | %.2f | %.2f |%n",
         work,
         size / cpu / 1e6,
         size / device / 1e6,
         cpu / device,
-        cpu / auto);
+        cpu / host[1],
+        cpu / host[2]);
   }
 
   private static <T> double[] seconds(List<T> sides, Consumer<T> work) {
