@@ -1,6 +1,5 @@
 package io.batchmill.kernel;
 
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,34 +14,31 @@ final class AutoKernels extends RoutedKernels {
   private final Kernels cpu;
   private final BreakEven breakEven;
   private @Nullable Kernels device;
-  private String whyCpu;
+  private String whyCpu = "the device was closed";
 
-  private AutoKernels(
-      KernelWatch watch, @Nullable Kernels device, BreakEven breakEven, String whyCpu) {
+  private AutoKernels(Kernels device, BreakEven breakEven, KernelWatch watch) {
     this.watch = watch;
     this.cpu = new WatchedKernels(KernelChoice.CPU, new CpuKernels(), watch);
-    this.device = device;
+    this.device = new WatchedKernels(KernelChoice.TORNADO, device, watch);
     this.breakEven = breakEven;
-    this.whyCpu = whyCpu;
   }
 
   static Kernels on(Kernels device, BreakEven breakEven, KernelWatch watch) {
-    return new AutoKernels(
-        watch,
-        new WatchedKernels(KernelChoice.TORNADO, device, watch),
-        breakEven,
-        "the device was closed");
+    return new AutoKernels(device, breakEven, watch);
   }
 
+  /** With nothing to choose, calls take the very path that {@code kernels: cpu} gives them. */
   static Kernels onCpu(String reason, KernelWatch watch) {
-    return new AutoKernels(watch, null, new BreakEven(Map.of()), reason);
+    return new WatchedKernels(cpuName(reason), KernelChoice.CPU, new CpuKernels(), watch);
+  }
+
+  private static String cpuName(String reason) {
+    return "cpu (auto: " + reason + ")";
   }
 
   @Override
   public String name() {
-    return device == null
-        ? "cpu (auto: " + whyCpu + ")"
-        : device.name() + " (auto: " + breakEven + ")";
+    return device == null ? cpuName(whyCpu) : device.name() + " (auto: " + breakEven + ")";
   }
 
   @Override

@@ -4,11 +4,17 @@ import java.util.function.Consumer;
 
 /** One back end, whose calls pass a watch. */
 final class WatchedKernels extends RoutedKernels {
+  private final String name;
   private final KernelChoice backEnd;
   private final Kernels kernels;
   private final KernelWatch watch;
 
   WatchedKernels(KernelChoice backEnd, Kernels kernels, KernelWatch watch) {
+    this(kernels.name(), backEnd, kernels, watch);
+  }
+
+  WatchedKernels(String name, KernelChoice backEnd, Kernels kernels, KernelWatch watch) {
+    this.name = name;
     this.backEnd = backEnd;
     this.kernels = kernels;
     this.watch = watch;
@@ -16,7 +22,7 @@ final class WatchedKernels extends RoutedKernels {
 
   @Override
   public String name() {
-    return kernels.name();
+    return name;
   }
 
   @Override
