@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.batchmill.batch.Safetensors;
-import io.batchmill.batch.Tensor;
 import io.batchmill.jobs.broker.TestBroker;
 import io.batchmill.jobs.cli.Call;
 import io.batchmill.operators.settings.SettingException;
@@ -18,16 +17,14 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.RestOptions;
-import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.util.FileUtils;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -37,8 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Opens the committed savepoint and batches of format 1, which a job left when it was stopped in
- * the middle of its third window. -Dformat.write makes them anew, which must not be done once users
- * have state of that format.
+ * the middle of its third window.
  */
 class StoredFormatTest {
   private static final Path STORED = Path.of("src/test/resources/format-1");
@@ -47,7 +43,6 @@ class StoredFormatTest {
       List.of("graph/train", "text/train", "labelled/train", "labelled/test");
   private static final long START = 1_700_000_000_000L;
   private static final int PER_WINDOW = 100;
-  private static final int BEFORE_STOP = 250;
 
   /** The last row closes the seventh window, whose first batch shows that six are complete. */
   private static final List<Row> ROWS = rows(701);
@@ -61,7 +56,8 @@ class StoredFormatTest {
   private record Row(int number, int src, int dst, boolean deletes, int group, String text) {
     String json() {
       return """
-      {"src":%d,"dst":%d,"op":"%s","group":%d,"text":"%s","label":"c%d","features":[%d]}"""
+      {"src":%d,"dst":%d,"op":"%s","group":%d,"text":"%s","label":"c%d","features":[%d]}\
+      """
           .formatted(src, dst, deletes ? "delete" : "add", group, text, src % 3, number);
     }
   }
@@ -83,13 +79,13 @@ class StoredFormatTest {
   }
 
   @BeforeAll
-  static void fillTheTopic(@TempDir Path scratch) throws Exception {
+  static void fillTheTopic() throws Exception {
     TestBroker.createTopic(TOPIC, 1);
-    send(ROWS.subList(0, BEFORE_STOP));
-    if (System.getProperty("format.write") != null) {
-      writeStored(scratch);
-    }
-    send(ROWS.subList(BEFORE_STOP, ROWS.size()));
+    TestJob.send(
+        ROWS.stream()
+            .map(
+                row -> TestJob.record(TOPIC, 0, START + row.number * 1000 / PER_WINDOW, row.json()))
+            .toList());
     TestJob.run(
         undisturbed,
         jobFile(),
@@ -98,36 +94,11 @@ class StoredFormatTest {
             .toArray(String[]::new));
   }
 
-  private static void send(List<Row> rows) throws Exception {
-    List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
-    for (Row row : rows) {
-      records.add(TestJob.record(TOPIC, 0, START + row.number * 1000 / PER_WINDOW, row.json()));
-    }
-    TestJob.send(records);
-  }
-
-  private static void writeStored(Path scratch) throws Exception {
-    String savepoint;
-    try (LocalRun run = TestJob.start(scratch, jobFile())) {
-      awaitWindow(run, scratch, OUTPUTS, START + 1_000);
-      savepoint =
-          run.cluster()
-              .stopWithSavepoint(
-                  run.id(), StateFolder.forFlink(scratch), false, SavepointFormatType.CANONICAL)
-              .get();
-    }
-    for (String old : List.of("savepoint", "out")) {
-      FileUtils.deleteDirectory(STORED.resolve(old).toFile());
-    }
-    copy(
-        Path.of(new org.apache.flink.core.fs.Path(savepoint).getPath()),
-        STORED.resolve("savepoint"));
-    copy(scratch.resolve("out"), STORED.resolve("out"));
-  }
-
   @BeforeEach
   void copyStored() throws IOException {
-    copy(STORED, folder);
+    copy(STORED.resolve("savepoint"), folder.resolve("savepoint"));
+    copy(STORED.resolve("out"), folder.resolve("out"));
+    Files.copy(STORED.resolve("job.yaml"), folder.resolve("job.yaml"));
   }
 
   @Test
@@ -291,19 +262,7 @@ class StoredFormatTest {
   }
 
   private static void assertTargets(List<Safetensors> batches, List<Row> rows) {
-    List<String> targets = new ArrayList<>();
-    for (Safetensors batch : batches) {
-      float[] labels = batch.tensor("edge_label").floats();
-      long[] nodes = batch.tensor("n_id").longs();
-      Tensor ends = batch.tensor("edge_label_index");
-      for (int pair = 0; pair < labels.length && labels[pair] == 1; pair++) {
-        targets.add(
-            nodes[(int) ends.integer(pair)]
-                + ">"
-                + nodes[(int) ends.integer(labels.length + pair)]);
-      }
-    }
-    assertThat(targets)
+    assertThat(BatchRows.of(batches))
         .containsExactlyInAnyOrderElementsOf(
             rows.stream().filter(row -> !row.deletes).map(row -> row.src + ">" + row.dst).toList());
   }
@@ -367,12 +326,6 @@ class StoredFormatTest {
   }
 
   private static void copy(Path from, Path to) throws IOException {
-    try (Stream<Path> paths = Files.walk(from)) {
-      for (Path file : paths.filter(Files::isRegularFile).toList()) {
-        Path target = to.resolve(from.relativize(file));
-        Files.createDirectories(target.getParent());
-        Files.copy(file, target);
-      }
-    }
+    FileUtils.copyDirectory(from.toFile(), to.toFile());
   }
 }

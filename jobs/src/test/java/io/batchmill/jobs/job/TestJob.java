@@ -108,8 +108,11 @@ public final class TestJob {
 
   /** The committed records of a dictionary's or a rejected topic. */
   public static List<JsonNode> jsonRecords(String topic) {
-    try (KafkaConsumer<byte[], byte[]> consumer =
-        KafkaCluster.consumer(TestBroker.kafka(), "earliest")) {
+    return jsonRecords(TestBroker.kafka(), topic);
+  }
+
+  static List<JsonNode> jsonRecords(Map<String, String> kafka, String topic) {
+    try (KafkaConsumer<byte[], byte[]> consumer = KafkaCluster.consumer(kafka, "earliest")) {
       TopicPartition only = new TopicPartition(topic, 0);
       consumer.assign(List.of(only));
       List<JsonNode> records = new ArrayList<>();

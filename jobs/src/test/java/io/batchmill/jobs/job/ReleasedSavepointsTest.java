@@ -1,0 +1,156 @@
+package io.batchmill.jobs.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.batchmill.batch.Safetensors;
+import io.batchmill.jobs.broker.LocalBroker;
+import io.batchmill.jobs.inspect.BatchReader;
+import io.batchmill.operators.settings.SettingException;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.clients.admin.TransactionState;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Resumes from state that the first release left in the middle of its work, and compares with what
+ * that release went on to publish. The README in format-1 describes the state.
+ */
+class ReleasedSavepointsTest {
+  private static final Path STORED = Path.of("src/test/resources/format-1");
+  private static final Path GOLDEN = Path.of("src/test/resources/golden");
+  private static final List<String> FEEDS = List.of("weighted", "temporal", "packed", "balanced");
+  private static final List<String> TOPICS =
+      List.of(
+          "weighted-train",
+          "weighted-test",
+          "temporal",
+          "packed-train",
+          "packed-test",
+          "balanced-train",
+          "balanced-test");
+
+  /** The last window that the input closes. Its first batch shows that the others are complete. */
+  private static final long LAST_WINDOW = 1_700_000_006_000L;
+
+  @TempDir Path folder;
+
+  @Test
+  void openTransactionsAreCommittedAndHalfPublishedWindowsGoOn() throws Exception {
+    unzip("kafka/state.zip", folder);
+    GoldenValues fixed = new GoldenValues(STORED.resolve("kafka/fixed.txt"));
+    GoldenValues digests = new GoldenValues(GOLDEN.resolve("resumed-kafka.txt"));
+    try (LocalBroker broker = LocalBroker.start(0, folder.resolve("broker"))) {
+      Map<String, String> kafka = Map.of("bootstrap.servers", broker.bootstrapServers());
+      List<String> open = openTransactions(kafka);
+      for (String feed : FEEDS) {
+        assertThat(open).anyMatch(id -> id.startsWith("batchmill:" + feed + ":batches"));
+        assertThatThrownBy(() -> resume(broker, "feeds." + feed + ".batch-size=9").close())
+            .isInstanceOf(SettingException.class)
+            .hasMessageContaining("while a window is half published");
+      }
+      try (LocalRun run = resume(broker)) {
+        for (String topic : TOPICS) {
+          List<byte[]> batches = upToTheLastWindow(run, kafka, topic);
+          fixed.addOrder(topic, batches);
+          if (!topic.equals("temporal")) {
+            digests.addBatches(topic, batches);
+          }
+        }
+        // This commits the dictionaries too.
+        run.stopWithSavepoint();
+      }
+      FEEDS.forEach(feed -> fixed.addIds(feed, TestJob.jsonRecords(kafka, feed + "-dictionary")));
+      assertThat(openTransactions(kafka)).isEmpty();
+    }
+    fixed.assertUnchanged();
+    digests.assertUnchanged();
+  }
+
+  @Test
+  @DisabledOnOs(OS.WINDOWS)
+  void halfReadFilesGoOnAndKeepTheirReading() throws Exception {
+    // The state has the files' absolute paths.
+    unzip("files/input.zip", Path.of("/tmp/batchmill-format-1"));
+    unzip("files/state.zip", folder);
+    TestJob.run(folder, Files.readString(STORED.resolve("files/job.yaml")));
+
+    GoldenValues fixed = new GoldenValues(STORED.resolve("files/fixed.txt"));
+    GoldenValues digests = new GoldenValues(GOLDEN.resolve("resumed-files.txt"));
+    for (Path output : GoldenValues.folders(folder.resolve("out"))) {
+      fixed.addFixed(output);
+      digests.addWhole(output);
+    }
+    fixed.assertUnchanged();
+    digests.assertUnchanged();
+  }
+
+  private LocalRun resume(LocalBroker broker, String... overrides) throws Exception {
+    List<String> all = new ArrayList<>(List.of(overrides));
+    all.add("kafka.bootstrap.servers=" + broker.bootstrapServers());
+    all.add("flink.rest.bind-port=0");
+    all.add("flink.restart-strategy.type=none");
+    all.add("flink.execution.checkpointing.interval=500ms");
+    all.add(
+        "flink.execution.state-recovery.path=" + StateFolder.forFlink(folder.resolve("savepoint")));
+    return LocalRun.start(Job.load(STORED.resolve("kafka/job.yaml"), all));
+  }
+
+  /** The reader fails on a step that is missing or repeated. */
+  private static List<byte[]> upToTheLastWindow(
+      LocalRun run, Map<String, String> kafka, String topic) {
+    List<byte[]> batches = new ArrayList<>();
+    try (BatchReader reader = BatchReader.ofTopic(kafka, topic)) {
+      while (true) {
+        assertThat(run.result().getNow(null)).as("the job's result").isNull();
+        Optional<byte[]> next = reader.next(Duration.ofSeconds(1));
+        if (next.isPresent()
+            && Safetensors.parse(next.get()).metadata("window_start").equals("" + LAST_WINDOW)) {
+          return batches;
+        }
+        next.ifPresent(batches::add);
+      }
+    }
+  }
+
+  private static List<String> openTransactions(Map<String, String> kafka) throws Exception {
+    try (Admin admin = Admin.create(new HashMap<>(kafka))) {
+      // This waits until the broker has loaded its transactions.
+      admin.fenceProducers(List.of("unused")).all().get();
+      return admin.listTransactions().all().get().stream()
+          .filter(transaction -> transaction.state() == TransactionState.ONGOING)
+          .map(TransactionListing::transactionalId)
+          .toList();
+    }
+  }
+
+  /** Leaves files that are already right alone, since another build may be reading them. */
+  private static void unzip(String archive, Path target) throws IOException {
+    try (FileSystem zip = FileSystems.newFileSystem(STORED.resolve(archive));
+        Stream<Path> entries = Files.walk(zip.getPath(""))) {
+      for (Path entry : entries.toList()) {
+        Path path = target.resolve(entry.toString());
+        if (Files.isDirectory(entry)) {
+          Files.createDirectories(path);
+        } else if (!Files.exists(path) || Files.mismatch(entry, path) >= 0) {
+          Files.write(path, Files.readAllBytes(entry));
+        }
+      }
+    }
+  }
+}
