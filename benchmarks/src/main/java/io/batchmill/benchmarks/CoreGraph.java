@@ -27,6 +27,7 @@ import io.batchmill.window.Holding;
 import io.batchmill.window.Intake;
 import io.batchmill.window.IntakeBuilder;
 import io.batchmill.window.Rows;
+import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -217,7 +218,7 @@ final class CoreGraph {
     planner.close(tick);
     Tally planned = new Tally();
     for (Ticket ticket = planner.next(planned); ticket != null; ticket = planner.next(planned)) {
-      planned.add("bytes", ticket.toStored().length);
+      planned.add("bytes", new WireWriter().put(ticket).size());
     }
     return planned.get(Tally.BATCHED);
   }

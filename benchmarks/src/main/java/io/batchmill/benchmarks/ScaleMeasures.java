@@ -3,6 +3,7 @@ package io.batchmill.benchmarks;
 import io.batchmill.adjacency.Shard;
 import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.sampling.Answer;
+import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,7 +26,9 @@ final class ScaleMeasures {
     CoreGraph graph = new CoreGraph(CoreGraph.KEYS);
     graph.load(Rmat.STANDARD, Jobs.WINDOWS);
     System.out.println(
-        "| Subtasks | Most edges held, over the mean | Most edges drawn, over the mean | Queries and answers per batch |\n|---|---|---|---|");
+        "| Subtasks | Most edges held, over the mean | Most edges drawn, over the mean | Queries"
+            + " and answers per batch |\n"
+            + "|---|---|---|---|");
     for (int subtasks : new int[] {2, 8, 32}) {
       printSpread(graph, subtasks);
     }
@@ -60,7 +63,7 @@ final class ScaleMeasures {
                     (subtask, part) -> {
                       Answer answer = stage.apply(part);
                       drawn[subtask] += answer.edges().size();
-                      bytes.add(part.toStored().length + answer.toStored().length);
+                      bytes.add(new WireWriter().put(part).put(answer).size());
                       answers.add(answer);
                     });
             return Answer.merge(query.serial(), answers);

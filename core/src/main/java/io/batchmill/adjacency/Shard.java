@@ -4,12 +4,15 @@ import io.batchmill.random.Seeds;
 import io.batchmill.state.Store;
 import io.batchmill.state.TickBuffer;
 import io.batchmill.window.Rows;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Table;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 
 /** The edges of the nodes that hash to one shard, and the updates that wait for their tick. */
 public final class Shard {
+  private static final StoredFormat WAITING = new StoredFormat("waiting updates", 1);
+
   /** A log this short is not worth a merge. */
   private static final int FEW_ROWS = 256;
 
@@ -24,7 +27,7 @@ public final class Shard {
   public Shard(Rules rules, Store store, long heapBudget) {
     this.rules = rules;
     this.noEdges = new Lane(rules);
-    this.waiting = new TickBuffer<>(store, "updates", Table::read, heapBudget);
+    this.waiting = new TickBuffer<>(store, WAITING, "updates", Table::read, heapBudget);
     this.log = new ShardLog(store);
     enterWindow(log.load(this::apply));
     changed = false;

@@ -1,6 +1,7 @@
 package io.batchmill.adjacency;
 
 import io.batchmill.state.Store;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Table;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
@@ -15,6 +16,8 @@ import java.util.function.Consumer;
  * writes only what is new, and a restore applies them again.
  */
 final class ShardLog {
+  private static final StoredFormat MANIFEST_FORMAT = new StoredFormat("shard manifest", 1);
+  private static final StoredFormat SEGMENT_FORMAT = new StoredFormat("shard segment", 1);
   static final int SEGMENT_ROWS = 1 << 15;
 
   /** What an entry costs beside its rows, in rows. */
@@ -52,7 +55,7 @@ final class ShardLog {
 
   /** Passes on the stored entries, and returns the start of the window that was reached after. */
   long load(Consumer<Entry> apply) {
-    Optional<WireReader> manifest = store.find(MANIFEST);
+    Optional<WireReader> manifest = store.find(MANIFEST_FORMAT, MANIFEST);
     if (manifest.isEmpty()) {
       return Long.MIN_VALUE;
     }
@@ -60,7 +63,7 @@ final class ShardLog {
     next = manifest.get().getLong();
     bytes = manifest.get().getLong();
     for (long segment = first; segment < next; segment++) {
-      for (Entry entry : store.read(name(segment)).getAll(Entry::read)) {
+      for (Entry entry : store.read(SEGMENT_FORMAT, name(segment)).getAll(Entry::read)) {
         rows += entry.updates().size() + ENTRY_ROWS;
         apply.accept(entry);
       }
@@ -78,7 +81,7 @@ final class ShardLog {
   }
 
   private void writeSegment() {
-    bytes += store.write(name(next++), out -> out.putAll(unwritten));
+    bytes += store.write(SEGMENT_FORMAT, name(next++), out -> out.putAll(unwritten));
     unwritten.clear();
     unwrittenRows = 0;
   }
@@ -110,7 +113,9 @@ final class ShardLog {
       writeSegment();
     }
     store.write(
-        MANIFEST, out -> out.putLong(first).putLong(next).putLong(bytes).putLong(windowStart));
+        MANIFEST_FORMAT,
+        MANIFEST,
+        out -> out.putLong(first).putLong(next).putLong(bytes).putLong(windowStart));
   }
 
   private static String name(long segment) {

@@ -1,5 +1,6 @@
 package io.batchmill.batch;
 
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
@@ -17,6 +18,11 @@ public record Batch(String split, long step, byte[] bytes) implements Wire {
 
   public boolean isEnd() {
     return bytes.length == 0;
+  }
+
+  /** Bytes for a job's own state, which {@link WireReader#ofStored} opens. */
+  public byte[] toStored() {
+    return new StoredFormat("batch", 1).write(this);
   }
 
   @Override

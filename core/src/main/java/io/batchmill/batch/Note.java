@@ -2,6 +2,7 @@ package io.batchmill.batch;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
@@ -34,6 +35,11 @@ public record Note(Kind kind, String key, String json) implements Wire {
       json.put("truncated", true);
     }
     return new Note(Kind.REJECTED, "", json.toString());
+  }
+
+  /** Bytes for a job's own state, which {@link WireReader#ofStored} opens. */
+  public byte[] toStored() {
+    return new StoredFormat("note", 1).write(this);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.batchmill.batch.Note;
 import io.batchmill.state.Store;
 import io.batchmill.state.TickBuffer;
+import io.batchmill.wire.StoredFormat;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
@@ -20,6 +21,7 @@ import java.util.function.Consumer;
 
 /** Numbers a feed's keys by first appearance, a tick at a time. */
 public final class Dictionary {
+  private static final StoredFormat WAITING = new StoredFormat("waiting keys", 1);
   private static final int HEAP_BUDGET = 1 << 20;
 
   private final List<Space> spaces;
@@ -33,7 +35,7 @@ public final class Dictionary {
   public Dictionary(List<Space> spaces, Store store) {
     this.spaces = spaces;
     this.entries = new Entries(spaces.stream().map(Space::name).toList(), store);
-    this.waiting = new TickBuffer<>(store, "keys", Keys::read, HEAP_BUDGET);
+    this.waiting = new TickBuffer<>(store, WAITING, "keys", Keys::read, HEAP_BUDGET);
     this.sizes = new int[spaces.size()];
     this.nextIds = spaces.stream().mapToInt(Space::firstId).toArray();
     this.published = entries.size();

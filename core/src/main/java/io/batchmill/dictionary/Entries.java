@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.batchmill.batch.Note;
 import io.batchmill.state.Store;
 import io.batchmill.wire.Column;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.WireReader;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
@@ -15,6 +16,7 @@ import java.util.Optional;
 
 /** The entries of a dictionary. They never change, so a checkpoint writes only the new ones. */
 final class Entries {
+  private static final StoredFormat FORMAT = new StoredFormat("dictionary entries", 1);
   private static final int PAGE_ENTRIES = 1 << 16;
 
   final KeyTable keys = new KeyTable();
@@ -27,9 +29,9 @@ final class Entries {
   Entries(List<String> spaceNames, Store store) {
     this.spaceNames = spaceNames;
     this.store = store;
-    for (Optional<WireReader> page = store.find(pageName());
+    for (Optional<WireReader> page = store.find(FORMAT, pageName());
         page.isPresent();
-        page = store.find(pageName())) {
+        page = store.find(FORMAT, pageName())) {
       load(page.get());
       pages++;
     }
@@ -70,6 +72,7 @@ final class Entries {
       int first = saved;
       int count = Math.min(PAGE_ENTRIES, size() - first);
       store.write(
+          FORMAT,
           pageName(),
           out ->
               out.putAll(spaceNames, out::putText)

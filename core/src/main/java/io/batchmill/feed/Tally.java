@@ -62,15 +62,28 @@ public final class Tally implements Wire {
     return Collections.unmodifiableSortedMap(counts);
   }
 
+  /** The part that is stored. */
+  public void writeCounts(WireWriter out) {
+    out.putAll(counts.entrySet(), count -> out.putText(count.getKey()).putLong(count.getValue()));
+  }
+
+  public static Tally readCounts(WireReader in) {
+    Tally tally = new Tally();
+    in.getMap(WireReader::getText, WireReader::getLong).forEach(tally::add);
+    if (in.version() == 1) {
+      // Format 1 went on with a list of rejections, which was always empty.
+      in.getAll(Note::read);
+    }
+    return tally;
+  }
+
   @Override
   public void write(WireWriter out) {
-    out.putAll(counts.entrySet(), count -> out.putText(count.getKey()).putLong(count.getValue()));
-    out.putAll(rejections);
+    out.put(this::writeCounts).putAll(rejections);
   }
 
   public static Tally read(WireReader in) {
-    Tally tally = new Tally();
-    in.getMap(WireReader::getText, WireReader::getLong).forEach(tally::add);
+    Tally tally = readCounts(in);
     tally.rejections.addAll(in.getAll(Note::read));
     return tally;
   }

@@ -3,6 +3,7 @@ package io.batchmill.labelled;
 import io.batchmill.feed.Splits;
 import io.batchmill.state.Store;
 import io.batchmill.wire.Column;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.WireReader;
 import it.unimi.dsi.fastutil.ints.Int2IntMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
@@ -13,6 +14,7 @@ import java.util.stream.IntStream;
 
 /** How many samples of each class each split has had, and so where the next should go. */
 final class Quotas {
+  private static final StoredFormat FORMAT = new StoredFormat("class quotas", 1);
   private static final int PAGE_COUNTS = 1 << 10;
   private final double[] shares;
 
@@ -106,7 +108,7 @@ final class Quotas {
 
   void load(Store store) {
     for (int page = 0; ; page++) {
-      Optional<WireReader> stored = store.find(pageName(page));
+      Optional<WireReader> stored = store.find(FORMAT, pageName(page));
       if (stored.isEmpty()) {
         return;
       }
@@ -120,6 +122,7 @@ final class Quotas {
             page -> {
               int first = page * PAGE_COUNTS;
               store.write(
+                  FORMAT,
                   pageName(page),
                   Column.of(
                       Math.min(PAGE_COUNTS, counts.size() - first),

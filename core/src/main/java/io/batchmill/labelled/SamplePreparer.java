@@ -8,6 +8,7 @@ import io.batchmill.state.Store;
 import io.batchmill.window.Rows;
 import io.batchmill.wire.Column;
 import io.batchmill.wire.Ragged;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Table;
 import io.batchmill.wire.WireReader;
 import java.util.Arrays;
@@ -21,6 +22,7 @@ import java.util.stream.IntStream;
 
 /** Clips, splits and balances each pane's samples, and remembers what later panes depend on. */
 final class SamplePreparer implements Feed.Preparer {
+  private static final StoredFormat FORMAT = new StoredFormat("progress of samples", 1);
   private static final String PROGRESS = "samples";
 
   /** Repeats are copies, and many rare classes beside a large one would fill any heap. */
@@ -43,7 +45,7 @@ final class SamplePreparer implements Feed.Preparer {
     this.quotas = new Quotas(settings.splits());
     this.memory = new SplitMemory(store);
     quotas.load(store);
-    store.find(PROGRESS).ifPresent(this::restore);
+    store.find(FORMAT, PROGRESS).ifPresent(this::restore);
   }
 
   private void restore(WireReader in) {
@@ -144,7 +146,8 @@ final class SamplePreparer implements Feed.Preparer {
         SampleRejection.add(
             pane,
             row,
-            "its 'id' already belongs to one split and its 'group' to another, so it would leak in either",
+            "its 'id' already belongs to one split and its 'group' to another, so it would leak in"
+                + " either",
             tally);
       } else {
         memory.remember(ids[row], splits[row], end);
@@ -238,6 +241,7 @@ final class SamplePreparer implements Feed.Preparer {
     quotas.save(store);
     memory.save();
     store.write(
+        FORMAT,
         PROGRESS,
         out ->
             out.putAll(settings.splits().names(), out::putText)

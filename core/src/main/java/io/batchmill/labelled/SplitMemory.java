@@ -2,6 +2,7 @@ package io.batchmill.labelled;
 
 import io.batchmill.state.Store;
 import io.batchmill.wire.Column;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Table;
 import io.batchmill.wire.WireReader;
 import it.unimi.dsi.fastutil.longs.Long2LongLinkedOpenHashMap;
@@ -15,6 +16,7 @@ import java.util.Optional;
  * log of the changes, which is rewritten once most of it is stale.
  */
 final class SplitMemory {
+  private static final StoredFormat FORMAT = new StoredFormat("split memory", 1);
   static final int SPLIT_BITS = 8;
   private static final long LATEST_TIME = Long.MAX_VALUE >> SPLIT_BITS;
   private static final int PAGE_KEYS = 1 << 15;
@@ -31,16 +33,16 @@ final class SplitMemory {
 
   SplitMemory(Store store) {
     this.store = store;
-    for (Optional<WireReader> page = store.find(pageName(pages));
+    for (Optional<WireReader> page = store.find(FORMAT, pageName(pages));
         page.isPresent();
-        page = store.find(pageName(++pages))) {
+        page = store.find(FORMAT, pageName(++pages))) {
       Table entries = Table.read(page.get());
       for (int i = 0; i < entries.size(); i++) {
         seen.putAndMoveToLast(entries.column(0).get(i), entries.column(1).get(i));
       }
       logged += entries.size();
     }
-    store.find(FORGOTTEN).ifPresent(in -> forget(in.getLong()));
+    store.find(FORMAT, FORGOTTEN).ifPresent(in -> forget(in.getLong()));
   }
 
   int size() {
@@ -82,13 +84,14 @@ final class SplitMemory {
       log(changed.iterator());
     }
     changed = new LongLinkedOpenHashSet();
-    store.write(FORGOTTEN, out -> out.putLong(forgotten));
+    store.write(FORMAT, FORGOTTEN, out -> out.putLong(forgotten));
   }
 
   private void log(LongIterator keys) {
     while (keys.hasNext()) {
       long[] page = LongIterators.unwrap(keys, PAGE_KEYS);
       store.write(
+          FORMAT,
           pageName(pages++),
           Table.of(Column.of(page), Column.of(page.length, i -> seen.get(page[i]))));
       logged += page.length;

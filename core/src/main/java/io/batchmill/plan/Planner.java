@@ -9,6 +9,7 @@ import io.batchmill.state.Store;
 import io.batchmill.state.TickBuffer;
 import io.batchmill.window.Rows;
 import io.batchmill.window.Windows;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Table;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * can fall between any two.
  */
 public final class Planner {
+  private static final StoredFormat FORMAT = new StoredFormat("progress of the planner", 2);
+  private static final StoredFormat WAITING = new StoredFormat("rows of closed windows", 1);
   private static final String PROGRESS = "progress";
   private static final int HEAP_BUDGET = 1 << 20;
 
@@ -46,14 +49,14 @@ public final class Planner {
     this.kernels = kernels;
     this.store = store;
     this.preparer = feed.newPreparer(store);
-    this.waiting = new TickBuffer<>(store, "waiting", Rows::read, HEAP_BUDGET);
+    this.waiting = new TickBuffer<>(store, WAITING, "waiting", Rows::read, HEAP_BUDGET);
     this.current = new StoredPane(store, "current");
     this.carried = new StoredPane(store, "carried");
     store
-        .find(PROGRESS)
+        .find(FORMAT, PROGRESS)
         .ifPresent(
             in -> {
-              steps = Tally.read(in);
+              steps = Tally.readCounts(in);
               serial = in.getLong();
               epoch = in.getInt();
               cursor = in.getInt();
@@ -166,7 +169,13 @@ public final class Planner {
     current.save();
     carried.save();
     store.write(
+        FORMAT,
         PROGRESS,
-        out -> out.put(steps).putLong(serial).putInt(epoch).putInt(cursor).putFlag(ended));
+        out ->
+            out.put(steps::writeCounts)
+                .putLong(serial)
+                .putInt(epoch)
+                .putInt(cursor)
+                .putFlag(ended));
   }
 }

@@ -3,6 +3,7 @@ package io.batchmill.plan;
 import io.batchmill.state.Store;
 import io.batchmill.state.TickBuffer;
 import io.batchmill.window.Rows;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Table;
 import io.batchmill.wire.WireReader;
 import java.util.ArrayList;
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * it there.
  */
 final class StoredPane {
+  private static final StoredFormat FORMAT = new StoredFormat("pane", 1);
+  private static final StoredFormat ROWS = new StoredFormat("rows of a pane", 1);
   private static final int SLICE_ROWS = 1 << 16;
 
   private final Store store;
@@ -25,11 +28,11 @@ final class StoredPane {
   StoredPane(Store store, String name) {
     this.store = store;
     this.name = name;
-    this.slices = new TickBuffer<>(store, name + "/rows", Rows::read, SLICE_ROWS);
+    this.slices = new TickBuffer<>(store, ROWS, name + "/rows", Rows::read, SLICE_ROWS);
     if (slices.hasUpTo(0)) {
       List<Rows> parts = new ArrayList<>();
       slices.forEach(0, parts::add);
-      WireReader in = store.read(name);
+      WireReader in = store.read(FORMAT, name);
       pane = new Pane(Rows.join(parts, Table::concat), in.getInts(), in.getFlag());
     }
   }
@@ -53,7 +56,7 @@ final class StoredPane {
             .table()
             .forEachSlice(
                 SLICE_ROWS, slice -> slices.add(0, held.rows().with(slice), slice.size()));
-        store.write(name, out -> out.putInts(held.ages()).putFlag(held.flush()));
+        store.write(FORMAT, name, out -> out.putInts(held.ages()).putFlag(held.flush()));
       }
       slices.save();
       changed = false;

@@ -2,6 +2,7 @@ package io.batchmill.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import java.io.ByteArrayOutputStream;
@@ -19,8 +20,8 @@ public final class Store {
   }
 
   /** Returns the number of bytes. The last page is never full, which is how a reader knows it. */
-  public int write(String name, Wire value) {
-    byte[] bytes = value.toStored();
+  public int write(StoredFormat format, String name, Wire value) {
+    byte[] bytes = format.write(value);
     int page = 0;
     for (int from = 0; from <= bytes.length; from += PAGE_BYTES) {
       cells.put(
@@ -33,7 +34,7 @@ public final class Store {
     return bytes.length;
   }
 
-  public Optional<WireReader> find(String name) {
+  public Optional<WireReader> find(StoredFormat format, String name) {
     byte[] page = cells.get(pageName(name, 0));
     if (page == null) {
       return Optional.empty();
@@ -46,11 +47,12 @@ public final class Store {
               cells.get(pageName(name, next)), () -> "the state lacks a part of " + name);
       whole.writeBytes(page);
     }
-    return Optional.of(WireReader.ofStored(whole.toByteArray()));
+    return Optional.of(format.open(whole.toByteArray()));
   }
 
-  public WireReader read(String name) {
-    return find(name).orElseThrow(() -> new IllegalStateException("the state lacks " + name));
+  public WireReader read(StoredFormat format, String name) {
+    return find(format, name)
+        .orElseThrow(() -> new IllegalStateException("the state lacks " + name));
   }
 
   public void remove(String name) {

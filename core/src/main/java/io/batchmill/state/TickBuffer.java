@@ -1,5 +1,6 @@
 package io.batchmill.state;
 
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
@@ -11,6 +12,7 @@ import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * Blocks that wait for their tick, and leave earliest tick first. They stay on the heap until a
@@ -18,12 +20,15 @@ import java.util.function.Consumer;
  * blocks of neighbouring ticks share a page, so that a tick has no cost of its own.
  */
 public final class TickBuffer<T extends Wire> {
+  private static final StoredFormat INDEX = new StoredFormat("index of waiting blocks", 1);
+
   /** What a block costs on the heap even when it is nearly empty. */
   private static final int BLOCK_WEIGHT = 64;
 
   private static final int PAGE_WEIGHT = 1 << 13;
 
   private final Store store;
+  private final StoredFormat pageFormat;
   private final String name;
   private final Wire.Reader<T> reader;
   private final long heapBudget;
@@ -38,7 +43,7 @@ public final class TickBuffer<T extends Wire> {
   /** The page of several ticks that was read last; the next tick is likely in it too. */
   private long cachedPage = -1;
 
-  private List<Entry<byte[]>> cachedEntries = List.of();
+  private List<Entry<Supplier<T>>> cachedEntries = List.of();
 
   private record Entry<B>(long tick, int weight, B block) {}
 
@@ -55,13 +60,15 @@ public final class TickBuffer<T extends Wire> {
   }
 
   /** Opens what {@link #save} last left under the name. The budget is in units of weight. */
-  public TickBuffer(Store store, String name, Wire.Reader<T> reader, long heapBudget) {
+  public TickBuffer(
+      Store store, StoredFormat pageFormat, String name, Wire.Reader<T> reader, long heapBudget) {
     this.store = store;
+    this.pageFormat = pageFormat;
     this.name = name;
     this.reader = reader;
     this.heapBudget = heapBudget;
     store
-        .find(name)
+        .find(INDEX, name)
         .ifPresent(
             in -> {
               nextPage = in.getLong();
@@ -101,9 +108,9 @@ public final class TickBuffer<T extends Wire> {
   /** Visits a tick's blocks in the order of their adding, without loading them all at once. */
   public void forEach(long tick, Consumer<T> action) {
     for (Page page : pagesOf(tick)) {
-      for (Entry<byte[]> entry : entries(page)) {
+      for (Entry<Supplier<T>> entry : entries(page)) {
         if (entry.tick == tick) {
-          action.accept(reader.read(new WireReader(entry.block)));
+          action.accept(entry.block.get());
         }
       }
     }
@@ -135,7 +142,7 @@ public final class TickBuffer<T extends Wire> {
   public void save() {
     spill();
     if (changed) {
-      store.write(name, out -> out.putLong(nextPage).putAll(pages));
+      store.write(INDEX, name, out -> out.putLong(nextPage).putAll(pages));
       changed = false;
     }
   }
@@ -149,14 +156,14 @@ public final class TickBuffer<T extends Wire> {
         : List.copyOf(pages.headSet(new Page(Long.MAX_VALUE, tick, tick, 0)));
   }
 
-  private List<Entry<byte[]>> entries(Page page) {
+  private List<Entry<Supplier<T>>> entries(Page page) {
     if (page.number == cachedPage) {
       return cachedEntries;
     }
-    List<Entry<byte[]>> entries =
+    List<Entry<Supplier<T>>> entries =
         store
-            .read(pageName(page.number))
-            .getAll(in -> new Entry<>(in.getLong(), in.getInt(), in.getBytes()));
+            .read(pageFormat, pageName(page.number))
+            .getAll(in -> new Entry<>(in.getLong(), in.getInt(), in.getLater(reader)));
     if (page.firstTick < page.lastTick) {
       cachedPage = page.number;
       cachedEntries = entries;
@@ -189,6 +196,7 @@ public final class TickBuffer<T extends Wire> {
       return;
     }
     store.write(
+        pageFormat,
         pageName(nextPage),
         out ->
             out.putAll(

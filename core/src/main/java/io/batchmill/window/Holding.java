@@ -8,6 +8,7 @@ import io.batchmill.feed.Tally;
 import io.batchmill.random.Seeds;
 import io.batchmill.state.Store;
 import io.batchmill.state.TickBuffer;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +21,9 @@ import java.util.function.Consumer;
  * Keeps blocks until the dictionary has numbered their tick, then puts the ids in place of keys.
  */
 public final class Holding {
+  private static final StoredFormat BLOCKS = new StoredFormat("rows of open windows", 1);
+  private static final StoredFormat IDS = new StoredFormat("ids of open windows", 1);
+
   /** Blocks are spread over this many shelves, whatever the parallelism. */
   public static final int SHELVES = 128;
 
@@ -46,8 +50,8 @@ public final class Holding {
             shelves.put(
                 number,
                 new Shelf(
-                    new TickBuffer<>(store, "blocks", Rows::read, HEAP_BUDGET),
-                    new TickBuffer<>(store, "ids", Ids::read, HEAP_BUDGET))));
+                    new TickBuffer<>(store, BLOCKS, "blocks", Rows::read, HEAP_BUDGET),
+                    new TickBuffer<>(store, IDS, "ids", Ids::read, HEAP_BUDGET))));
   }
 
   public static int shelf(long blockId) {

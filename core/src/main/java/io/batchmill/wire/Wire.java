@@ -11,11 +11,4 @@ public interface Wire {
   interface Reader<T> extends Serializable {
     T read(WireReader in);
   }
-
-  /** The bytes to store, led by the version of their layout. */
-  default byte[] toStored() {
-    WireWriter out = new WireWriter().putInt(WireReader.STORED_VERSION);
-    write(out);
-    return out.toBytes();
-  }
 }

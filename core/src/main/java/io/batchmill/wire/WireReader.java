@@ -8,32 +8,27 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** Reads what a {@link WireWriter} wrote, in the same order. */
 public final class WireReader {
-  /**
-   * The layout of everything in checkpoints. Raise it when one changes, and keep reading the old.
-   */
-  static final int STORED_VERSION = 1;
-
   private final ByteBuffer buffer;
+  private int version = Integer.MAX_VALUE;
 
   public WireReader(byte[] bytes) {
     buffer = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  /** Opens the bytes of {@link Wire#toStored}. */
+  /** Opens bytes that start with their version. {@link StoredFormat#open} also checks it. */
   public static WireReader ofStored(byte[] bytes) {
     WireReader in = new WireReader(bytes);
-    int version = in.getInt();
-    if (version != STORED_VERSION) {
-      throw new IllegalStateException(
-          "the state has format "
-              + version
-              + ", which a later Batchmill wrote; this one reads format "
-              + STORED_VERSION);
-    }
+    in.version = in.getInt();
     return in;
+  }
+
+  /** The version of the stored structure. A message has the present layout, and is above all. */
+  public int version() {
+    return version;
   }
 
   public int getInt() {
@@ -52,6 +47,17 @@ public final class WireReader {
     byte[] bytes = new byte[getInt()];
     buffer.get(bytes);
     return bytes;
+  }
+
+  /** Takes the bytes of a nested value, which is read each time that it is asked for. */
+  public <T> Supplier<T> getLater(Wire.Reader<T> reader) {
+    byte[] bytes = getBytes();
+    int ofWhole = version;
+    return () -> {
+      WireReader in = new WireReader(bytes);
+      in.version = ofWhole;
+      return reader.read(in);
+    };
   }
 
   public String getText() {

@@ -2,10 +2,12 @@ package io.batchmill.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.batchmill.wire.StoredFormat;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
 class StoreTest {
+  private static final StoredFormat FORMAT = new StoredFormat("test", 1);
   private final MemoryCells cells = new MemoryCells();
   private final Store store = new Store(cells);
 
@@ -15,12 +17,12 @@ class StoreTest {
     for (int size : new int[] {3 << 20, (1 << 20) - 9, (1 << 20) - 8, (1 << 20) - 7, 0}) {
       byte[] value = new byte[size];
       new SplittableRandom(size).nextBytes(value);
-      store.write("a", out -> out.putBytes(value));
-      assertThat(store.read("a").getBytes()).isEqualTo(value);
+      store.write(FORMAT, "a", out -> out.putBytes(value));
+      assertThat(store.read(FORMAT, "a").getBytes()).isEqualTo(value);
       assertThat(cells.values()).hasSize((size + 8) / (1 << 20) + 1);
     }
     store.remove("a");
     assertThat(cells.values()).isEmpty();
-    assertThat(store.find("a")).isEmpty();
+    assertThat(store.find(FORMAT, "a")).isEmpty();
   }
 }

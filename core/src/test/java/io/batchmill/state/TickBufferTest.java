@@ -3,6 +3,7 @@ package io.batchmill.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.batchmill.wire.Column;
+import io.batchmill.wire.StoredFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,8 @@ class TickBufferTest {
   private final MemoryCells cells = new MemoryCells();
 
   private TickBuffer<Column> open(long budget) {
-    return new TickBuffer<>(new Store(cells), "b", Column::read, budget);
+    return new TickBuffer<>(
+        new Store(cells), new StoredFormat("test", 1), "b", Column::read, budget);
   }
 
   @ParameterizedTest

@@ -1,7 +1,6 @@
 package io.batchmill.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
 import java.util.SplittableRandom;
@@ -15,7 +14,7 @@ class ColumnTest {
     for (int bits = 0; bits < 64; bits++) {
       int shift = bits;
       long[] values = random.longs(random.nextInt(1, 50)).map(value -> value >> shift).toArray();
-      Column column = Column.read(WireReader.ofStored(Column.of(values).toStored()));
+      Column column = Column.read(new WireReader(bytes(Column.of(values))));
       assertThat(column.toLongs()).isEqualTo(values);
       assertThat(column.select(new int[] {values.length - 1, 0}).toLongs())
           .containsExactly(values[values.length - 1], values[0]);
@@ -31,8 +30,8 @@ class ColumnTest {
 
   @Test
   void aColumnTakesTheBytesOfItsRangeNotOfItsValues() {
-    assertThat(Column.of(1000, i -> Long.MAX_VALUE - i).toStored().length).isBetween(2000, 2050);
-    assertThat(Column.of(1000, i -> 42).toStored().length).isLessThan(50);
+    assertThat(bytes(Column.of(1000, i -> Long.MAX_VALUE - i)).length).isBetween(2000, 2050);
+    assertThat(bytes(Column.of(1000, i -> 42)).length).isLessThan(50);
   }
 
   @Test
@@ -42,9 +41,8 @@ class ColumnTest {
             .interleave(
                 Table.of(Column.of(new int[] {-300, 1 << 30, 9}), Column.constant(3, 1)),
                 new boolean[] {true, false, true});
-    assertThat(both.toStored())
-        .isEqualTo(
-            Table.of(Column.of(new int[] {5, -300, 6, 7, 9}), Column.constant(5, 1)).toStored());
+    assertThat(bytes(both))
+        .isEqualTo(bytes(Table.of(Column.of(new int[] {5, -300, 6, 7, 9}), Column.constant(5, 1))));
   }
 
   @Test
@@ -65,10 +63,7 @@ class ColumnTest {
     assertThat(in.getInt()).isEqualTo(42);
   }
 
-  @Test
-  void stateOfALaterFormatIsRefusedByName() {
-    byte[] stored = Column.constant(1, 1).toStored();
-    stored[0]++;
-    assertThatThrownBy(() -> WireReader.ofStored(stored)).hasMessageContaining("format 2");
+  private static byte[] bytes(Wire value) {
+    return new WireWriter().put(value).toBytes();
   }
 }

@@ -35,6 +35,7 @@ import io.batchmill.window.Windows;
 import io.batchmill.wire.Table;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWriter;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -292,6 +293,6 @@ public final class InMemoryFeed {
   }
 
   private static <T extends Wire> T sent(T message, Wire.Reader<T> reader) {
-    return reader.read(WireReader.ofStored(message.toStored()));
+    return reader.read(new WireReader(new WireWriter().put(message).toBytes()));
   }
 }

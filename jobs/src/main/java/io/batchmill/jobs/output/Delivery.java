@@ -1,5 +1,6 @@
 package io.batchmill.jobs.output;
 
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
@@ -14,6 +15,8 @@ import io.batchmill.wire.WireWriter;
  */
 record Delivery(String stage, FolderProgress before, FolderProgress after, boolean last)
     implements Wire {
+  static final StoredFormat FORMAT = new StoredFormat("folder delivery", 1);
+
   @Override
   public void write(WireWriter out) {
     out.putText(stage).putFlag(last);

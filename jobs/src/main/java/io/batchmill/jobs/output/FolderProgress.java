@@ -1,5 +1,6 @@
 package io.batchmill.jobs.output;
 
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
@@ -12,6 +13,7 @@ import java.util.Map;
  * @param summary held back until the input ends; empty before it is known
  */
 record FolderProgress(long deliveries, Map<String, Long> lengths, String summary) implements Wire {
+  static final StoredFormat FORMAT = new StoredFormat("folder progress", 1);
   static final FolderProgress NONE = new FolderProgress(0, Map.of(), "");
 
   long length(String name) {

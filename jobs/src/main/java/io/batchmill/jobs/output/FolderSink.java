@@ -39,12 +39,12 @@ record FolderSink(String root, List<String> splits)
 
   @Override
   public SimpleVersionedSerializer<FolderProgress> getWriterStateSerializer() {
-    return new StoredSerializer<>(FolderProgress::read);
+    return new StoredSerializer<>(FolderProgress.FORMAT, FolderProgress::read);
   }
 
   @Override
   public SimpleVersionedSerializer<Delivery> getCommittableSerializer() {
-    return new StoredSerializer<>(Delivery::read);
+    return new StoredSerializer<>(Delivery.FORMAT, Delivery::read);
   }
 
   private Folder folder() {

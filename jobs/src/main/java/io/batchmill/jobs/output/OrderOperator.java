@@ -2,7 +2,7 @@ package io.batchmill.jobs.output;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.batchmill.wire.WireReader;
+import io.batchmill.wire.StoredFormat;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.MapState;
@@ -21,6 +21,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 final class OrderOperator extends AbstractStreamOperator<Addressed>
     implements OneInputStreamOperator<Addressed, Addressed>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
+  private static final StoredFormat FORMAT = new StoredFormat("batch awaiting its turn", 1);
   private static final String WAITING = "waiting";
 
   /** How many records the partition has released. */
@@ -46,7 +47,7 @@ final class OrderOperator extends AbstractStreamOperator<Addressed>
     long next = requireNonNullElse(released.value(), 0L);
     long turn = turn(arrived);
     if (turn > next) {
-      waiting.put(turn, arrived.toStored());
+      waiting.put(turn, FORMAT.write(arrived));
       return;
     } else if (turn < next) {
       throw new IllegalStateException(
@@ -55,7 +56,7 @@ final class OrderOperator extends AbstractStreamOperator<Addressed>
     output.collect(element);
     for (byte[] stored = waiting.get(++next); stored != null; stored = waiting.get(++next)) {
       waiting.remove(next);
-      output.collect(new StreamRecord<>(Addressed.read(WireReader.ofStored(stored))));
+      output.collect(new StreamRecord<>(Addressed.read(FORMAT.open(stored))));
     }
     released.update(next);
   }

@@ -119,7 +119,7 @@ final class TopicSink<T>
 
   @Override
   public SimpleVersionedSerializer<Transaction> getCommittableSerializer() {
-    return new StoredSerializer<>(Transaction::read);
+    return new StoredSerializer<>(Transaction.FORMAT, Transaction::read);
   }
 
   @Override

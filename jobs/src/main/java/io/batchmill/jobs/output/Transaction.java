@@ -1,5 +1,6 @@
 package io.batchmill.jobs.output;
 
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
@@ -7,6 +8,8 @@ import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 
 /** A Kafka transaction that awaits its commit, and the record that will show whether it had one. */
 record Transaction(KafkaCommittable committable, Witness witness) implements Wire {
+  static final StoredFormat FORMAT = new StoredFormat("Kafka transaction", 1);
+
   @Override
   public void write(WireWriter out) {
     out.putLong(committable.getProducerId())

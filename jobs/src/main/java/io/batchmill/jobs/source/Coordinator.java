@@ -2,6 +2,7 @@ package io.batchmill.jobs.source;
 
 import io.batchmill.jobs.kafka.WrongPasswordException;
 import io.batchmill.operators.feed.PlannerReport;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
@@ -33,6 +34,9 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
 
   /** What checkpoints keep. Progress is not in it, because the partitions carry that. */
   record State(List<String> known, List<Partition> unassigned, boolean drained) implements Wire {
+    /** It holds partitions, so its version must equal theirs. */
+    static final StoredFormat FORMAT = new StoredFormat("input coordinator", 1);
+
     static State atStart(List<Partition> partitions) {
       return new State(partitions.stream().map(Partition::splitId).toList(), partitions, false);
     }

@@ -2,7 +2,6 @@ package io.batchmill.jobs.source;
 
 import io.batchmill.operators.wire.StoredSerializer;
 import io.batchmill.window.Intake;
-import io.batchmill.wire.WireReader;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.Source;
@@ -24,7 +23,7 @@ final class FeedSource implements Source<Intake, Partition, Coordinator.State> {
 
   FeedSource(Input input, List<Partition> partitionsAtStart) {
     this.input = input;
-    this.firstState = Coordinator.State.atStart(partitionsAtStart).toStored();
+    this.firstState = Coordinator.State.FORMAT.write(Coordinator.State.atStart(partitionsAtStart));
   }
 
   @Override
@@ -40,7 +39,8 @@ final class FeedSource implements Source<Intake, Partition, Coordinator.State> {
   @Override
   public SplitEnumerator<Partition, Coordinator.State> createEnumerator(
       SplitEnumeratorContext<Partition> context) {
-    return restoreEnumerator(context, Coordinator.State.read(WireReader.ofStored(firstState)));
+    return restoreEnumerator(
+        context, Coordinator.State.read(Coordinator.State.FORMAT.open(firstState)));
   }
 
   @Override
@@ -51,11 +51,11 @@ final class FeedSource implements Source<Intake, Partition, Coordinator.State> {
 
   @Override
   public SimpleVersionedSerializer<Partition> getSplitSerializer() {
-    return new StoredSerializer<>(Partition::read);
+    return new StoredSerializer<>(Partition.FORMAT, Partition::read);
   }
 
   @Override
   public SimpleVersionedSerializer<Coordinator.State> getEnumeratorCheckpointSerializer() {
-    return new StoredSerializer<>(Coordinator.State::read);
+    return new StoredSerializer<>(Coordinator.State.FORMAT, Coordinator.State::read);
   }
 }

@@ -1,6 +1,7 @@
 package io.batchmill.jobs.source;
 
 import io.batchmill.window.PartitionClock;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
@@ -8,6 +9,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
 
 /** A partition of a topic, or a file, and how far it has been read. */
 final class Partition implements SourceSplit, Wire {
+  static final StoredFormat FORMAT = new StoredFormat("input partition", 1);
   static final long ENDLESS = Long.MAX_VALUE;
 
   /** The topic, or the file's path. */
@@ -51,7 +53,7 @@ final class Partition implements SourceSplit, Wire {
   }
 
   Partition copy() {
-    return read(WireReader.ofStored(toStored()));
+    return read(FORMAT.open(FORMAT.write(this)));
   }
 
   @Override

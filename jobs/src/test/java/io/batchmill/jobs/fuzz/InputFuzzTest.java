@@ -18,6 +18,7 @@ import io.batchmill.operators.settings.Section;
 import io.batchmill.window.Intake;
 import io.batchmill.window.IntakeBuilder;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -227,8 +228,8 @@ class InputFuzzTest {
       outcome.add(checked(e));
     }
     accepted += rows;
-    byte[] stored = builder.take().toStored();
-    Intake intake = Intake.read(WireReader.ofStored(stored));
+    byte[] stored = new WireWriter().put(builder.take()).toBytes();
+    Intake intake = Intake.read(new WireReader(stored));
     int kept = intake.blocks().stream().mapToInt(block -> block.table().size()).sum();
     // A long sentence makes several rows.
     assertThat(keys.contains(TEXT) ? Math.min(kept, 1) : kept).isEqualTo(rows);

@@ -11,6 +11,7 @@ import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -53,6 +54,15 @@ public final class FeedKeys {
       throw section.error(key, "must be from " + least + " ms to 10,000 years");
     }
     return millis;
+  }
+
+  /** Empty if the key is absent or {@code forever}. */
+  public static OptionalLong millisOrForever(Section section, String key) {
+    section.explain(key, "A duration", "`forever`");
+    // No duration is negative, so none passes for the default in the saved settings.
+    return !section.has(key) || section.is(key, "forever")
+        ? OptionalLong.empty()
+        : OptionalLong.of(millis(section, key, Duration.ofMillis(-1), 0));
   }
 
   /** In order of name, so that the order of the keys in the file changes nothing. */

@@ -8,6 +8,7 @@ import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.feed.Tally;
 import io.batchmill.window.Windows;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import java.util.HashSet;
@@ -34,6 +35,7 @@ import org.slf4j.LoggerFactory;
 final class Ledger extends AbstractStreamOperator<Note>
     implements OneInputStreamOperator<Tally, Note> {
   private static final long serialVersionUID = 1L;
+  private static final StoredFormat FORMAT = new StoredFormat("counts", 2);
   private static final Logger log = LoggerFactory.getLogger(Ledger.class);
 
   private static final int BATCHES_TO_JUDGE_BY = 100;
@@ -81,8 +83,8 @@ final class Ledger extends AbstractStreamOperator<Note>
       feedMetrics.gauge("padding_ratio", () -> ratio("padding", "cells"));
     }
     for (byte[] stored : state.get()) {
-      WireReader in = WireReader.ofStored(stored);
-      add(Tally.read(in));
+      WireReader in = FORMAT.open(stored);
+      add(Tally.readCounts(in));
       summarized = in.getFlag();
     }
   }
@@ -135,7 +137,8 @@ final class Ledger extends AbstractStreamOperator<Note>
     if (!warned && 10 * count(Tally.BATCHED) < count(Tally.BATCHES) * settings.batchSize()) {
       warned = true;
       log.warn(
-          "{}: batches average under a tenth full ({} rows in {} batches, with a batch-size of {}); a longer window or a smaller batch-size fills them",
+          "{}: batches average under a tenth full ({} rows in {} batches, with a batch-size of {});"
+              + " a longer window or a smaller batch-size fills them",
           settings.name(),
           count(Tally.BATCHED),
           count(Tally.BATCHES),
@@ -163,7 +166,7 @@ final class Ledger extends AbstractStreamOperator<Note>
     Tally tally = new Tally();
     totals.forEach((name, total) -> tally.add(name, total.getLocalValue()));
     classes.addTo(tally);
-    Wire stored = out -> out.put(tally).putFlag(summarized);
-    state.update(List.of(stored.toStored()));
+    Wire stored = out -> out.put(tally::writeCounts).putFlag(summarized);
+    state.update(List.of(FORMAT.write(stored)));
   }
 }

@@ -3,6 +3,7 @@ package io.batchmill.operators.feed;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.operators.settings.Section;
 import io.batchmill.operators.settings.SettingException;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import java.io.DataInputStream;
@@ -13,27 +14,62 @@ import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Keeps a feed's settings in its state, and refuses to resume with ones that would misread it. */
-public record SavedSettings(String feed, SortedMap<String, String> values) implements Serializable {
+public record SavedSettings(
+    String feed, SortedMap<String, String> values, SortedMap<String, String> defaults)
+    implements Serializable {
+  private static final StoredFormat FORMAT = new StoredFormat("settings", 1);
+
   /** These apply to each record or batch as it comes. */
   private static final Pattern FREE =
       Pattern.compile(
-          "kernels|idle|out-of-order|max-ahead|input\\.(format|fields|separator|header|time-unit|start)|output\\.partitions"
+          "kernels|idle|out-of-order|max-ahead|late|input\\.(encoding|quotes|format|fields|separator|header|time-unit|start)|output\\.partitions"
               + "|train-from|exclude|labels|ignore-label|layout|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
 
   /** These decide how a window is cut, so they must stay the same within one. */
   private static final Set<String> PER_WINDOW =
       Set.of("batch-size", "max-tokens", "shuffle", "epochs");
 
+  /** Mappings whose keys are the user's own names. Each is stored as one value. */
+  private static final Set<String> WHOLE = Set.of("relations", "fanouts", "splits", "fields");
+
+  /** Words that spell out what a key's absence means. They are stored as that absence. */
+  private static final Map<String, String> DEFAULT_WORDS =
+      Map.of(
+          "relations",
+          "discovered",
+          "retention",
+          "forever",
+          "split-memory",
+          "forever",
+          "buckets",
+          "auto",
+          "tokenizer",
+          "whitespace",
+          "fanouts",
+          "[]",
+          "edge-fields",
+          "[]");
+
   /** Takes the values in force, once all of the section's keys have been read. */
   public static SavedSettings of(FeedSettings settings, Section section) {
-    SortedMap<String, String> values = section.inForce();
+    SortedMap<String, String> values = new TreeMap<>();
+    SortedMap<String, String> defaults = new TreeMap<>();
+    section
+        .inForce(WHOLE)
+        .forEach(
+            (key, setting) -> {
+              values.put(
+                  key,
+                  setting.value().equalsIgnoreCase(DEFAULT_WORDS.get(key)) ? "" : setting.value());
+              defaults.put(key, setting.fallback());
+            });
     values.put("seed", Long.toString(settings.seed()));
     values.put("window", Long.toString(settings.windows().length()));
     if (section.has("splits")) {
@@ -43,7 +79,7 @@ public record SavedSettings(String feed, SortedMap<String, String> values) imple
     // Only the number of stages matters, not how much each draws.
     values.computeIfPresent("fanouts", (key, lists) -> lists.replaceAll("-?\\d+(?=[,\\]])", "n"));
     values.computeIfPresent("negatives", (key, count) -> count.equals("0") ? count : "n");
-    return new SavedSettings(settings.name(), values);
+    return new SavedSettings(settings.name(), values, defaults);
   }
 
   void write(OutputStream state, boolean windowHalfPublished) throws IOException {
@@ -53,30 +89,33 @@ public record SavedSettings(String feed, SortedMap<String, String> values) imple
                     values.entrySet(),
                     entry -> out.putText(entry.getKey()).putText(entry.getValue()))
                 .putFlag(windowHalfPublished);
-    byte[] bytes = saved.toStored();
+    byte[] bytes = FORMAT.write(saved);
     new DataOutputStream(state).writeInt(bytes.length);
     state.write(bytes);
   }
 
   /** Throws a SettingException that names the keys which may not differ from the state's. */
   void checkAgainst(InputStream state) throws IOException {
-    WireReader in = WireReader.ofStored(state.readNBytes(new DataInputStream(state).readInt()));
+    WireReader in = FORMAT.open(state.readNBytes(new DataInputStream(state).readInt()));
     Map<String, String> stored = in.getMap(WireReader::getText, WireReader::getText);
     boolean windowHalfPublished = in.getFlag();
-    // Going by the stored keys lets a later release add keys.
+    // A state that is older than a key was made as if the key had its default.
+    values.keySet().forEach(key -> stored.putIfAbsent(key, defaults.getOrDefault(key, "")));
     List<String> changed =
         stored.keySet().stream()
-            .filter(key -> !Objects.equals(stored.get(key), values.get(key)))
+            .filter(key -> !values.getOrDefault(key, "").equals(stored.get(key)))
             .toList();
     refuse(
         changed.contains("kind")
             ? List.of("kind")
             : changed.stream().filter(key -> !PER_WINDOW.contains(key)).toList(),
-        "differs from the state that the job resumes from; set it back, or start anew with another state and output");
+        "differs from the state that the job resumes from; set it back, or start anew with another"
+            + " state and output");
     if (windowHalfPublished) {
       refuse(
           changed,
-          "cannot change while a window is half published; resume with the old value, and stop between windows");
+          "cannot change while a window is half published; resume with the old value, and stop"
+              + " between windows");
     }
   }
 

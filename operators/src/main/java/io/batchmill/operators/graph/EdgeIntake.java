@@ -6,6 +6,7 @@ import io.batchmill.window.Intake;
 import io.batchmill.window.IntakeBuilder;
 import io.batchmill.window.Rows;
 import io.batchmill.window.Windows;
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import java.util.List;
@@ -25,6 +26,7 @@ import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 final class EdgeIntake<T> extends AbstractStreamOperator<Intake>
     implements OneInputStreamOperator<T, Intake> {
   private static final long serialVersionUID = 1L;
+  private static final StoredFormat FORMAT = new StoredFormat("progress of a stream", 1);
 
   private final GraphFeed feed;
   private final GraphBatches.EdgeOf<T> edgeOf;
@@ -52,7 +54,7 @@ final class EdgeIntake<T> extends AbstractStreamOperator<Intake>
             .getUnionListState(
                 new ListStateDescriptor<>("progress", BytePrimitiveArraySerializer.INSTANCE));
     for (byte[] stored : state.get()) {
-      WireReader in = WireReader.ofStored(stored);
+      WireReader in = FORMAT.open(stored);
       floor = Math.max(floor, in.getLong());
       records = Math.max(records, in.getLong());
     }
@@ -110,7 +112,7 @@ final class EdgeIntake<T> extends AbstractStreamOperator<Intake>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     Wire stored = out -> out.putLong(floor).putLong(records);
-    state.update(List.of(stored.toStored()));
+    state.update(List.of(FORMAT.write(stored)));
   }
 
   private void flush() {

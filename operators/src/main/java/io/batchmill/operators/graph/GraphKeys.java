@@ -10,7 +10,6 @@ import io.batchmill.graph.Schema;
 import io.batchmill.input.Rejection;
 import io.batchmill.operators.feed.FeedKeys;
 import io.batchmill.operators.settings.Section;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -41,7 +40,7 @@ public final class GraphKeys {
     feed.explain(
         "fanouts", "Up to " + MOST_HOPS + " numbers from -1, or such a list per relation", "`[]`");
     feed.explain("exclude", "`pair`, `id`, `none`", "`pair` with `visibility: window`, else `id`");
-    feed.explain("retention", "A duration", "`forever`");
+
     feed.explain("train-from", "A time", "");
     Schema schema = schema(feed);
     GraphSettings.Visibility visibility =
@@ -61,9 +60,7 @@ public final class GraphKeys {
             feed.integer("negatives", 0, 0, 10_000),
             feed.choice("strategy", GraphSettings.Strategy.UNIFORM),
             visibility,
-            !feed.has("retention") || feed.is("retention", "forever")
-                ? Rules.FOREVER
-                : FeedKeys.millis(feed, "retention", Duration.ZERO, 0),
+            FeedKeys.millisOrForever(feed, "retention").orElse(Rules.FOREVER),
             trainFrom(settings, feed),
             feed.choices("edge-fields", Field.class).stream()
                 .map(field -> EdgeField.valueOf(field.name()))

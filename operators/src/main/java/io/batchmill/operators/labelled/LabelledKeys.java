@@ -7,7 +7,6 @@ import io.batchmill.labelled.LabelledFeed;
 import io.batchmill.labelled.LabelledSettings;
 import io.batchmill.operators.feed.FeedKeys;
 import io.batchmill.operators.settings.Section;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 
@@ -21,7 +20,7 @@ public final class LabelledKeys {
     }
     feed.explain("clip", "A number of samples", "");
     feed.explain("feature-count", "A number", "The commonest in the first window");
-    feed.explain("split-memory", "A duration", "`forever`");
+
     feed.explain("drop-labels", "A list", "");
     feed.explain("keep-labels", "A list", "");
     return new LabelledFeed(
@@ -32,9 +31,7 @@ public final class LabelledKeys {
             // YAML 1.1 tools rewrite off as false.
             feed.is("balance", "false") ? Balance.OFF : feed.choice("balance", Balance.OFF),
             feed.integer("feature-count", LabelledSettings.DISCOVERED, 0, Integer.MAX_VALUE),
-            !feed.has("split-memory") || feed.is("split-memory", "forever")
-                ? LabelledSettings.FOREVER
-                : FeedKeys.millis(feed, "split-memory", Duration.ZERO, 0)));
+            FeedKeys.millisOrForever(feed, "split-memory").orElse(LabelledSettings.FOREVER)));
   }
 
   private static LabelFilter filter(Section feed) {

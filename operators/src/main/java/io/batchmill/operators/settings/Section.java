@@ -34,7 +34,10 @@ public final class Section {
   private final Set<String> known = new TreeSet<>();
   private final Map<String, Section> children = new LinkedHashMap<>();
   private final Map<String, Usage> usages = new HashMap<>();
-  private final Map<String, String> typed = new HashMap<>();
+  private final Map<String, Setting> typed = new HashMap<>();
+
+  /** A key's value, and the one that its absence gives. */
+  public record Setting(String value, String fallback) {}
 
   /** What a key takes and what its absence means, for the generated page of options. */
   public record Usage(String values, String fallback) {}
@@ -104,7 +107,7 @@ public final class Section {
         key,
         any ? "An integer" : String.format(Locale.ROOT, "%,d to %,d", min, max),
         fallback < min ? "" : "" + fallback);
-    return noted(key, text(key).map(text -> toNumber(key, text, min, max)).orElse(fallback));
+    return noted(key, text(key).map(text -> toNumber(key, text, min, max)), fallback);
   }
 
   public int integer(String key, int fallback, int min, int max) {
@@ -129,9 +132,13 @@ public final class Section {
 
   public boolean flag(String key, boolean fallback) {
     explain(key, "`true`, `false`", "`" + fallback + "`");
-    return switch (text(key).orElse(String.valueOf(fallback)).toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "on" -> noted(key, true);
-      case "false", "no", "off" -> noted(key, false);
+    return noted(key, text(key).map(text -> toFlag(key, text)), fallback);
+  }
+
+  private boolean toFlag(String key, String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on" -> true;
+      case "false", "no", "off" -> false;
       default -> throw error(key, "must be true or false");
     };
   }
@@ -140,8 +147,7 @@ public final class Section {
   public <E extends Enum<E>> E choice(String key, E fallback) {
     explain(key, spelt(fallback.getDeclaringClass()), "`" + spelt(fallback) + "`");
     return noted(
-        key,
-        text(key).map(text -> toChoice(key, text, fallback.getDeclaringClass())).orElse(fallback));
+        key, text(key).map(text -> toChoice(key, text, fallback.getDeclaringClass())), fallback);
   }
 
   public <E extends Enum<E>> Set<E> choices(String key, Class<E> type) {
@@ -178,7 +184,8 @@ public final class Section {
     explain(key, "A duration", "`" + TimeUtils.formatWithHighestUnit(fallback) + "`");
     Optional<String> text = text(key);
     try {
-      return noted(key, text.map(TimeUtils::parseDuration).orElse(fallback).toMillis());
+      return noted(
+          key, text.map(TimeUtils::parseDuration).map(Duration::toMillis), fallback.toMillis());
     } catch (IllegalArgumentException | ArithmeticException e) {
       throw error(
           key, "'" + text.orElse("") + "' is not a duration such as 500 ms, 10 s, 5 min or 1 d");
@@ -208,27 +215,27 @@ public final class Section {
   }
 
   /**
-   * The keys that were asked for, by dotted path, with their values: defaults filled in, spelling
-   * evened out.
+   * The keys that were asked for, by dotted path. Typed values have their spelling evened out.
+   *
+   * @param whole the names of mappings that count as one value
    */
-  public SortedMap<String, String> inForce() {
-    SortedMap<String, String> all = new TreeMap<>();
+  public SortedMap<String, Setting> inForce(Set<String> whole) {
+    SortedMap<String, Setting> all = new TreeMap<>();
     for (String key : known) {
       Section child = children.get(key);
-      if (child != null && !usages.containsKey(key)) {
-        child.inForce().forEach((inner, value) -> all.put(key + "." + inner, value));
+      if (child != null && !whole.contains(key)) {
+        child.inForce(whole).forEach((inner, setting) -> all.put(key + "." + inner, setting));
       } else {
         String value = requireNonNullElse(values.get(key), "").toString();
-        Usage usage = usages.get(key);
-        boolean isDefault = usage != null && usage.fallback().equalsIgnoreCase("`" + value + "`");
-        all.put(key, typed.getOrDefault(key, isDefault ? "" : value));
+        all.put(key, typed.getOrDefault(key, new Setting(value, "")));
       }
     }
     return all;
   }
 
-  private <T> T noted(String key, T value) {
-    typed.put(key, String.valueOf(value));
+  private <T> T noted(String key, Optional<T> given, T fallback) {
+    T value = given.orElse(fallback);
+    typed.put(key, new Setting(value.toString(), fallback.toString()));
     return value;
   }
 

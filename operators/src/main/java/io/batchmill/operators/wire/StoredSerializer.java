@@ -1,14 +1,11 @@
 package io.batchmill.operators.wire;
 
+import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
-import io.batchmill.wire.WireReader;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
-/**
- * Keeps the state of a source or sink as the bytes of {@link Wire#toStored}, which carry their own
- * version.
- */
-public record StoredSerializer<T extends Wire>(Wire.Reader<T> reader)
+/** Keeps the state of a source or sink as bytes that carry their own version. */
+public record StoredSerializer<T extends Wire>(StoredFormat format, Wire.Reader<T> reader)
     implements SimpleVersionedSerializer<T> {
   @Override
   public int getVersion() {
@@ -17,11 +14,11 @@ public record StoredSerializer<T extends Wire>(Wire.Reader<T> reader)
 
   @Override
   public byte[] serialize(T state) {
-    return state.toStored();
+    return format.write(state);
   }
 
   @Override
   public T deserialize(int version, byte[] stored) {
-    return reader.read(WireReader.ofStored(stored));
+    return reader.read(format.open(stored));
   }
 }

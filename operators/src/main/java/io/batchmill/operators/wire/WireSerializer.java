@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends messages between subtasks. Nobody changes a message after emitting it, so none is copied.
- * State never goes through this class: it is stored as bytes, by {@link Wire#toStored}.
+ * State never goes through this class: it is stored as bytes, in a {@code StoredFormat}.
  */
 final class WireSerializer<T extends Wire> extends TypeSerializer<T> {
   private static final long serialVersionUID = 1L;
