@@ -1,12 +1,16 @@
 package io.batchmill.feed;
 
 import io.batchmill.batch.Note;
+import io.batchmill.input.Warning;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -30,12 +34,19 @@ public final class Tally implements Wire {
   /** Set once the last batch of a bounded input has been planned. */
   public static final String ENDED = "ended";
 
+  /** Starts the name of a count that is in no metric and no summary. */
+  public static final String INTERNAL = "internal/";
+
+  /** How much of the input's files has been read, in bytes on disk. */
+  public static final String FILE_BYTES = INTERNAL + "file_bytes";
+
   /** The counts that every feed reports, even while they are 0. */
   public static final List<String> ALWAYS =
       List.of(READ, ACCEPTED, SKIPPED, REJECTED, LATE, BATCHES);
 
   private final SortedMap<String, Long> counts = new TreeMap<>();
   private final List<Note> rejections = new ArrayList<>();
+  private final Map<String, Warning> warnings = new LinkedHashMap<>();
 
   public void add(String name, long count) {
     if (count != 0) {
@@ -52,6 +63,19 @@ public final class Tally implements Wire {
 
   public List<Note> rejections() {
     return Collections.unmodifiableList(rejections);
+  }
+
+  /** Keeps the first warning of each cause. */
+  public void warn(Warning warning) {
+    warnings.putIfAbsent(warning.cause(), warning);
+  }
+
+  public Collection<Warning> warnings() {
+    return Collections.unmodifiableCollection(warnings.values());
+  }
+
+  public boolean isEmpty() {
+    return counts.isEmpty() && warnings.isEmpty();
   }
 
   public long get(String name) {
@@ -80,11 +104,13 @@ public final class Tally implements Wire {
   @Override
   public void write(WireWriter out) {
     out.put(this::writeCounts).putAll(rejections);
+    out.putAll(warnings(), warning -> out.putText(warning.cause()).putText(warning.text()));
   }
 
   public static Tally read(WireReader in) {
     Tally tally = readCounts(in);
     tally.rejections.addAll(in.getAll(Note::read));
+    in.getAll(each -> new Warning(each.getText(), each.getText())).forEach(tally::warn);
     return tally;
   }
 }

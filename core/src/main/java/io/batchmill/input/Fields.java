@@ -36,6 +36,11 @@ public interface Fields {
     return Numbers.integer(field, required(field));
   }
 
+  /** How the record was read, in one line: its format, where each field is, and what is unused. */
+  default String describe() {
+    return "";
+  }
+
   /** Moves to the record's next row, in formats that have several; false after the last. */
   default boolean nextRow() {
     return false;

@@ -64,8 +64,13 @@ public final class IntakeBuilder {
     weight += 8 + Math.min(record.length(), Note.LONGEST_RECORD) / 8;
   }
 
+  /** The counts and warnings that go out with the next intake. */
+  public Tally tally() {
+    return tally;
+  }
+
   public boolean isEmpty() {
-    return accepted + skipped + rejected.size() == 0;
+    return accepted + skipped + rejected.size() == 0 && tally.isEmpty();
   }
 
   public boolean isFull() {

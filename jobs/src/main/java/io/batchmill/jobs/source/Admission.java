@@ -4,6 +4,7 @@ import io.batchmill.feed.FeedSettings;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.TimeSpelling;
+import io.batchmill.input.Warning;
 import io.batchmill.window.Intake;
 import io.batchmill.window.IntakeBuilder;
 import io.batchmill.window.Rows;
@@ -69,6 +70,9 @@ final class Admission {
         observer.skipped();
       }
       return false;
+    }
+    if (observer != null) {
+      observer.parsed(fields);
     }
     boolean recordShown = false;
     boolean accepted = false;
@@ -147,6 +151,14 @@ final class Admission {
     if (builder.isFull()) {
       flush();
     }
+  }
+
+  void warn(Warning warning) {
+    builder.tally().warn(warning);
+  }
+
+  void count(String name, long count) {
+    builder.tally().add(name, count);
   }
 
   void flush() {

@@ -5,6 +5,7 @@ import io.batchmill.jobs.format.Formats;
 import io.batchmill.jobs.format.InputFiles;
 import io.batchmill.jobs.format.RecordFormat;
 import io.batchmill.operators.settings.Section;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
@@ -40,6 +41,11 @@ final class FileInput extends Input {
     this.files = found.stream().map(Path::toString).toList();
     this.format =
         Formats.choose(input, found.get(0), feed.kind().equals("text"), feed.fieldNames());
+  }
+
+  @Override
+  public long fileBytes() {
+    return files.stream().mapToLong(file -> new File(file).length()).sum();
   }
 
   @Override

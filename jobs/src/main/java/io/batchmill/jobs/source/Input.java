@@ -11,6 +11,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -77,14 +79,27 @@ public abstract sealed class Input implements Serializable permits FileInput, To
 
   /** Reads what the input holds now, outside Flink, each partition in order. */
   public void scan(Verdicts verdicts) throws IOException {
+    scan(verdicts, intake -> {}, () -> false);
+  }
+
+  /**
+   * The same, until the caller has had enough. It also hands over what the job's source would emit.
+   *
+   * @return whether it reached the end
+   */
+  public boolean scan(Verdicts verdicts, Consumer<Intake> intakes, BooleanSupplier enough)
+      throws IOException {
     Admission admission = new Admission(this, this instanceof FileInput);
+    admission.sendTo(intakes);
     admission.showTo(verdicts);
     List<Partition> partitions = partitionsToPresentEnd();
     try (Fetcher fetcher = newFetcher(admission)) {
       partitions.forEach(fetcher::add);
       Deadline deadline = Deadline.fromNow(SCAN_PATIENCE);
       while (!partitions.stream().allMatch(partition -> partition.ended)) {
-        if (fetcher.fetch()) {
+        if (enough.getAsBoolean()) {
+          return false;
+        } else if (fetcher.fetch()) {
           admission.flush();
           deadline = Deadline.fromNow(SCAN_PATIENCE);
         } else if (deadline.isOverdue()) {
@@ -94,6 +109,13 @@ public abstract sealed class Input implements Serializable permits FileInput, To
         }
       }
     }
+    admission.flush();
+    return true;
+  }
+
+  /** The size on disk of the files that it reads; 0 if it reads topics. */
+  public long fileBytes() {
+    return 0;
   }
 
   /** The topics that it reads; none if it reads files. */

@@ -138,6 +138,7 @@ final class TopicFetcher implements Fetcher {
         }
       }
       reading.partition.memory = reading.parser.memory();
+      reading.parser.takeWarnings().forEach(admission::warn);
       // Skipped and rejected records move no clock, so they must not hold windows open either.
       if (heard) {
         reading.wake();
@@ -166,7 +167,8 @@ final class TopicFetcher implements Fetcher {
           new IllegalStateException(
               "the next records of the input, "
                   + gone.offsetOutOfRangePartitions()
-                  + ", are gone from Kafka: retention has deleted them, or the topic was made anew"));
+                  + ", are gone from Kafka: retention has deleted them, or the topic was made"
+                  + " anew"));
     }
   }
 

@@ -14,6 +14,9 @@ public interface Verdicts {
    */
   void accepted(String place, long position, long time, Fields fields) throws Rejection;
 
+  /** Sees each record that has fields, before its rows are judged. */
+  default void parsed(Fields fields) {}
+
   void skipped();
 
   void rejected(String place, String reason);

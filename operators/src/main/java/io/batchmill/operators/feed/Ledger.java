@@ -7,6 +7,7 @@ import io.batchmill.feed.ClassCount;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.feed.Tally;
+import io.batchmill.input.Warning;
 import io.batchmill.window.Windows;
 import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
@@ -55,6 +56,7 @@ final class Ledger extends AbstractStreamOperator<Note>
   private transient ClassLedger classes;
   private transient MetricGroup feedMetrics;
   private transient Set<String> gauged;
+  private transient Set<String> warnedOf;
   private boolean summarized;
   private boolean warned;
 
@@ -73,6 +75,7 @@ final class Ledger extends AbstractStreamOperator<Note>
     // Reporters read from their own threads.
     totals = new ConcurrentHashMap<>();
     gauged = new HashSet<>();
+    warnedOf = new HashSet<>();
     feedMetrics = FeedMetrics.of(this, settings);
     classes = new ClassLedger(feedMetrics);
     Tally.ALWAYS.forEach(this::total);
@@ -96,7 +99,7 @@ final class Ledger extends AbstractStreamOperator<Note>
   }
 
   private void gauge(String name) {
-    if (gauged.add(name)) {
+    if (!name.startsWith(Tally.INTERNAL) && gauged.add(name)) {
       feedMetrics.gauge(name, () -> count(name));
     }
   }
@@ -127,9 +130,16 @@ final class Ledger extends AbstractStreamOperator<Note>
   @Override
   public void processElement(StreamRecord<Tally> tally) {
     add(tally.getValue());
+    tally.getValue().warnings().forEach(this::warn);
     tally.getValue().rejections().forEach(note -> output.collect(new StreamRecord<>(note)));
     if (count(Tally.BATCHES) >= BATCHES_TO_JUDGE_BY) {
       warnOfThinBatches();
+    }
+  }
+
+  private void warn(Warning warning) {
+    if (warnedOf.add(warning.cause())) {
+      log.warn("{}: {}", settings.name(), warning.text());
     }
   }
 
@@ -153,7 +163,7 @@ final class Ledger extends AbstractStreamOperator<Note>
       warnOfThinBatches();
       ObjectNode summary = JsonNodeFactory.instance.objectNode();
       Stream.concat(Tally.ALWAYS.stream(), totals.keySet().stream().sorted())
-          .filter(name -> !name.equals(Tally.ENDED))
+          .filter(name -> !name.equals(Tally.ENDED) && !name.startsWith(Tally.INTERNAL))
           .forEach(name -> summary.put(name, count(name)));
       classes.addTo(summary);
       output.collect(new StreamRecord<>(new Note(Note.Kind.SUMMARY, "", summary.toString())));

@@ -32,7 +32,7 @@ public final class Messages {
 
   /** Sends counts to the ledger, if there are any. */
   public static void report(Output<?> output, Tally tally) {
-    if (!tally.counts().isEmpty()) {
+    if (!tally.isEmpty()) {
       output.collect(TALLIES, new StreamRecord<>(tally));
     }
   }
