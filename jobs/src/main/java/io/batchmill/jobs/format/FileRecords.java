@@ -14,6 +14,9 @@ public interface FileRecords extends Closeable {
   /** The line on which the record starts, from 1. */
   long line();
 
+  /** How far the file on disk has been read. At a given record it is the same in every pass. */
+  long bytesRead() throws IOException;
+
   /** The record as the file has it, for the rejected output. */
   String raw();
 

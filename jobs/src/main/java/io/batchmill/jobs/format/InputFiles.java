@@ -3,14 +3,10 @@ package io.batchmill.jobs.format;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.input.Rejection;
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.Comparator;
@@ -19,9 +15,8 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
 
-/** Finds and opens the files that {@code input.file} names. */
+/** Finds the files that {@code input.file} names. */
 public final class InputFiles {
   private static final String GZIP = ".gz";
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
@@ -102,40 +97,8 @@ public final class InputFiles {
     return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
   }
 
-  /** The file's content, gunzipped if its name ends in ".gz". */
-  static InputStream open(Path file) throws IOException {
-    InputStream in = null;
-    try {
-      in = Files.newInputStream(file);
-      return lowerCaseName(file).endsWith(GZIP) ? new GZIPInputStream(in, 1 << 16) : in;
-    } catch (IOException e) {
-      if (in != null) {
-        in.close();
-      }
-      throw unreadable(file, e);
-    }
-  }
-
-  /** The start of the file's content. */
-  static byte[] read(Path file, int mostBytes) throws IOException {
-    InputStream in = open(file);
-    try (in) {
-      return in.readNBytes(mostBytes);
-    } catch (IOException e) {
-      throw unreadable(file, e);
-    }
-  }
-
-  static IOException unreadable(Path file, IOException cause) {
-    String why = cause.getMessage();
-    if (cause instanceof NoSuchFileException) {
-      why = "it does not exist";
-    } else if (cause instanceof AccessDeniedException) {
-      why = "permission denied";
-    } else if (cause instanceof EOFException) {
-      why = "it is cut short";
-    }
-    return new IOException("cannot read " + file + ": " + why, cause);
+  static boolean isGzipped(Path file) {
+    return lowerCaseName(file).endsWith(GZIP);
   }
 
   private static String lowerCaseName(Path file) {

@@ -26,7 +26,7 @@ final class JsonElements extends Pieces {
 
   /** The file's elements if it is an array of objects, and else its lines. */
   static Pieces orLines(Path file) throws IOException {
-    String start = new String(InputFiles.read(file, LOOKAHEAD), UTF_8);
+    String start = new String(FileContent.start(file, LOOKAHEAD), UTF_8);
     return ARRAY_OF_OBJECTS.matcher(start).lookingAt() ? new JsonElements(file) : new Lines(file);
   }
 

@@ -6,6 +6,7 @@ import io.batchmill.input.Rejection;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +46,7 @@ record SafetensorsFormat(FieldMap fields) implements RecordFormat {
 
   @Override
   public FileRecords open(Path file) throws IOException {
-    byte[] document = InputFiles.read(file, LARGEST_DOCUMENT + 1);
+    byte[] document = FileContent.start(file, LARGEST_DOCUMENT + 1);
     return new FileRecords() {
       private boolean taken;
 
@@ -59,6 +60,11 @@ record SafetensorsFormat(FieldMap fields) implements RecordFormat {
       @Override
       public long line() {
         return 1;
+      }
+
+      @Override
+      public long bytesRead() throws IOException {
+        return taken ? Files.size(file) : 0;
       }
 
       @Override

@@ -34,6 +34,11 @@ final class SplitFile implements FileRecords {
   }
 
   @Override
+  public long bytesRead() throws IOException {
+    return pieces.bytesRead();
+  }
+
+  @Override
   public String raw() {
     return new String(record, UTF_8);
   }

@@ -128,6 +128,11 @@ final class TableFile implements FileRecords {
   }
 
   @Override
+  public long bytesRead() throws IOException {
+    return lines.bytesRead();
+  }
+
+  @Override
   public String raw() {
     return new String(record, UTF_8);
   }

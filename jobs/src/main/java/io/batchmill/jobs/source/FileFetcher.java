@@ -1,5 +1,6 @@
 package io.batchmill.jobs.source;
 
+import io.batchmill.feed.Tally;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.jobs.format.FileRecords;
@@ -24,6 +25,9 @@ final class FileFetcher implements Fetcher {
   private final Admission admission;
   private final Queue<Partition> unread = new ArrayDeque<>();
   private @Nullable Line line;
+
+  /** The bytes of the open file that were counted, by this run or the one that it resumes. */
+  private long counted;
 
   private record Line(Path file, FileRecords records) implements Admission.Entry {
     @Override
@@ -69,16 +73,29 @@ final class FileFetcher implements Fetcher {
       Partition file = unread.element();
       if (line == null) {
         line = new Line(Path.of(file.name), format.open(Path.of(file.name)));
+        counted = 0;
       }
       if (!line.records().next()) {
+        countBytes(line.records());
         end(file);
         count += RECORDS_PER_FILE;
       } else if (line.number() >= file.next) {
         admission.admit(file, line);
         file.next = line.number() + 1;
+      } else if (line.number() + 1 == file.next) {
+        counted = line.records().bytesRead();
       }
     }
+    if (line != null && line.number() + 1 == unread.element().next) {
+      countBytes(line.records());
+    }
     return any;
+  }
+
+  private void countBytes(FileRecords records) throws IOException {
+    long read = records.bytesRead();
+    admission.count(Tally.FILE_BYTES, read - counted);
+    counted = read;
   }
 
   private void end(Partition file) throws IOException {
