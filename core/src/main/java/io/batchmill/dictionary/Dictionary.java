@@ -9,9 +9,9 @@ import io.batchmill.wire.StoredFormat;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,10 +85,11 @@ public final class Dictionary {
     while (waiting.hasUpTo(watermark)) {
       long tick = waiting.firstTick();
       int firstAdded = entries.size();
-      Queue<int[]> knownBefore = addNewKeys(tick);
+      LongArrayList firstPositions = new LongArrayList();
+      Queue<int[]> knownBefore = addNewKeys(tick, firstPositions);
       publishNew(publish);
       Map<String, Integer> sizesNow = sizes();
-      BitSet named = new BitSet();
+
       waiting.forEach(
           tick,
           keys -> {
@@ -105,8 +106,7 @@ public final class Dictionary {
               }
               if (entry >= firstAdded
                   && keys.times().get(key) != Mentions.LOOKUP
-                  && !named.get(entry - firstAdded)) {
-                named.set(entry - firstAdded);
+                  && keys.positions().get(key) == firstPositions.getLong(entry - firstAdded)) {
                 added.add(key);
               }
             }
@@ -134,8 +134,12 @@ public final class Dictionary {
     return ids;
   }
 
-  /** Returns, for each block in turn, the entries that its keys had before. */
-  private Queue<int[]> addNewKeys(long tick) {
+  /**
+   * Returns, for each block in turn, the entries that its keys had before.
+   *
+   * @param firstPositions gets, for each new entry, the position of its first mention
+   */
+  private Queue<int[]> addNewKeys(long tick, LongArrayList firstPositions) {
     Queue<int[]> known = new ArrayDeque<>();
     Mentions unseen = new Mentions(0);
     waiting.forEach(
@@ -162,6 +166,7 @@ public final class Dictionary {
             unseen.keys.start(key + 1),
             nextIds[space]);
         count(space, nextIds[space]);
+        firstPositions.add(unseen.position(key));
       }
     }
     return known;

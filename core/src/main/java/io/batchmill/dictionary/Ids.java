@@ -9,7 +9,8 @@ import io.batchmill.wire.WireWriter;
  * The dictionary's reply to one block.
  *
  * @param ids for each of the block's keys, its id or {@link #ABSENT}
- * @param added the keys that this tick added. Each is named in the reply to one block only
+ * @param added the keys that this tick added. Each is named only in the reply to the block that
+ *     mentions it first
  */
 public record Ids(long tick, long block, int[] ids, int[] added, Excerpt excerpt) implements Wire {
   public static final int ABSENT = -1;

@@ -61,6 +61,10 @@ public final class Mentions {
     return keys.size();
   }
 
+  long position(int key) {
+    return positions.getLong(key);
+  }
+
   int[] inInputOrder() {
     int[] order = IntStream.range(0, keys.size()).toArray();
     IntArrays.quickSort(

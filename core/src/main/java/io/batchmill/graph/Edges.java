@@ -21,13 +21,22 @@ public final class Edges {
 
   public static final int DST_ORDINAL = Rows.OWN + 6;
 
-  /** {@link #NEW_SRC} and {@link #NEW_DST}, each set on one row for every numbered node. */
+  /** {@link #NEW_SRC} and {@link #NEW_DST}, each set on the first row of every numbered node. */
   public static final int INTRODUCES = Rows.OWN + 7;
+
+  /**
+   * What the same column holds once a row is a planned target: how many of its pane's nodes of the
+   * {@code dst} type appeared after its time. It is 0 where negatives may be any of them.
+   */
+  public static final int LATER_NODES = INTRODUCES;
 
   static final int COLUMNS = Rows.OWN + 8;
 
   public static final int NEW_SRC = 1;
   public static final int NEW_DST = 2;
+
+  /** Marks an add that reaches the planner only because it introduces a node. */
+  static final int NO_TARGET = 4;
 
   private Edges() {}
 }

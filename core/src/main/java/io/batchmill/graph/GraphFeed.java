@@ -8,6 +8,7 @@ import io.batchmill.feed.FeedSettings;
 import io.batchmill.feed.Tally;
 import io.batchmill.input.FieldNames;
 import io.batchmill.input.Limit;
+import io.batchmill.state.Store;
 import io.batchmill.window.Rows;
 import io.batchmill.wire.Column;
 import io.batchmill.wire.Table;
@@ -104,7 +105,7 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
     BitSet unintroduced = new BitSet(ids.ids().length);
     Arrays.stream(ids.added()).forEach(unintroduced::set);
     int[] flags = new int[block.size()];
-    for (int row = 0; row < flags.length && ids.added().length > 0; row++) {
+    for (int row : unintroduced.isEmpty() ? new int[0] : Rows.inputOrder(block)) {
       if (block.column(Edges.OPERATION).get(row) == Updates.ADD) {
         flags[row] |=
             take(unintroduced, block.column(Edges.SRC_ORDINAL).getInt(row)) ? Edges.NEW_SRC : 0;
@@ -123,16 +124,32 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
     return present;
   }
 
-  /** The rows that become targets, without the columns that only updates need. */
+  /** The rows that the planner needs, without the columns that only updates do. */
   public Table targets(Table edges) {
-    Table targets =
-        edges
-            .where(Edges.OPERATION, operation -> operation == Updates.ADD)
-            .where(Rows.TIME, time -> time >= graph.trainFrom());
-    Column unused = Column.constant(targets.size(), 0);
-    return targets
-        .with(Edges.WEIGHT, unused)
-        .with(Edges.DST_ORDINAL, unused)
-        .with(Edges.INTRODUCES, unused);
+    Table adds = edges.where(Edges.OPERATION, operation -> operation == Updates.ADD);
+    Table rows;
+    if (graph.timesNegatives()) {
+      Column times = adds.column(Rows.TIME);
+      Column flags = adds.column(Edges.INTRODUCES);
+      Column marked =
+          Column.of(
+              adds.size(),
+              row -> flags.get(row) | (times.get(row) < graph.trainFrom() ? Edges.NO_TARGET : 0));
+      rows =
+          adds.with(Edges.INTRODUCES, marked)
+              .where(Edges.INTRODUCES, marks -> marks != Edges.NO_TARGET);
+    } else {
+      rows = adds.where(Rows.TIME, time -> time >= graph.trainFrom());
+      rows = rows.with(Edges.LATER_NODES, Column.constant(rows.size(), 0));
+    }
+    Column unused = Column.constant(rows.size(), 0);
+    return rows.with(Edges.WEIGHT, unused).with(Edges.DST_ORDINAL, unused);
+  }
+
+  @Override
+  public Preparer newPreparer(Store memory) {
+    return graph.timesNegatives()
+        ? new NodeAppearances(graph, memory)
+        : Feed.super.newPreparer(memory);
   }
 }

@@ -58,6 +58,11 @@ public record GraphSettings(
     return nodeIds == NodeIds.DENSE || negatives > 0;
   }
 
+  /** Whether a negative must have appeared by its pair's time. */
+  boolean timesNegatives() {
+    return isTemporal() && negatives > 0;
+  }
+
   /** The dictionary space of a node type. */
   public String nodeSpace(int type) {
     return (nodeIds == NodeIds.DENSE ? "node:" : "ordinal:") + schema.nodeTypes().get(type);

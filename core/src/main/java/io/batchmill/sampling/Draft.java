@@ -48,6 +48,12 @@ public record Draft(Ticket ticket, Column negativeOf, Column negatives, List<Lay
     return pair < targets().size() ? pair : negativeOf.getInt(pair - targets().size());
   }
 
+  long destination(int pair) {
+    return pair < targets().size()
+        ? targets().column(Edges.DST).get(pair)
+        : negatives.get(pair - targets().size());
+  }
+
   Draft withNegatives(Column targetOfEach, Column dst) {
     return new Draft(ticket, targetOfEach, dst, layers);
   }
@@ -65,7 +71,7 @@ public record Draft(Ticket ticket, Column negativeOf, Column negatives, List<Lay
     int srcType = graph.schema().srcType(relation(ticket));
     int dstType = graph.schema().dstType(relation(ticket));
     Column sources = targets().column(Edges.SRC);
-    Column destinations = Column.concat(List.of(targets().column(Edges.DST), negatives));
+
     NodeNumbering nodes = new NodeNumbering(layers, 2 * pairs());
     int[] from = new int[pairs()];
     int[] to = new int[pairs()];
@@ -74,7 +80,7 @@ public record Draft(Ticket ticket, Column negativeOf, Column negatives, List<Lay
           nodes.position(sources.get(targetOf(pair)), srcType, graph.isTemporal() ? pair : 0);
     }
     for (int pair = 0; pair < to.length; pair++) {
-      to[pair] = nodes.position(destinations.get(pair), dstType, graph.isTemporal() ? pair : 0);
+      to[pair] = nodes.position(destination(pair), dstType, graph.isTemporal() ? pair : 0);
     }
     return with(nodes.layer(from, to, EdgeField.table(field -> Column.constant(0, 0))));
   }

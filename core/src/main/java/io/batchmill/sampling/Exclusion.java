@@ -37,11 +37,35 @@ final class Exclusion {
     this.excluder = new EdgeExcluder(kernels);
   }
 
-  /** For each node, the other ends or the ids of the targets that it is an end of, ascending. */
-  static Ragged hiddenFrom(GraphSettings graph, Draft draft, Column nodes, Column types) {
-    if (graph.exclude() == GraphSettings.Exclude.NONE) {
-      return Ragged.empty(nodes.size());
+  /**
+   * For each node, what its own pair hides from it: the pair's other end, or the target's id. A
+   * negative hides its target's id too, or the edge would show in negatives alone.
+   */
+  static Ragged hiddenByOwnPair(
+      GraphSettings graph, Draft draft, Column nodes, Column types, Column pairs) {
+    Table targets = draft.targets();
+    int relation = Draft.relation(draft.ticket());
+    int srcType = graph.schema().srcType(relation);
+    int dstType = graph.schema().dstType(relation);
+    boolean byId = graph.exclude() == GraphSettings.Exclude.ID;
+    int[] starts = new int[nodes.size() + 1];
+    LongArrayList all = new LongArrayList();
+    for (int row = 0; row < nodes.size(); row++) {
+      int pair = pairs.getInt(row);
+      int target = draft.targetOf(pair);
+      long src = targets.column(Edges.SRC).get(target);
+      long dst = draft.destination(byId ? target : pair);
+      boolean isSrc = nodes.get(row) == src && types.get(row) == srcType;
+      if (isSrc || (nodes.get(row) == dst && types.get(row) == dstType)) {
+        all.add(byId ? targets.column(Edges.ID).get(target) : isSrc ? dst : src);
+      }
+      starts[row + 1] = all.size();
     }
+    return new Ragged(starts, Column.of(all));
+  }
+
+  /** For each node, the other ends or the ids of the targets that it is an end of, ascending. */
+  static Ragged hiddenByAllTargets(GraphSettings graph, Draft draft, Column nodes, Column types) {
     Table targets = draft.targets();
     int relation = Draft.relation(draft.ticket());
     boolean byId = graph.exclude() == GraphSettings.Exclude.ID;

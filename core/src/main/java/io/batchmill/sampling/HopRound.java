@@ -118,12 +118,25 @@ record HopRound(GraphFeed feed, int hop) implements Round {
         graph.isTemporal()
             ? Column.of(rows.size(), row -> times.get(draft.targetOf(subgraphs.getInt(row))))
             : Column.constant(rows.size(), 0);
-    // In a shared subgraph, the targets' ends are all expanded in the first hop.
-    Ragged hidden =
-        hop == 0 || graph.isTemporal()
-            ? Exclusion.hiddenFrom(graph, draft, nodes, types)
-            : Ragged.empty(rows.size());
-    return Query.of(draft.ticket(), name(), 0, origins, nodes, lanes, subgraphs, limits, hidden);
+    Ragged hidden;
+    if (graph.exclude() == GraphSettings.Exclude.NONE || (hop > 0 && !graph.isTemporal())) {
+      // In a shared subgraph, the targets' ends are all expanded in the first hop.
+      hidden = Ragged.empty(rows.size());
+    } else if (graph.isTemporal()) {
+      hidden = Exclusion.hiddenByOwnPair(graph, draft, nodes, types, subgraphs);
+    } else {
+      hidden = Exclusion.hiddenByAllTargets(graph, draft, nodes, types);
+    }
+    return Query.of(
+        draft.ticket(),
+        name(),
+        Column.constant(rows.size(), 0),
+        origins,
+        nodes,
+        lanes,
+        subgraphs,
+        limits,
+        hidden);
   }
 
   @Override

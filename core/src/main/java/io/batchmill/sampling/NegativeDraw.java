@@ -5,6 +5,7 @@ import io.batchmill.random.Permutation;
 import io.batchmill.wire.Column;
 import io.batchmill.wire.Ragged;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
@@ -29,7 +30,7 @@ final class NegativeDraw {
   NegativeDraw(Query query, Neighbourhoods links, int wanted) {
     this.query = query;
     this.links = links;
-    this.wanted = Math.min(wanted, query.population());
+    this.wanted = (int) Math.min(wanted, query.populations().max());
     this.keys = query.keys();
     this.drawn = new int[Math.multiplyExact(query.size(), this.wanted)];
     this.counts = new int[query.size()];
@@ -37,24 +38,23 @@ final class NegativeDraw {
   }
 
   Ragged draw() {
-    int population = query.population();
+
     // A source that links to most nodes would walk far for each of its targets.
-    IntPredicate crowded = row -> links.degree(row) > population - population / 16;
+    IntPredicate crowded = row -> links.degree(row) > population(row) - population(row) / 16;
     Long2ObjectOpenHashMap<int[]> freeOfSource = new Long2ObjectOpenHashMap<>();
-    IntStream.range(0, query.size())
-        .filter(crowded)
-        .forEach(
-            row ->
-                drawAmong(
-                    row,
-                    freeOfSource.computeIfAbsent(
-                        query.nodes().get(row), (long source) -> free(row))));
+    int[] crowdedRows = IntStream.range(0, query.size()).filter(crowded).toArray();
+    // A source's largest population comes first, so that its free nodes serve all its rows.
+    IntArrays.quickSort(crowdedRows, (a, b) -> Integer.compare(population(b), population(a)));
+    for (int row : crowdedRows) {
+      drawAmong(
+          row, freeOfSource.computeIfAbsent(query.nodes().get(row), (long source) -> free(row)));
+    }
     int[] walking = IntStream.range(0, query.size()).filter(crowded.negate()).toArray();
     while (walking.length > 0) {
       walk(walking);
       walking =
           Arrays.stream(walking)
-              .filter(row -> counts[row] < wanted && steps[row] < population)
+              .filter(row -> counts[row] < wanted && steps[row] < population(row))
               .toArray();
     }
     int[] starts = Ragged.starts(counts);
@@ -71,10 +71,10 @@ final class NegativeDraw {
     IntArrayList nodes = new IntArrayList();
     for (int row : rows) {
       for (int lacking = wanted - counts[row];
-          lacking > 0 && steps[row] < query.population();
+          lacking > 0 && steps[row] < population(row);
           lacking--) {
         askers.add(row);
-        nodes.add(Permutation.at(keys[row], query.population(), steps[row]++));
+        nodes.add(Permutation.at(keys[row], population(row), steps[row]++));
       }
     }
     boolean[] linked = links.contain(askers.toIntArray(), nodes.toIntArray());
@@ -87,16 +87,22 @@ final class NegativeDraw {
 
   private int[] free(int row) {
     return links
-        .lack(row, query.population())
+        .lack(row, population(row))
         .intStream()
         .filter(node -> !isSelf(row, node))
         .toArray();
   }
 
   private void drawAmong(int row, int[] free) {
-    for (int step = 0; step < Math.min(wanted, free.length); step++) {
-      add(row, free[Permutation.at(keys[row], free.length, step)]);
+    int found = Arrays.binarySearch(free, population(row));
+    int candidates = found < 0 ? -found - 1 : found;
+    for (int step = 0; step < Math.min(wanted, candidates); step++) {
+      add(row, free[Permutation.at(keys[row], candidates, step)]);
     }
+  }
+
+  private int population(int row) {
+    return query.populations().getInt(row);
   }
 
   private void add(int row, int node) {

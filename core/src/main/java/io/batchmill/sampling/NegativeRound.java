@@ -62,7 +62,7 @@ record NegativeRound(GraphFeed feed) implements Round {
     Table targets = draft.targets();
     int relation = Draft.relation(draft.ticket());
     int dstType = feed.graph().schema().dstType(relation);
-    int population = draft.ticket().rows().excerpt().size(feed.graph().nodeSpace(dstType));
+    int nodes = draft.ticket().rows().excerpt().size(feed.graph().nodeSpace(dstType));
     Column indexes = Column.counting(0, targets.size());
     Column selves =
         feed.graph().schema().staysInType(relation)
@@ -71,7 +71,7 @@ record NegativeRound(GraphFeed feed) implements Round {
     return Query.of(
         draft.ticket(),
         name(),
-        population,
+        targets.column(Edges.LATER_NODES).map(later -> nodes - later),
         indexes,
         targets.column(Edges.SRC),
         targets.column(Edges.RELATION),

@@ -68,7 +68,7 @@ record NodeIdRound(GraphFeed feed) implements Round {
     return Query.of(
         draft.ticket(),
         name(),
-        0,
+        zeros,
         zeros,
         draft.negatives(),
         types,

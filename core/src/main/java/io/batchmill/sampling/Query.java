@@ -19,9 +19,8 @@ import java.util.function.LongToIntFunction;
  *
  * @param relation that of the batch's targets
  * @param relations the number of relations so far
- * @param population the number of nodes that negatives are drawn from
  */
-public record Query(long serial, long tick, int relation, int relations, int population, Table rows)
+public record Query(long serial, long tick, int relation, int relations, Table rows)
     implements Wire {
   private static final int ROW = 0;
   private static final int ORIGIN = 1;
@@ -33,9 +32,12 @@ public record Query(long serial, long tick, int relation, int relations, int pop
   /** The same for all rows of a batch, so it takes no room until queries are joined. */
   private static final int KEY = 6;
 
+  private static final int POPULATION = 7;
+
   /**
    * A whole query.
    *
+   * @param populations negatives are drawn from the node numbers below this
    * @param origins for the asker, who gets them back: what each row is about
    * @param salts tell apart the rows that have the same node and lane
    * @param limits a time that edges must precede, or the ordinal that may not be a negative
@@ -44,7 +46,7 @@ public record Query(long serial, long tick, int relation, int relations, int pop
   static Query of(
       Ticket ticket,
       String round,
-      int population,
+      Column populations,
       Column origins,
       Column nodes,
       Column lanes,
@@ -54,14 +56,21 @@ public record Query(long serial, long tick, int relation, int relations, int pop
     Column key = Column.constant(nodes.size(), Seeds.scramble(Seeds.derive(ticket.key(), round)));
     Table rows =
         new Table(
-            List.of(Column.counting(0, nodes.size()), origins, nodes, lanes, salts, limits, key),
+            List.of(
+                Column.counting(0, nodes.size()),
+                origins,
+                nodes,
+                lanes,
+                salts,
+                limits,
+                key,
+                populations),
             List.of(hidden));
     return new Query(
         ticket.serial(),
         ticket.rows().tick(),
         Draft.relation(ticket),
         Draft.relations(ticket),
-        population,
         rows);
   }
 
@@ -71,8 +80,7 @@ public record Query(long serial, long tick, int relation, int relations, int pop
     SortedMap<Integer, Query> parts = new TreeMap<>();
     rows.groupBy(row -> ownerOfNode.applyAsInt(nodes.get(row)))
         .forEach(
-            (owner, part) ->
-                parts.put(owner, new Query(serial, tick, relation, relations, population, part)));
+            (owner, part) -> parts.put(owner, new Query(serial, tick, relation, relations, part)));
     return parts;
   }
 
@@ -84,7 +92,6 @@ public record Query(long serial, long tick, int relation, int relations, int pop
         first.tick,
         first.relation,
         first.relations,
-        first.population,
         Table.concat(queries.stream().map(Query::rows).toList()));
   }
 
@@ -102,6 +109,10 @@ public record Query(long serial, long tick, int relation, int relations, int pop
 
   Column limits() {
     return rows.column(LIMIT);
+  }
+
+  Column populations() {
+    return rows.column(POPULATION);
   }
 
   Ragged hidden() {
@@ -141,16 +152,10 @@ public record Query(long serial, long tick, int relation, int relations, int pop
 
   @Override
   public void write(WireWriter out) {
-    out.putLong(serial)
-        .putLong(tick)
-        .putInt(relation)
-        .putInt(relations)
-        .putInt(population)
-        .put(rows);
+    out.putLong(serial).putLong(tick).putInt(relation).putInt(relations).put(rows);
   }
 
   public static Query read(WireReader in) {
-    return new Query(
-        in.getLong(), in.getLong(), in.getInt(), in.getInt(), in.getInt(), Table.read(in));
+    return new Query(in.getLong(), in.getLong(), in.getInt(), in.getInt(), Table.read(in));
   }
 }
