@@ -1,5 +1,6 @@
 package io.batchmill.batch;
 
+import io.batchmill.PublicApi;
 import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
@@ -11,6 +12,7 @@ import io.batchmill.wire.WireWriter;
  * @param step its number within the split; at the end, the number of steps that the split had
  * @param bytes a safetensors document; empty at the end
  */
+@PublicApi
 public record Batch(String split, long step, byte[] bytes) implements Wire {
   public static Batch end(String split, long steps) {
     return new Batch(split, steps, new byte[0]);

@@ -2,6 +2,7 @@ package io.batchmill.batch;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.batchmill.PublicApi;
 import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
@@ -13,6 +14,7 @@ import io.batchmill.wire.WireWriter;
  * @param key names a dictionary entry, for a compacted topic; empty otherwise
  * @param json one JSON object on one line
  */
+@PublicApi
 public record Note(Kind kind, String key, String json) implements Wire {
   /** The characters of a rejected record that its note shows. */
   public static final int LONGEST_RECORD = 100_000;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.batchmill.PublicApi;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -11,11 +12,8 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 
-/**
- * A safetensors document: text metadata and named tensors.
- *
- * <p>Public API.
- */
+/** A safetensors document: text metadata and named tensors. */
+@PublicApi
 public record Safetensors(Map<String, String> metadata, Map<String, Tensor> tensors) {
   private static final ObjectMapper JSON = new ObjectMapper();
   static final String METADATA = "__metadata__";

@@ -1,5 +1,6 @@
 package io.batchmill.batch;
 
+import io.batchmill.PublicApi;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -10,6 +11,7 @@ import java.util.List;
  *
  * @param data its elements in row-major order, little-endian
  */
+@PublicApi
 public record Tensor(Type type, int[] shape, ByteBuffer data) implements Elements {
   /** The safetensors element types. Batches use the first five; input may have any. */
   public enum Type {

@@ -1,12 +1,10 @@
 package io.batchmill.kernel;
 
+import io.batchmill.PublicApi;
 import java.util.List;
 
-/**
- * The {@code kernels} setting: which back end runs the {@link Kernels}.
- *
- * <p>Public API.
- */
+/** The {@code kernels} setting: which back end runs the {@link Kernels}. */
+@PublicApi
 public enum KernelChoice {
   /**
    * An accelerator for the calls that it is measured to be faster at, and the CPU for the rest.

@@ -1,5 +1,7 @@
 package io.batchmill.kernel;
 
+import io.batchmill.PublicApi;
+
 /**
  * The data-parallel steps of sampling. Every back end gives the same results, bit for bit.
  *
@@ -7,6 +9,7 @@ package io.batchmill.kernel;
  * {@code starts[r + 1]}, and {@code starts[0]} is 0. Arrays may be longer than needed. An instance
  * serves one thread.
  */
+@PublicApi
 public interface Kernels extends AutoCloseable {
   /** The back end and its device, for logs. */
   String name();

@@ -1,15 +1,13 @@
 package io.batchmill.labelled;
 
+import io.batchmill.PublicApi;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Collection;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/**
- * How classes are brought to one size.
- *
- * <p>Public API.
- */
+/** How classes are brought to one size. */
+@PublicApi
 public enum Balance {
   OFF,
   /** Up to the largest class. The samples of a class are repeated equally often, to within one. */

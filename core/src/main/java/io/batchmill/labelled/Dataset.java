@@ -1,5 +1,6 @@
 package io.batchmill.labelled;
 
+import io.batchmill.PublicApi;
 import io.batchmill.feed.Splits;
 import io.batchmill.plan.Cutter;
 import io.batchmill.wire.Table;
@@ -28,9 +29,8 @@ import org.jspecify.annotations.Nullable;
  *         .split(Map.of("train", 0.8, "test", 0.2), seed)
  *         .map("train", train -> train.balance(Balance.OVERSAMPLE, seed).shuffle(seed));
  * }</pre>
- *
- * <p>Public API.
  */
+@PublicApi
 public final class Dataset<T> {
   private static final double SHARE_TOLERANCE = 0.0011;
   private final List<Entry<T>> entries;

@@ -1,5 +1,6 @@
 package io.batchmill.labelled;
 
+import io.batchmill.PublicApi;
 import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import java.io.Serializable;
@@ -12,11 +13,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Says which labels survive cleaning. Start from {@link #ANY}.
  *
- * <p>Public API.
- *
  * @param dropped labels to leave out
  * @param kept the only labels to keep; empty to keep all
  */
+@PublicApi
 public record LabelFilter(Type type, Set<String> dropped, Set<String> kept)
     implements Serializable {
   /** Keeps every label. */

@@ -1,5 +1,6 @@
 package io.batchmill.labelled;
 
+import io.batchmill.PublicApi;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -9,10 +10,9 @@ import java.util.function.UnaryOperator;
 /**
  * The splits of a {@link Dataset}, to which its steps apply one by one.
  *
- * <p>Public API.
- *
  * @param splits by name
  */
+@PublicApi
 public record SplitDataset<T>(Map<String, Dataset<T>> splits) {
   /** Copies the map, in its order. */
   public SplitDataset {

@@ -1,11 +1,13 @@
 package io.batchmill.plan;
 
+import io.batchmill.PublicApi;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /** Cuts the rows of one group into batches. */
 @FunctionalInterface
+@PublicApi
 public interface Cutter {
   /**
    * The full batches, and the rest.

@@ -1,5 +1,6 @@
 package io.batchmill.plan;
 
+import io.batchmill.PublicApi;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.wire.Ragged;
 import java.util.Arrays;
@@ -10,9 +11,8 @@ import java.util.stream.IntStream;
  * Shuffled batches of the edges of several relations: the {@link GroupBatcher} of a graph feed, for
  * edges that are all in memory. Each edge is in exactly one batch, each batch has one relation, and
  * a relation has at most one short batch.
- *
- * <p>Public API.
  */
+@PublicApi
 public final class EdgeBatcher {
   /** Edges of one relation, each with a value for the model to predict. */
   public record Edges(

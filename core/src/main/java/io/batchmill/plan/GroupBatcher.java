@@ -1,5 +1,6 @@
 package io.batchmill.plan;
 
+import io.batchmill.PublicApi;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.random.Permutation;
 import io.batchmill.random.Seeds;
@@ -15,9 +16,8 @@ import java.util.function.Predicate;
  * Cuts rows into batches that each hold one group, such as a relation or a bucket. With shuffling,
  * every group's batches are spread evenly over the result, so a small group does not run out early.
  * Without it, batches come in the order of their first rows.
- *
- * <p>Public API.
  */
+@PublicApi
 public final class GroupBatcher {
   private final Kernels kernels;
   private final boolean shuffle;

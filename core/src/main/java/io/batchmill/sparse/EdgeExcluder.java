@@ -1,5 +1,6 @@
 package io.batchmill.sparse;
 
+import io.batchmill.PublicApi;
 import io.batchmill.kernel.Kernels;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
@@ -19,9 +20,8 @@ import java.util.stream.IntStream;
  * }</pre>
  *
  * <p>An instance serves one thread, and does not close its kernels.
- *
- * <p>Public API.
  */
+@PublicApi
 public final class EdgeExcluder {
   private final Kernels kernels;
   private byte[] flags = new byte[0];

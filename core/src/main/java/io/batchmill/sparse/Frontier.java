@@ -1,5 +1,6 @@
 package io.batchmill.sparse;
 
+import io.batchmill.PublicApi;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param ids each edge's id in the whole graph
  * @param weights null if the edges have none
  */
+@PublicApi
 public record Frontier(long[] sources, long[] targets, long[] ids, float @Nullable [] weights) {
   public Frontier {
     if (sources.length != ids.length

@@ -1,5 +1,6 @@
 package io.batchmill.sparse;
 
+import io.batchmill.PublicApi;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Set;
@@ -22,9 +23,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Arguments are copied, but accessors return the storage's own arrays: do not change them. Only
  * the cache is mutable, so call {@link #fillCache()} before sharing a storage between threads.
- *
- * <p>Public API.
  */
+@PublicApi
 public final class SparseStorage {
   /** An order of the entries. COO and CSR are both by row, then column; CSC is the reverse. */
   public enum Layout {

@@ -2,6 +2,7 @@ package io.batchmill.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.batchmill.PublicApi;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** Reads what a {@link WireWriter} wrote, in the same order. */
+@PublicApi(only = {"new", "ofStored"})
 public final class WireReader {
   private final ByteBuffer buffer;
   private int version = Integer.MAX_VALUE;

@@ -2,6 +2,7 @@ package io.batchmill.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.batchmill.PublicApi;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.function.Consumer;
  * Writes values one after another, little-endian. Long arrays are not copied until the end, and
  * must stay as they are.
  */
+@PublicApi(only = {"new", "toBytes"})
 public final class WireWriter {
   private static final int LONGEST_COPIED = 512;
 

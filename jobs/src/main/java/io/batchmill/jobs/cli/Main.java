@@ -2,6 +2,7 @@ package io.batchmill.jobs.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.batchmill.PublicApi;
 import io.batchmill.jobs.job.WrongCall;
 import java.io.PrintWriter;
 import org.apache.logging.log4j.Level;
@@ -29,6 +30,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       AuditCommand.class,
       DevicesCommand.class
     })
+@PublicApi(only = "main")
 public final class Main {
   @Option(
       names = {"-h", "--help"},

@@ -1,5 +1,6 @@
 package io.batchmill.jobs.job;
 
+import io.batchmill.PublicApi;
 import io.batchmill.operators.settings.SettingException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 /** The cluster jar's entry point: {@code flink run batchmill-cluster.jar JOB.yaml [-D k=v]...}. */
+@PublicApi(only = "main")
 public final class ClusterRun {
   @Parameters(paramLabel = "JOB.yaml")
   Path file = Path.of("");
@@ -90,7 +92,8 @@ public final class ClusterRun {
     }
     if (!settings.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY)) {
       warnings.add(
-          "execution.checkpointing.dir is not set here. Unless the cluster sets it, checkpoints stay in the JobManager's memory and fail as the state grows");
+          "execution.checkpointing.dir is not set here. Unless the cluster sets it, checkpoints"
+              + " stay in the JobManager's memory and fail as the state grows");
     }
     int parallelism = settings.get(CoreOptions.DEFAULT_PARALLELISM);
     given

@@ -1,5 +1,6 @@
 package io.batchmill.operators.graph;
 
+import io.batchmill.PublicApi;
 import io.batchmill.input.Fields;
 import io.batchmill.input.TextFields;
 import java.util.HashMap;
@@ -7,11 +8,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/**
- * An add or a delete, for {@link GraphBatches}. Immutable.
- *
- * <p>Public API.
- */
+/** An add or a delete, for {@link GraphBatches}. Immutable. */
+@PublicApi
 public final class Edge {
   private final Map<String, String> fields;
 

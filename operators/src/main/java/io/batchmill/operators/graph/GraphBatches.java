@@ -1,5 +1,6 @@
 package io.batchmill.operators.graph;
 
+import io.batchmill.PublicApi;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.operators.feed.FeedKeys;
 import io.batchmill.operators.feed.FeedStreams;
@@ -18,9 +19,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  *
  * <p>An edge's time is its record's timestamp, and the stream's watermarks close the windows. The
  * job must run in streaming mode, with aligned checkpoints if it has any.
- *
- * <p>Public API.
  */
+@PublicApi
 public final class GraphBatches {
   private GraphBatches() {}
 
