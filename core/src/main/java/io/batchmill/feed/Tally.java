@@ -47,6 +47,7 @@ public final class Tally implements Wire {
   private final SortedMap<String, Long> counts = new TreeMap<>();
   private final List<Note> rejections = new ArrayList<>();
   private final Map<String, Warning> warnings = new LinkedHashMap<>();
+  private String inputDescription = "";
 
   public void add(String name, long count) {
     if (count != 0) {
@@ -72,6 +73,15 @@ public final class Tally implements Wire {
 
   public Collection<Warning> warnings() {
     return Collections.unmodifiableCollection(warnings.values());
+  }
+
+  public void describeInput(String line) {
+    inputDescription = line;
+  }
+
+  /** Empty in all but the first counts of each reader. */
+  public String inputDescription() {
+    return inputDescription;
   }
 
   public boolean isEmpty() {
@@ -105,12 +115,14 @@ public final class Tally implements Wire {
   public void write(WireWriter out) {
     out.put(this::writeCounts).putAll(rejections);
     out.putAll(warnings(), warning -> out.putText(warning.cause()).putText(warning.text()));
+    out.putText(inputDescription);
   }
 
   public static Tally read(WireReader in) {
     Tally tally = readCounts(in);
     tally.rejections.addAll(in.getAll(Note::read));
     in.getAll(each -> new Warning(each.getText(), each.getText())).forEach(tally::warn);
+    tally.describeInput(in.getText());
     return tally;
   }
 }

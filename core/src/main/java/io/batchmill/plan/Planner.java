@@ -1,6 +1,7 @@
 package io.batchmill.plan;
 
 import io.batchmill.batch.Batch;
+import io.batchmill.feed.Evidence;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.feed.Tally;
@@ -9,6 +10,7 @@ import io.batchmill.state.Store;
 import io.batchmill.state.TickBuffer;
 import io.batchmill.window.Rows;
 import io.batchmill.window.Windows;
+import io.batchmill.wire.Column;
 import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Table;
 import java.util.List;
@@ -85,6 +87,7 @@ public final class Planner {
         long step = steps.get(split);
         steps.add(split, 1);
         tally.add(Tally.BATCHES, 1);
+        tally.add(Evidence.batchesOf(split), 1);
         tally.add(Tally.BATCHED, cut.rows().length);
         return new Ticket(serial++, split, step, epoch, cut.key(), pane.rows().batch(cut.rows()));
       }
@@ -110,6 +113,7 @@ public final class Planner {
   private void open(long tick, Tally tally) {
     Rows rows = Rows.join(waiting.take(tick), Rows::inInputOrder);
     Table prepared = preparer.prepare(rows, tally);
+    countBySplit(prepared.column(Rows.SPLIT), tally);
     Pane before = carried.get();
     if (before == null) {
       current.set(new Pane(rows.with(prepared), new int[0], false));
@@ -120,6 +124,16 @@ public final class Planner {
               before.ages(),
               false));
       carried.set(null);
+    }
+  }
+
+  private void countBySplit(Column splits, Tally tally) {
+    long[] rows = new long[settings.splits().names().size()];
+    for (int row = 0; row < splits.size(); row++) {
+      rows[splits.getInt(row)]++;
+    }
+    for (int split = 0; split < rows.length; split++) {
+      tally.add(Evidence.rowsOf(settings.splits().names().get(split)), rows[split]);
     }
   }
 

@@ -4,6 +4,7 @@ import io.batchmill.adjacency.EdgeField;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.Rules;
 import io.batchmill.adjacency.Updates;
+import io.batchmill.feed.Evidence;
 import io.batchmill.feed.Tally;
 import io.batchmill.graph.Edges;
 import io.batchmill.graph.Fanouts;
@@ -182,6 +183,8 @@ record HopRound(GraphFeed feed, int hop) implements Round {
     Draft draft = unseeded.seeded(feed.graph());
     int[] to = answer.edgeOrigins();
     tally.add("sampled_edges", to.length);
+    tally.add(Evidence.batchesOfHop(hop), 1);
+    tally.add(Evidence.edgesOfHop(hop), to.length);
     tally.add("excluded_edges", answer.excluded());
     Limit.BATCH_EDGES.check(
         to.length + draft.layers().stream().skip(1).mapToLong(layer -> layer.to().length).sum());

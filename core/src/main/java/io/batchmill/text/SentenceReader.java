@@ -1,5 +1,6 @@
 package io.batchmill.text;
 
+import io.batchmill.feed.Evidence;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.feed.Splits;
@@ -46,6 +47,7 @@ final class SentenceReader implements Feed.Reader {
       return false;
     }
     int length = keptLength(sentence.length(), tally);
+    tally.add(Evidence.ONE_TOKEN, length == 1 ? 1 : 0);
     block.set(
         Rows.SPLIT, splits.names().size() == 1 ? 0 : splits.of(sentence.contentKey().getAsLong()));
     block.set(TextFeed.NUMBERED, sentence.numbered() ? 1 : 0);

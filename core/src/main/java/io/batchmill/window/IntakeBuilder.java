@@ -2,13 +2,16 @@ package io.batchmill.window;
 
 import io.batchmill.batch.Note;
 import io.batchmill.dictionary.Excerpt;
+import io.batchmill.feed.Evidence;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.Tally;
 import io.batchmill.input.Fields;
+import io.batchmill.input.InputDescription;
 import io.batchmill.input.Rejection;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts parsed records into blocks by tick, and accounts for every one of them. */
 public final class IntakeBuilder {
@@ -18,6 +21,11 @@ public final class IntakeBuilder {
   private final Feed.Reader reader;
   private final Windows windows;
   private final Long2ObjectOpenHashMap<BlockBuilder> blocks = new Long2ObjectOpenHashMap<>();
+  private final TimeEvidence times;
+
+  /** Null once it has gone out, with the first intake that had a row. */
+  private @Nullable InputDescription description = new InputDescription();
+
   private List<Note> rejected = new ArrayList<>();
   private Tally tally = new Tally();
   private BlockBuilder.Room room = BlockBuilder.Room.NONE;
@@ -30,10 +38,14 @@ public final class IntakeBuilder {
     this.feed = feed;
     this.reader = feed.newReader();
     this.windows = feed.settings().windows();
+    this.times = new TimeEvidence(feed.settings().times());
   }
 
   /** Adds a row to a tick; false if the feed was asked to leave such rows out. */
   public boolean accept(Fields fields, long tick, long time, long position) throws Rejection {
+    if (description != null) {
+      description.parsed(fields);
+    }
     BlockBuilder block = blocks.get(tick);
     if (block == null) {
       block = new BlockBuilder(feed.columns(), feed.lists(), room);
@@ -48,6 +60,10 @@ public final class IntakeBuilder {
     }
     weight += block.weight() - before;
     accepted++;
+    times.saw(time, fields);
+    if (description != null) {
+      description.accepted(time);
+    }
     if (tick > time && windows.start(tick) != windows.start(time)) {
       late++;
     }
@@ -84,6 +100,12 @@ public final class IntakeBuilder {
     tally.add(Tally.SKIPPED, skipped);
     tally.add(Tally.REJECTED, rejected.size());
     tally.add(Tally.LATE, late);
+    tally.add(Evidence.ROWS, accepted);
+    times.moveTo(tally);
+    if (description != null && (accepted > 0 || description.line().isPresent())) {
+      description.line().ifPresent(tally::describeInput);
+      description = null;
+    }
     Intake intake = new Intake(new ArrayList<>(), new ArrayList<>(), rejected, tally);
     blocks.forEach(
         (tick, block) -> {

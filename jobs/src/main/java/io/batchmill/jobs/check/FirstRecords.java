@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.batchmill.diagnosis.Diagnosis;
+import io.batchmill.diagnosis.Trial;
 import io.batchmill.feed.Feed;
 import io.batchmill.input.Fields;
+import io.batchmill.input.InputDescription;
 import io.batchmill.input.Rejection;
 import io.batchmill.jobs.inspect.Words;
 import io.batchmill.jobs.source.Input;
@@ -28,6 +31,7 @@ final class FirstRecords implements Verdicts {
   final IntSummaryStatistics sizes = new IntSummaryStatistics();
 
   private final Feed feed;
+  private final InputDescription description = new InputDescription();
   private int skipped;
   private int rejected;
   private String firstRejection = "";
@@ -42,11 +46,28 @@ final class FirstRecords implements Verdicts {
   }
 
   void check(Input input, String subject, Checklist list) throws IOException {
+    Trial trial = new Trial(feed);
     try {
-      input.scan(this);
+      input.scan(
+          this,
+          intake -> {
+            trial.add(intake);
+            if (trial.isFull()) {
+              throw new Enough();
+            }
+          },
+          () -> false);
     } catch (Enough ignored) {
       // The rest is the job's to read.
     }
+    description.line().ifPresent(line -> list.ok(subject, line));
+    reportRejections(subject, list);
+    trial.warnings(input.isBounded()).stream()
+        .filter(warning -> rejected == 0 || !warning.cause().equals(Diagnosis.REJECTED))
+        .forEach(warning -> list.warning(feed.settings().name(), warning.text()));
+  }
+
+  private void reportRejections(String subject, Checklist list) {
     String first = "the first " + Words.count(sizes.getCount() + skipped + rejected, "record");
     if (rejected > 0 && sizes.getCount() == 0) {
       list.problem(subject, "none of " + first + " fits the field mapping. " + firstRejection);
@@ -62,32 +83,35 @@ final class FirstRecords implements Verdicts {
   }
 
   @Override
+  public void parsed(Fields fields) {
+    description.parsed(fields);
+  }
+
+  @Override
   public void accepted(String place, long position, long time, Fields fields) throws Rejection {
-    sizes.accept(
-        feed instanceof TextFeed text
-            ? tokens(text.text(), fields)
-            : feed instanceof LabelledFeed ? sampleBytes(fields) : 0);
-    stopIfEnough();
+    description.accepted(time);
+    if (isAmongFirst()) {
+      sizes.accept(
+          feed instanceof TextFeed text
+              ? tokens(text.text(), fields)
+              : feed instanceof LabelledFeed ? sampleBytes(fields) : 0);
+    }
   }
 
   @Override
   public void skipped() {
-    skipped++;
-    stopIfEnough();
+    skipped += isAmongFirst() ? 1 : 0;
   }
 
   @Override
   public void rejected(String place, String reason) {
-    if (rejected++ == 0) {
+    if (isAmongFirst() && rejected++ == 0) {
       firstRejection = "At " + place + ": " + reason;
     }
-    stopIfEnough();
   }
 
-  private void stopIfEnough() {
-    if (sizes.getCount() + skipped + rejected >= MOST) {
-      throw new Enough();
-    }
+  private boolean isAmongFirst() {
+    return sizes.getCount() + skipped + rejected < MOST;
   }
 
   private static int tokens(TextSettings text, Fields fields) throws Rejection {

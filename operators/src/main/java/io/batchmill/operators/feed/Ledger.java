@@ -3,6 +3,7 @@ package io.batchmill.operators.feed;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.batchmill.batch.Note;
+import io.batchmill.diagnosis.Diagnosis;
 import io.batchmill.feed.ClassCount;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
@@ -32,14 +33,15 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Adds up a feed's counts, for its metrics, the job's accumulators and its summary. */
+/**
+ * Adds up a feed's counts, for its metrics, the job's accumulators and its summary, and logs its
+ * warnings.
+ */
 final class Ledger extends AbstractStreamOperator<Note>
     implements OneInputStreamOperator<Tally, Note> {
   private static final long serialVersionUID = 1L;
   private static final StoredFormat FORMAT = new StoredFormat("counts", 2);
   private static final Logger log = LoggerFactory.getLogger(Ledger.class);
-
-  private static final int BATCHES_TO_JUDGE_BY = 100;
 
   /** Counts that have a metric before they are first seen, so that a dashboard shows their 0. */
   private static final Map<String, List<String>> OF_KIND =
@@ -49,6 +51,7 @@ final class Ledger extends AbstractStreamOperator<Note>
           "text",
           List.of("tokens", "unknown_tokens", "padding", "overlong"));
 
+  private final Feed feed;
   private final FeedSettings settings;
   private final String kind;
   private transient ListState<byte[]> state;
@@ -58,9 +61,10 @@ final class Ledger extends AbstractStreamOperator<Note>
   private transient Set<String> gauged;
   private transient Set<String> warnedOf;
   private boolean summarized;
-  private boolean warned;
+  private boolean described;
 
   Ledger(Feed feed) {
+    this.feed = feed;
     this.settings = feed.settings();
     this.kind = feed.kind();
   }
@@ -90,6 +94,12 @@ final class Ledger extends AbstractStreamOperator<Note>
       add(Tally.readCounts(in));
       summarized = in.getFlag();
     }
+  }
+
+  /** Some settings are wrong whatever the input. */
+  @Override
+  public void open() {
+    diagnose(false);
   }
 
   private LongCounter total(String name) {
@@ -130,11 +140,21 @@ final class Ledger extends AbstractStreamOperator<Note>
   @Override
   public void processElement(StreamRecord<Tally> tally) {
     add(tally.getValue());
+    describe(tally.getValue().inputDescription());
     tally.getValue().warnings().forEach(this::warn);
     tally.getValue().rejections().forEach(note -> output.collect(new StreamRecord<>(note)));
-    if (count(Tally.BATCHES) >= BATCHES_TO_JUDGE_BY) {
-      warnOfThinBatches();
+    diagnose(false);
+  }
+
+  private void describe(String input) {
+    if (!described && !input.isEmpty()) {
+      described = true;
+      log.info("{}: {}", settings.name(), input);
     }
+  }
+
+  private void diagnose(boolean ended) {
+    Diagnosis.of(feed, this::count, ended).forEach(this::warn);
   }
 
   private void warn(Warning warning) {
@@ -143,24 +163,11 @@ final class Ledger extends AbstractStreamOperator<Note>
     }
   }
 
-  private void warnOfThinBatches() {
-    if (!warned && 10 * count(Tally.BATCHED) < count(Tally.BATCHES) * settings.batchSize()) {
-      warned = true;
-      log.warn(
-          "{}: batches average under a tenth full ({} rows in {} batches, with a batch-size of {});"
-              + " a longer window or a smaller batch-size fills them",
-          settings.name(),
-          count(Tally.BATCHED),
-          count(Tally.BATCHES),
-          settings.batchSize());
-    }
-  }
-
   @Override
   public void processWatermark(Watermark mark) throws Exception {
     if (mark.getTimestamp() >= Windows.END && count(Tally.ENDED) > 0 && !summarized) {
       summarized = true;
-      warnOfThinBatches();
+      diagnose(true);
       ObjectNode summary = JsonNodeFactory.instance.objectNode();
       Stream.concat(Tally.ALWAYS.stream(), totals.keySet().stream().sorted())
           .filter(name -> !name.equals(Tally.ENDED) && !name.startsWith(Tally.INTERNAL))

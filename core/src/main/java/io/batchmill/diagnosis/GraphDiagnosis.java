@@ -1,0 +1,114 @@
+package io.batchmill.diagnosis;
+
+import io.batchmill.adjacency.EdgeField;
+import io.batchmill.feed.Evidence;
+import io.batchmill.feed.Tally;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphSettings;
+import io.batchmill.graph.Schema;
+import java.util.List;
+import java.util.Optional;
+
+/** The part of a {@link Diagnosis} that is particular to graphs. */
+final class GraphDiagnosis {
+  private final GraphFeed feed;
+  private final GraphSettings graph;
+  private final Diagnosis diagnosis;
+
+  GraphDiagnosis(GraphFeed feed, Diagnosis diagnosis) {
+    this.feed = feed;
+    this.graph = feed.graph();
+    this.diagnosis = diagnosis;
+  }
+
+  static boolean usesTimes(GraphSettings graph) {
+    return graph.isTemporal()
+        || graph.edgeFields().contains(EdgeField.TIME)
+        || graph.trainFrom() != Long.MIN_VALUE;
+  }
+
+  void judge() {
+    if (graph.fanouts().hops() > 0) {
+      judgeHeldOutHistory();
+      judgeNeighbours();
+    }
+    if (diagnosis.ended()
+        && diagnosis.count(Tally.ACCEPTED) > 0
+        && diagnosis.count(Tally.BATCHED) + diagnosis.count(Tally.DROPPED) == 0) {
+      diagnosis.warn("no targets", "no add is a target, so there are no batches; check train-from");
+    }
+    long wanted = diagnosis.count(Tally.BATCHED) * graph.negatives();
+    if (diagnosis.isEnough(diagnosis.count(Tally.BATCHES), Diagnosis.BATCHES_TO_JUDGE_BY)
+        && 2 * diagnosis.count("missing_negatives") > wanted) {
+      diagnosis.warn(
+          "missing negatives",
+          "%,d of %,d negatives are missing, as too few nodes are not linked from their sources;"
+              + " lower negatives",
+          diagnosis.count("missing_negatives"),
+          wanted);
+    }
+  }
+
+  private void judgeHeldOutHistory() {
+    if (feed.settings().splits().names().size() > 1
+        && graph.visibility() != GraphSettings.Visibility.WINDOW
+        && graph.exclude() != GraphSettings.Exclude.PAIR) {
+      diagnosis.warn(
+          "held-out history",
+          "splits holds out whole pairs, so a held-out pair never sees its own earlier edges while"
+              + " a training pair does, and scores drop where pairs repeat; remove splits and"
+              + " evaluate on the latest batches, or set exclude: pair");
+    }
+  }
+
+  private void judgeNeighbours() {
+    Optional<Schema.Relation> oneWay = relationFromATypeWithoutInEdges();
+    if (oneWay.isPresent()) {
+      diagnosis.warn(
+          "no reverse",
+          "nodes of the type %s never have neighbours, as no relation leads to them; set"
+              + " relations.%s.reverse",
+          graph.schema().nodeTypes().get(oneWay.get().srcType()),
+          oneWay.get().name());
+    } else if (diagnosis.count(Evidence.UNTIMED) == 0 || !graph.isTemporal()) {
+      for (int hop = 0; hop < graph.fanouts().hops() && draws(hop); hop++) {
+        long batches = diagnosis.count(Evidence.batchesOfHop(hop));
+        if (diagnosis.isEnough(batches, Diagnosis.BATCHES_TO_JUDGE_BY)
+            && diagnosis.count(Evidence.edgesOfHop(hop)) == 0) {
+          diagnosis.warn(
+              "empty hop",
+              "hop %d has no edge in any of %,d batches; %s",
+              hop + 1,
+              batches,
+              remedyForEmptyHop(hop));
+          return;
+        }
+      }
+    }
+  }
+
+  private boolean draws(int hop) {
+    return graph.fanouts().lists().stream().anyMatch(fanouts -> fanouts.get(hop) != 0);
+  }
+
+  private String remedyForEmptyHop(int hop) {
+    if (hop > 0) {
+      return graph.undirected()
+          ? "the hop before reached all there is, so shorten fanouts"
+          : "neighbours are in-edges, so set undirected or a relation's reverse, or shorten"
+              + " fanouts";
+    }
+    return graph.visibility() == GraphSettings.Visibility.WINDOW
+        ? "a batch hides its own targets, so lower batch-size"
+        : "visibility shows only earlier edges, so check the times and window, or set train-from";
+  }
+
+  private Optional<Schema.Relation> relationFromATypeWithoutInEdges() {
+    List<Schema.Relation> relations = graph.undirected() ? List.of() : graph.schema().declared();
+    return relations.stream()
+        .filter(
+            relation ->
+                relations.stream().noneMatch(other -> other.dstType() == relation.srcType()))
+        .findFirst();
+  }
+}
