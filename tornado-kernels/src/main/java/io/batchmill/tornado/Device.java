@@ -2,6 +2,7 @@ package io.batchmill.tornado;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoBackend;
@@ -66,18 +67,14 @@ final class Device {
     return plans;
   }
 
-  /** A graph that sends these buffers on every launch. */
-  TaskGraph graph(String kernel, Object... inputs) {
-    return new TaskGraph(kernel + all().indexOf(this))
-        .transferToDevice(DataTransferMode.EVERY_EXECUTION, inputs);
-  }
-
-  /** Each run launches the graph here, and reads this buffer back. */
-  Runnable launcher(TaskGraph graph, Object output) {
-    graph.transferToHost(DataTransferMode.EVERY_EXECUTION, output);
-    TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.snapshot()).withDevice(device);
-    // A plan keeps the result of every launch for good. Each with...() gives a view that shares the
-    // compiled code but has its own results, so launching through a fresh one leaks nothing.
-    return () -> plan.withoutThreadInfo().execute();
+  /** Gives a kernel's launches on this device, with the tasks that the caller adds to the graph. */
+  Launcher launcher(
+      String kernel, List<Object> inputs, Object output, UnaryOperator<TaskGraph> tasks) {
+    TaskGraph graph =
+        new TaskGraph(kernel + all().indexOf(this))
+            .transferToDevice(DataTransferMode.EVERY_EXECUTION, inputs.toArray());
+    tasks.apply(graph).transferToHost(DataTransferMode.EVERY_EXECUTION, output);
+    return new Launcher(
+        kernel, new TornadoExecutionPlan(graph.snapshot()).withDevice(device), inputs, output);
   }
 }

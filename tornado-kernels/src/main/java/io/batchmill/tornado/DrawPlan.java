@@ -1,6 +1,11 @@
 package io.batchmill.tornado;
 
+import static io.batchmill.tornado.Launcher.STAMP;
+import static io.batchmill.tornado.Launcher.agreed;
+import static io.batchmill.tornado.Launcher.stampOf;
+
 import io.batchmill.kernel.KernelBodies;
+import java.util.List;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** Neighbour draws: one device thread per short row, and one per element of the other rows. */
@@ -8,35 +13,37 @@ final class DrawPlan {
   private static final int ROWS = 0;
   private static final int ELEMENTS = 1;
 
-  private final int[] scalars = new int[2];
-  private final long[] keyBuffer = new long[Tile.MOST_ROWS];
-  private final int[] degreeBuffer = new int[Tile.MOST_ROWS];
-  private final int[] startBuffer = new int[Tile.MOST_ROWS + 1];
-  private final int[] rankBuffer = new int[Tile.MOST_ELEMENTS];
-  private final Runnable launch;
+  private final int[] scalars = new int[2 + STAMP];
+  private final long[] keyBuffer = new long[Tile.MOST_ROWS + STAMP];
+  private final int[] degreeBuffer = new int[Tile.MOST_ROWS + STAMP];
+  private final int[] startBuffer = new int[Tile.MOST_ROWS + 1 + STAMP];
+  private final int[] rankBuffer = new int[Tile.MOST_ELEMENTS + 2 * STAMP];
+  private final Launcher launch;
 
   DrawPlan(Device device) {
     launch =
         device.launcher(
-            device
-                .graph("draw", scalars, keyBuffer, degreeBuffer, startBuffer)
-                .task(
-                    "rows",
-                    DrawPlan::drawShortRows,
-                    scalars,
-                    keyBuffer,
-                    degreeBuffer,
-                    startBuffer,
-                    rankBuffer)
-                .task(
-                    "elements",
-                    DrawPlan::drawElements,
-                    scalars,
-                    keyBuffer,
-                    degreeBuffer,
-                    startBuffer,
-                    rankBuffer),
-            rankBuffer);
+            "draw",
+            List.of(scalars, keyBuffer, degreeBuffer, startBuffer),
+            rankBuffer,
+            graph ->
+                graph
+                    .task(
+                        "rows",
+                        DrawPlan::drawShortRows,
+                        scalars,
+                        keyBuffer,
+                        degreeBuffer,
+                        startBuffer,
+                        rankBuffer)
+                    .task(
+                        "elements",
+                        DrawPlan::drawElements,
+                        scalars,
+                        keyBuffer,
+                        degreeBuffer,
+                        startBuffer,
+                        rankBuffer));
   }
 
   static void drawShortRows(int[] scalars, long[] keys, int[] degrees, int[] starts, int[] ranks) {
@@ -46,6 +53,10 @@ final class DrawPlan {
         if (KernelBodies.drawsWholeRow(degrees[row], length)) {
           KernelBodies.drawRow(keys[row], degrees[row], starts[row], length, ranks);
         }
+      }
+      // The second task passes this stamp on, which shows that both ran.
+      if (row == 0) {
+        ranks[Tile.MOST_ELEMENTS] = agreed(stampOf(keys), stampOf(degrees), stampOf(starts));
       }
     }
   }
@@ -58,6 +69,10 @@ final class DrawPlan {
         if (!KernelBodies.drawsWholeRow(degrees[row], length)) {
           ranks[i] = KernelBodies.drawOne(keys[row], degrees[row], length, i - starts[row]);
         }
+      }
+      if (i == 0) {
+        ranks[ranks.length - 1] =
+            ranks[Tile.MOST_ELEMENTS] == stampOf(scalars) ? stampOf(scalars) : 0;
       }
     }
   }

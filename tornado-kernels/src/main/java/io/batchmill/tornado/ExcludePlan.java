@@ -1,7 +1,12 @@
 package io.batchmill.tornado;
 
+import static io.batchmill.tornado.Launcher.STAMP;
+import static io.batchmill.tornado.Launcher.agreed;
+import static io.batchmill.tornado.Launcher.stampOf;
+
 import io.batchmill.kernel.KernelBodies;
 import java.util.Arrays;
+import java.util.List;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** Exclusion, one device thread per value. Hidden values pass by a window at a time. */
@@ -10,28 +15,23 @@ final class ExcludePlan {
   private static final int ROWS = 0;
   private static final int ELEMENTS = 1;
 
-  private final int[] scalars = new int[2];
-  private final long[] valueBuffer = new long[Tile.MOST_ELEMENTS];
-  private final int[] startBuffer = new int[Tile.MOST_ROWS + 1];
-  private final long[] hiddenBuffer = new long[MOST_HIDDEN];
-  private final int[] fromBuffer = new int[Tile.MOST_ROWS];
-  private final int[] toBuffer = new int[Tile.MOST_ROWS];
-  private final byte[] keepBuffer = new byte[Tile.MOST_ELEMENTS];
-  private final Runnable launch;
+  private final int[] scalars = new int[2 + STAMP];
+  private final long[] valueBuffer = new long[Tile.MOST_ELEMENTS + STAMP];
+  private final int[] startBuffer = new int[Tile.MOST_ROWS + 1 + STAMP];
+  private final long[] hiddenBuffer = new long[MOST_HIDDEN + STAMP];
+  private final int[] fromBuffer = new int[Tile.MOST_ROWS + STAMP];
+  private final int[] toBuffer = new int[Tile.MOST_ROWS + STAMP];
+  private final byte[] keepBuffer = new byte[Tile.MOST_ELEMENTS + STAMP];
+  private final Launcher launch;
 
   ExcludePlan(Device device) {
     launch =
         device.launcher(
-            device
-                .graph(
-                    "exclude",
-                    scalars,
-                    valueBuffer,
-                    startBuffer,
-                    hiddenBuffer,
-                    fromBuffer,
-                    toBuffer)
-                .task(
+            "exclude",
+            List.of(scalars, valueBuffer, startBuffer, hiddenBuffer, fromBuffer, toBuffer),
+            keepBuffer,
+            graph ->
+                graph.task(
                     "tile",
                     ExcludePlan::excludeTile,
                     scalars,
@@ -40,8 +40,7 @@ final class ExcludePlan {
                     hiddenBuffer,
                     fromBuffer,
                     toBuffer,
-                    keepBuffer),
-            keepBuffer);
+                    keepBuffer));
   }
 
   static void excludeTile(
@@ -56,6 +55,14 @@ final class ExcludePlan {
       if (i < scalars[ELEMENTS]) {
         int row = Tile.rowOf(starts, scalars[ROWS], i);
         keep[i] = KernelBodies.keep(values[i], hidden, from[row], to[row]);
+      }
+      if (i == 0) {
+        keep[keep.length - 1] =
+            (byte)
+                agreed(
+                    agreed(stampOf(scalars), stampOf(values), stampOf(starts)),
+                    agreed(stampOf(hidden), stampOf(from), stampOf(to)),
+                    stampOf(scalars));
       }
     }
   }

@@ -1,6 +1,11 @@
 package io.batchmill.tornado;
 
+import static io.batchmill.tornado.Launcher.STAMP;
+import static io.batchmill.tornado.Launcher.agreed;
+import static io.batchmill.tornado.Launcher.stampOf;
+
 import io.batchmill.kernel.KernelBodies;
+import java.util.List;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** Padding, one device thread per cell. A launch fills a block of the matrix. */
@@ -11,19 +16,20 @@ final class PadPlan {
   private static final int FILL = 3;
   private static final int TIME_MAJOR = 4;
 
-  private final long[] scalars = new long[5];
-  private final int[] tokenBuffer = new int[Tile.MOST_ELEMENTS];
-  private final int[] startBuffer = new int[Tile.MOST_ROWS + 1];
-  private final int[] outBuffer = new int[Tile.MOST_ELEMENTS];
-  private final Runnable launch;
+  private final long[] scalars = new long[5 + STAMP];
+  private final int[] tokenBuffer = new int[Tile.MOST_ELEMENTS + STAMP];
+  private final int[] startBuffer = new int[Tile.MOST_ROWS + 1 + STAMP];
+  private final int[] outBuffer = new int[Tile.MOST_ELEMENTS + STAMP];
+  private final Launcher launch;
 
   PadPlan(Device device) {
     launch =
         device.launcher(
-            device
-                .graph("pad", scalars, tokenBuffer, startBuffer)
-                .task("tile", PadPlan::padTile, scalars, tokenBuffer, startBuffer, outBuffer),
-            outBuffer);
+            "pad",
+            List.of(scalars, tokenBuffer, startBuffer),
+            outBuffer,
+            graph ->
+                graph.task("tile", PadPlan::padTile, scalars, tokenBuffer, startBuffer, outBuffer));
   }
 
   static void padTile(long[] scalars, int[] tokens, int[] starts, int[] out) {
@@ -41,6 +47,9 @@ final class PadPlan {
                 starts[row + 1],
                 scalars[FIRST_POSITION] + column,
                 (int) scalars[FILL]);
+      }
+      if (i == 0) {
+        out[out.length - 1] = agreed(stampOf(scalars), stampOf(tokens), stampOf(starts));
       }
     }
   }

@@ -1,6 +1,10 @@
 package io.batchmill.tornado;
 
+import static io.batchmill.tornado.Launcher.STAMP;
+import static io.batchmill.tornado.Launcher.stampOf;
+
 import io.batchmill.random.Permutation;
+import java.util.List;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 /** The keyed shuffle, one device thread per element. */
@@ -9,23 +13,26 @@ final class ShufflePlan {
   private static final int SIZE = 1;
   private static final int FIRST = 2;
 
-  private final long[] scalars = new long[3];
-  private final int[] outBuffer = new int[Tile.MOST_ELEMENTS];
-  private final Runnable launch;
+  private final long[] scalars = new long[3 + STAMP];
+  private final int[] outBuffer = new int[Tile.MOST_ELEMENTS + STAMP];
+  private final Launcher launch;
 
   ShufflePlan(Device device) {
     launch =
         device.launcher(
-            device
-                .graph("shuffle", scalars)
-                .task("tile", ShufflePlan::shuffleTile, scalars, outBuffer),
-            outBuffer);
+            "shuffle",
+            List.of((Object) scalars),
+            outBuffer,
+            graph -> graph.task("tile", ShufflePlan::shuffleTile, scalars, outBuffer));
   }
 
   static void shuffleTile(long[] scalars, int[] out) {
     for (@Parallel int i = 0; i < Tile.MOST_ELEMENTS; i++) {
       if (i < scalars[SIZE] - scalars[FIRST]) {
         out[i] = Permutation.at(scalars[KEY], (int) scalars[SIZE], (int) scalars[FIRST] + i);
+      }
+      if (i == 0) {
+        out[out.length - 1] = stampOf(scalars);
       }
     }
   }

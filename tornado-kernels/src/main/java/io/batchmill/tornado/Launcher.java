@@ -1,0 +1,69 @@
+package io.batchmill.tornado;
+
+import java.lang.reflect.Array;
+import java.util.List;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+
+/**
+ * Launches a kernel, and makes sure that it ran. When the driver refuses a transfer or a launch,
+ * TornadoVM raises nothing and the output keeps its last contents. So every buffer has one more
+ * element at its end. The host writes the launch's number there in each input, and the kernel
+ * copies it to the output if they all agree.
+ */
+final class Launcher {
+  /** The room at the end of each buffer. */
+  static final int STAMP = 1;
+
+  private final String kernel;
+  private final TornadoExecutionPlan plan;
+  private final List<Object> inputs;
+  private final Object output;
+
+  /** A byte, which fits every buffer. It is never 0. */
+  private byte stamp;
+
+  private byte lastConfirmed;
+
+  Launcher(String kernel, TornadoExecutionPlan plan, List<Object> inputs, Object output) {
+    this.kernel = kernel;
+    this.plan = plan;
+    this.inputs = inputs;
+    this.output = output;
+  }
+
+  void run() {
+    do {
+      stamp = (byte) (stamp % Byte.MAX_VALUE + 1);
+    } while (stamp == lastConfirmed);
+    inputs.forEach(input -> Array.setByte(input, last(input), stamp));
+    // A plan keeps the result of every launch for good. Each with...() gives a view that shares the
+    // compiled code but has its own results, so launching through a fresh one leaks nothing.
+    plan.withoutThreadInfo().execute();
+    if (Array.getLong(output, last(output)) != stamp) {
+      throw new IllegalStateException(
+          "the driver did not carry out a launch of "
+              + kernel
+              + "; check the device, or set kernels: cpu");
+    }
+    lastConfirmed = stamp;
+  }
+
+  private static int last(Object buffer) {
+    return Array.getLength(buffer) - 1;
+  }
+
+  // The methods below run on the device.
+
+  static int stampOf(int[] buffer) {
+    return buffer[buffer.length - 1];
+  }
+
+  static int stampOf(long[] buffer) {
+    return (int) buffer[buffer.length - 1];
+  }
+
+  /** The stamp that all three have, or 0. */
+  static int agreed(int first, int second, int third) {
+    return ((first ^ second) | (first ^ third)) == 0 ? first : 0;
+  }
+}
