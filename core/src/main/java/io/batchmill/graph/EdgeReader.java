@@ -12,6 +12,7 @@ import io.batchmill.feed.Tally;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
 import io.batchmill.random.Seeds;
 import io.batchmill.window.BlockBuilder;
 import io.batchmill.window.Rows;
@@ -35,6 +36,7 @@ final class EdgeReader implements Feed.Reader {
   private final boolean dense;
   private final boolean readsWeights;
   private final ByteBuffer idBytes = ByteBuffer.allocate(Long.BYTES);
+  private boolean sawFloatKey;
 
   /** A node as the input names it: by its text if ids are dense, else by its id. */
   private record End(int type, long id, byte @Nullable [] text) {}
@@ -61,11 +63,11 @@ final class EdgeReader implements Feed.Reader {
   public boolean read(Fields fields, BlockBuilder block, Tally tally) throws Rejection {
     String name = fields.text("relation");
     int relation = relationIds.isEmpty() ? 0 : declaredRelation(name, fields);
-    End src = end(fields, "src", schema.srcType(relation));
-    End dst = end(fields, "dst", schema.dstType(relation));
+    End src = end(fields, "src", schema.srcType(relation), tally);
+    End dst = end(fields, "dst", schema.dstType(relation), tally);
     boolean adds = adds(fields.text("op"));
     String id = fields.text("id");
-    block.set(Edges.ID, id == null ? block.position() : Numbers.integer("id", id));
+    block.set(Edges.ID, id == null ? block.position() : edgeId(id));
     block.set(
         Edges.WEIGHT,
         readsWeights && adds ? Float.floatToIntBits(weight(fields.text("weight"))) : 0);
@@ -120,15 +122,34 @@ final class EdgeReader implements Feed.Reader {
             + Rejection.quote(String.join(", ", relationIds.keySet())));
   }
 
-  private End end(Fields fields, String field, int type) throws Rejection {
+  private End end(Fields fields, String field, int type, Tally tally) throws Rejection {
     if (dense) {
-      return new End(type, 0, Space.key(field, fields.required(field)));
+      String key = fields.required(field);
+      if (!sawFloatKey && Numbers.isIntegerAsFloat(key)) {
+        sawFloatKey = true;
+        tally.warn(
+            new Warning(
+                "float-keys",
+                ("'%s' is %s, and dense keys are text, so 1 and 1.0 are different nodes; save the"
+                        + " ids as integers, or set node-ids: as-is")
+                    .formatted(field, Rejection.quote(key))));
+      }
+      return new End(type, 0, Space.key(field, key));
     }
     try {
       return new End(type, fields.integer(field), null);
     } catch (Rejection notAnInteger) {
       fields.required(field);
       throw new Rejection(notAnInteger.reason() + "; for ids that are text, set node-ids: dense");
+    }
+  }
+
+  private static long edgeId(String id) throws Rejection {
+    try {
+      return Numbers.integer("id", id);
+    } catch (Rejection e) {
+      throw new Rejection(
+          e.reason() + "; to ignore it, as for a UUID, set input.fields: {id: null}");
     }
   }
 

@@ -19,9 +19,17 @@ public final class Numbers {
   private static final Pattern AMBIGUOUS = Pattern.compile("[-+]?[1-9]\\d{0,2},\\d{3}");
   private static final Pattern GROUPED =
       Pattern.compile(
-          "([-+]?[1-9]\\d{0,2}([,.' \u00A0\u202F\u2019])\\d{3}(?:\\2\\d{3})*)(?:(?!\\2)[.,](\\d+))?");
+          "([-+]?[1-9]\\d{0,2}([,.'"
+              + " \u00A0\u202F\u2019])\\d{3}(?:\\2\\d{3})*)(?:(?!\\2)[.,](\\d+))?");
+
+  private static final Pattern WHOLE_FLOAT = Pattern.compile("-?\\d+(\\.0+|\\.\\d+[eE]\\+\\d+)");
 
   private Numbers() {}
+
+  /** Whether the text is spelt as programs save an integer that they hold as a float: "2.0". */
+  public static boolean isIntegerAsFloat(String text) {
+    return (text.contains(".0") || text.indexOf('+') > 0) && WHOLE_FLOAT.matcher(text).matches();
+  }
 
   /** A 64-bit integer, also as "007", "+7" or "7.0"; the reason names the field otherwise. */
   public static long integer(String field, String text) throws Rejection {
@@ -71,7 +79,7 @@ public final class Numbers {
   }
 
   /** Whether the text is a few digits with an optional minus, which always fit a long. */
-  static boolean isShortInteger(String text) {
+  public static boolean isShortInteger(String text) {
     int start = text.startsWith("-") ? 1 : 0;
     return text.length() > start
         && text.length() <= SAFE_DIGITS

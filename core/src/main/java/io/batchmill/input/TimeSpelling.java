@@ -7,20 +7,21 @@ import java.util.Locale;
 
 /** How an input spells its times: as dates, or as numbers in one of these units. */
 public enum TimeSpelling {
-  S(3),
-  MS(0),
-  US(-3);
+  D("86400000"),
+  S("1000"),
+  MS("1"),
+  US("0.001"),
+  NS("0.000001");
 
   private static final long FIRST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
 
   /** The latest time that a row may have. */
   public static final long LAST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
 
-  /** One unit is ten to this power milliseconds. */
-  private final int exponent;
+  private final BigDecimal unitInMillis;
 
-  TimeSpelling(int exponent) {
-    this.exponent = exponent;
+  TimeSpelling(String unitInMillis) {
+    this.unitInMillis = new BigDecimal(unitInMillis);
   }
 
   /** Milliseconds since the epoch, rounded down. */
@@ -30,9 +31,11 @@ public enum TimeSpelling {
       long number = Long.parseLong(text);
       millis =
           switch (this) {
+            case D -> Math.max(Integer.MIN_VALUE, Math.min(number, Integer.MAX_VALUE)) * 86_400_000;
             case S -> Math.max(FIRST, Math.min(number, LAST)) * 1_000;
             case MS -> number;
             case US -> Math.floorDiv(number, 1_000);
+            case NS -> Math.floorDiv(number, 1_000_000);
           };
     } else {
       BigDecimal number = text.indexOf(':') < 0 ? Numbers.decimal("time", text) : null;
@@ -44,7 +47,7 @@ public enum TimeSpelling {
       } else {
         millis =
             number
-                .scaleByPowerOfTen(exponent)
+                .multiply(unitInMillis)
                 .max(BigDecimal.valueOf(FIRST - 1))
                 .min(BigDecimal.valueOf(LAST + 1))
                 .setScale(0, RoundingMode.FLOOR)

@@ -9,6 +9,7 @@ import io.batchmill.feed.Tally;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
 import io.batchmill.window.BlockBuilder;
 import java.util.List;
 import java.util.Objects;
@@ -24,6 +25,8 @@ final class SampleReader implements Feed.Reader {
 
   private final int batchSize;
   private final LabelledSettings labelled;
+  private boolean sawInteger;
+  private boolean sawFloat;
 
   SampleReader(int batchSize, LabelledSettings labelled) {
     this.batchSize = batchSize;
@@ -37,6 +40,7 @@ final class SampleReader implements Feed.Reader {
       tally.add("filtered", 1);
       return false;
     }
+    checkSpelling(label, tally);
     byte[] labelKey = Space.key("label", label);
     int[] features = features(Objects.requireNonNullElse(fields.list("features"), List.of()));
     String id = fields.text("id");
@@ -70,9 +74,32 @@ final class SampleReader implements Feed.Reader {
     checkRoom("features", texts.size(), BATCH_FEATURES);
     int[] bits = new int[texts.size()];
     for (int i = 0; i < bits.length; i++) {
-      bits[i] = Float.floatToIntBits(Numbers.real("features", texts.get(i)));
+      bits[i] = Float.floatToIntBits(feature(texts.get(i)));
     }
     return bits;
+  }
+
+  private static float feature(String text) throws Rejection {
+    if (text.equalsIgnoreCase("true")) {
+      return 1;
+    }
+    return text.equalsIgnoreCase("false") ? 0 : Numbers.real("features", text);
+  }
+
+  /** Labels that are all floats, or all integers, are as many classes as they should be. */
+  private void checkSpelling(String label, Tally tally) {
+    if (sawInteger && sawFloat) {
+      return;
+    }
+    sawInteger = sawInteger || Numbers.isShortInteger(label);
+    sawFloat = sawFloat || Numbers.isIntegerAsFloat(label);
+    if (sawInteger && sawFloat) {
+      tally.warn(
+          new Warning(
+              "float-labels",
+              "some labels are spelt as integers and some as floats, and 1 and 1.0 are different"
+                  + " classes; set label-type: integer"));
+    }
   }
 
   private void checkRoom(String what, int size, int inBatch) throws Rejection {

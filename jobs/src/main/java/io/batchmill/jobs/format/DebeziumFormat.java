@@ -1,21 +1,22 @@
 package io.batchmill.jobs.format;
 
 import java.io.IOException;
-import java.nio.file.Path;
 
 /**
  * Debezium's change events in JSON, with or without the schema envelope.
  *
  * @param deletes whether the feed has the field {@code op}, and so can take deletes
+ * @param timeUnitGiven whether the job file has {@code input.time-unit}
  */
-record DebeziumFormat(FieldMap fields, boolean deletes) implements RecordFormat {
+record DebeziumFormat(FieldMap fields, boolean deletes, boolean timeUnitGiven)
+    implements RecordFormat {
   @Override
   public RecordParser forPartition(String memory) {
-    return new ChangeEvent(fields, deletes);
+    return new ChangeEvent(this);
   }
 
   @Override
-  public FileRecords open(Path file) throws IOException {
+  public FileRecords open(InputFile file) throws IOException {
     return new SplitFile(JsonElements.orLines(file), forPartition(""));
   }
 }

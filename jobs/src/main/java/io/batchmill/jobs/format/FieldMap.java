@@ -64,7 +64,7 @@ record FieldMap(Map<String, Source> sources, List<String> positional) implements
   }
 
   private static Source source(Section fields, String field) {
-    boolean gathered = GATHERED.contains(field) && fields.isList(field);
+    boolean gathered = isList(field) && fields.isList(field);
     List<String> places = gathered ? fields.list(field) : List.of(fields.requiredText(field));
     if (places.isEmpty() || places.stream().anyMatch(String::isBlank)) {
       throw fields.error(field, "must give a name, a dotted path or a column number");
@@ -73,6 +73,10 @@ record FieldMap(Map<String, Source> sources, List<String> positional) implements
       throw fields.error(field, "columns are numbered from 1");
     }
     return new Source(places, true, gathered);
+  }
+
+  static boolean isList(String field) {
+    return GATHERED.contains(field);
   }
 
   /** The index from 0 that a column number stands for, or -1 for a name. */

@@ -2,8 +2,10 @@ package io.batchmill.jobs.format;
 
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor over the records of a file. */
@@ -22,4 +24,9 @@ public interface FileRecords extends Closeable {
 
   /** The record's fields, or null for one to skip. A resumed reader passes records without it. */
   @Nullable Fields fields() throws Rejection;
+
+  /** The doubts that it has had since the last call. */
+  default List<Warning> takeWarnings() {
+    return List.of();
+  }
 }

@@ -3,6 +3,7 @@ package io.batchmill.jobs.format;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
@@ -34,7 +35,8 @@ public final class InputFiles {
       if (Files.isRegularFile(named)) {
         return List.of(named);
       } else if (Files.isDirectory(named)) {
-        return matching(named, "*", 1, "the folder " + named + " holds no files");
+        String below = subfolders(named).isEmpty() ? "" : "; " + takeAll(fileOrFolderOrGlob);
+        return matching(named, "*", 1, "the folder " + named + " holds no files" + below);
       } else if (Files.exists(named)) {
         throw new IOException(named + " is not a regular file");
       }
@@ -56,6 +58,35 @@ public final class InputFiles {
     } catch (UncheckedIOException e) {
       throw new IOException("cannot list " + requireNonNull(e.getCause()).getMessage(), e);
     }
+  }
+
+  /** A warning if the name is a folder's, and {@link #list} leaves out what is below it. */
+  public static List<Warning> leftOut(Path folderOfJobFile, String name) throws IOException {
+    Path folder = folderOfJobFile.resolve(name);
+    List<String> subfolders = Files.isDirectory(folder) ? subfolders(folder) : List.of();
+    return subfolders.isEmpty()
+        ? List.of()
+        : List.of(
+            new Warning(
+                "subfolders",
+                "the subfolders of %s are left out: %s; %s"
+                    .formatted(name, Description.some(subfolders), takeAll(name))));
+  }
+
+  private static List<String> subfolders(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries
+          .filter(Files::isDirectory)
+          .map(folder::relativize)
+          .filter(subfolder -> !hidden(subfolder))
+          .map(subfolder -> Description.name(subfolder.toString()))
+          .sorted()
+          .toList();
+    }
+  }
+
+  private static String takeAll(String folder) {
+    return "to read subfolders too, set input.file: '" + folder.replaceFirst("/*$", "/**'");
   }
 
   private static List<Path> matching(Path folder, String glob, int depth, String none)

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +19,12 @@ final class JsonElements extends Pieces {
   private long currentLine = 1;
   private long line;
 
-  private JsonElements(Path file) throws IOException {
+  private JsonElements(InputFile file) throws IOException {
     super(file);
   }
 
   /** The file's elements if it is an array of objects, and else its lines. */
-  static Pieces orLines(Path file) throws IOException {
+  static Pieces orLines(InputFile file) throws IOException {
     String start = new String(FileContent.start(file, LOOKAHEAD), UTF_8);
     return ARRAY_OF_OBJECTS.matcher(start).lookingAt() ? new JsonElements(file) : new Lines(file);
   }

@@ -1,7 +1,6 @@
 package io.batchmill.jobs.format;
 
 import java.io.IOException;
-import java.nio.file.Path;
 
 /** One JSON object per record or line; or an array, if the fields go by column number. */
 record JsonFormat(FieldMap fields) implements RecordFormat {
@@ -12,7 +11,7 @@ record JsonFormat(FieldMap fields) implements RecordFormat {
   }
 
   @Override
-  public FileRecords open(Path file) throws IOException {
+  public FileRecords open(InputFile file) throws IOException {
     return new SplitFile(JsonElements.orLines(file), forPartition(""));
   }
 }

@@ -4,6 +4,9 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.batchmill.input.Rejection;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -45,6 +48,7 @@ final class JsonValues {
   private final int[] ends;
   private byte[] document = {};
   private int offset;
+  private int length;
   private long documents;
 
   JsonValues(List<String> paths) {
@@ -80,6 +84,7 @@ final class JsonValues {
   boolean read(byte[] bytes, int start, int end) throws Rejection {
     document = bytes;
     offset = start;
+    length = end - start;
     documents++;
     Arrays.fill(kinds, null);
     try (JsonParser parser = JsonText.FACTORY.createParser(bytes, start, end - start)) {
@@ -157,6 +162,40 @@ final class JsonValues {
     }
   }
 
+  /** The keys or columns at the top of the document that lead to no wanted value. */
+  List<String> unused() {
+    List<String> unused = new ArrayList<>();
+    try (JsonParser parser = JsonText.FACTORY.createParser(document, offset, length)) {
+      boolean array = parser.nextToken() == JsonToken.START_ARRAY;
+      for (int index = 0; !parser.nextToken().isStructEnd(); index++) {
+        String name = array ? Integer.toString(index + 1) : parser.currentName();
+        if (!root.below.containsKey(name.toLowerCase(Locale.ROOT))) {
+          unused.add(array ? Description.column(index) : Description.name(name));
+        }
+        if (!array) {
+          parser.nextToken();
+        }
+        parser.skipChildren();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("a document that was read has become invalid", e);
+    }
+    return unused;
+  }
+
+  /** The bytes of the object or array in a slot. */
+  ByteBuffer bytes(int slot) {
+    return ByteBuffer.wrap(document, starts[slot], ends[slot] - starts[slot]);
+  }
+
+  boolean isString(int slot) {
+    return kinds[slot] == JsonToken.VALUE_STRING;
+  }
+
+  boolean isArray(int slot) {
+    return kinds[slot] == JsonToken.START_ARRAY;
+  }
+
   boolean has(int slot) {
     return kinds[slot] != null && !isNull(slot);
   }
@@ -173,17 +212,22 @@ final class JsonValues {
 
   @Nullable String text(int slot, String field) throws Rejection {
     if (isNested(slot)) {
-      throw new Rejection("'" + field + "' must be a single value, not a list or an object");
+      throw new Rejection(
+          "'"
+              + field
+              + "' must be a single value, not a list or an object; give a dotted path in"
+              + " input.fields. If the record holds whole columns, save one object per row: in"
+              + " pandas, with orient='records', lines=True");
     }
     return !has(slot) || texts[slot].isEmpty() ? null : texts[slot];
   }
 
   @Nullable List<String> list(int slot, String field) throws Rejection {
-    if (kinds[slot] == JsonToken.START_ARRAY) {
+    if (isArray(slot)) {
       return JsonText.elements(field, document, starts[slot], ends[slot]);
     } else if (!has(slot)) {
       return null;
-    } else if (kinds[slot] == JsonToken.VALUE_STRING && texts[slot].startsWith("[")) {
+    } else if (isString(slot) && texts[slot].startsWith("[")) {
       return JsonText.elements(field, texts[slot]);
     }
     throw new Rejection("'" + field + "' must be a list, such as [1, 2]");

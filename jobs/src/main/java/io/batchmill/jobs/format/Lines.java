@@ -2,7 +2,6 @@ package io.batchmill.jobs.format;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,7 @@ final class Lines extends Pieces {
   private boolean afterCarriageReturn;
   private long line;
 
-  Lines(Path file) throws IOException {
+  Lines(InputFile file) throws IOException {
     super(file);
   }
 

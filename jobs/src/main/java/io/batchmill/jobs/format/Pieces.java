@@ -2,7 +2,6 @@ package io.batchmill.jobs.format;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a file into records. They stay bytes, so that a badly encoded one spoils no other. */
@@ -12,8 +11,8 @@ abstract class Pieces implements Closeable {
   int position;
   int limit;
 
-  Pieces(Path file) throws IOException {
-    content = new FileContent(file);
+  Pieces(InputFile file) throws IOException {
+    content = FileContent.ofText(file);
   }
 
   /** The next record, or null at the end. An overlong one is cut just past the record limit. */

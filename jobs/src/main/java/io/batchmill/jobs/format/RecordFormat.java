@@ -2,7 +2,6 @@ package io.batchmill.jobs.format;
 
 import java.io.IOException;
 import java.io.Serializable;
-import java.nio.file.Path;
 
 /** Turns the records of one input into fields. */
 public interface RecordFormat extends Serializable {
@@ -14,7 +13,7 @@ public interface RecordFormat extends Serializable {
   RecordParser forPartition(String memory);
 
   /** Opens a file at its start. Throws, naming the cause, if the file as a whole is unusable. */
-  default FileRecords open(Path file) throws IOException {
+  default FileRecords open(InputFile file) throws IOException {
     return new SplitFile(new Lines(file), forPartition(""));
   }
 }

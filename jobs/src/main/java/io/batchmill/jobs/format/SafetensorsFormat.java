@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Many rows per record, with a tensor for each field. A file is one record. */
@@ -45,7 +44,7 @@ record SafetensorsFormat(FieldMap fields) implements RecordFormat {
   }
 
   @Override
-  public FileRecords open(Path file) throws IOException {
+  public FileRecords open(InputFile file) throws IOException {
     byte[] document = FileContent.start(file, LARGEST_DOCUMENT + 1);
     return new FileRecords() {
       private boolean taken;
@@ -64,12 +63,12 @@ record SafetensorsFormat(FieldMap fields) implements RecordFormat {
 
       @Override
       public long bytesRead() throws IOException {
-        return taken ? Files.size(file) : 0;
+        return taken ? Files.size(file.path()) : 0;
       }
 
       @Override
       public String raw() {
-        return "(the tensors in " + file.getFileName() + ")";
+        return "(the tensors in " + file.path().getFileName() + ")";
       }
 
       @Override

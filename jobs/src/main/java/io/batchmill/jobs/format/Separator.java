@@ -9,29 +9,32 @@ import io.batchmill.input.Rejection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Splits a table's rows into cells. A single space stands for any run of spaces and tabs. */
 final class Separator {
-  static final Separator TAB = new Separator("\t");
-  static final Separator COMMA = new Separator(",");
-  static final Separator SPACES = new Separator(" ");
-
   /** Those that are rarer within a cell come first. */
   static final List<Separator> USUAL =
-      List.of(TAB, new Separator(";"), new Separator("|"), COMMA, SPACES);
+      Stream.of("\t", ";", "|", ",", " ").map(text -> new Separator(text, true)).toList();
 
   /** No record holds NUL, so it can mark what is not part of one. */
   private static final String MARK = "\0";
 
+  private static final String SEVERAL_LINES =
+      "the record has several lines; send one row per record";
+  private static final String NO_QUOTING = "; if quotes are plain text, set input.quotes: false";
+
   private final String text;
   private final boolean spaces;
+  private final boolean quotes;
   private final CsvReader.CsvReaderBuilder csv;
   private final StringArrayHandler.StringArrayHandlerBuilder handler;
 
-  Separator(String text) {
+  Separator(String text, boolean quotes) {
     this.text = text;
+    this.quotes = quotes;
     spaces = text.equals(" ");
     csv =
         CsvReader.builder()
@@ -62,10 +65,16 @@ final class Separator {
     return spaces;
   }
 
+  boolean isTab() {
+    return text.equals("\t");
+  }
+
   /** The cells, without their quotes and the spaces around them. Null if a quote stays open. */
   @Nullable List<String> split(String row) throws Rejection {
-    if (row.indexOf('"') < 0 && row.indexOf('\n') < 0 && row.indexOf('\r') < 0) {
+    if (isOneLine(row) && !(quotes && row.indexOf('"') >= 0)) {
       return splitPlain(row);
+    } else if (!quotes) {
+      throw new Rejection(SEVERAL_LINES);
     }
     List<String[]> rows;
     try {
@@ -73,10 +82,11 @@ final class Separator {
       rows = csv.build(handler.build(), row + "\n" + MARK + text).stream().limit(3).toList();
     } catch (CsvParseException e) {
       ListLimit.check("the row", StringUtils.countMatches(row, text) + 1L);
-      throw new Rejection("text follows a closing quote; a quote within quotes is written \"\"");
+      throw new Rejection(
+          "text follows a closing quote; a quote within quotes is written \"\"" + NO_QUOTING);
     }
     if (rows.size() > 2) {
-      throw new Rejection("the record has several lines; send one row per record");
+      throw new Rejection(SEVERAL_LINES);
     }
     return rows.size() < 2
         ? null
@@ -88,19 +98,24 @@ final class Separator {
     try {
       List<String> cells = split(row);
       if (cells == null) {
-        throw new Rejection("a quote is opened and never closed");
+        throw new Rejection("a quote is opened and never closed" + NO_QUOTING);
       }
       return cells;
     } catch (Rejection e) {
       // Many tab-separated files have no quoting, and their quotes are plain text.
-      if (text.equals("\t") && row.indexOf('\n') < 0 && row.indexOf('\r') < 0) {
+      if (isTab() && isOneLine(row)) {
         return splitPlain(row);
       }
       throw e;
     }
   }
 
-  private List<String> splitPlain(String line) throws Rejection {
+  private static boolean isOneLine(String row) {
+    return row.indexOf('\n') < 0 && row.indexOf('\r') < 0;
+  }
+
+  /** The cells if quotes were plain text. */
+  List<String> splitPlain(String line) throws Rejection {
     String row = spaces ? line.replace('\t', ' ') : line;
     List<String> cells = new ArrayList<>();
     for (int start = 0; start <= row.length(); ) {

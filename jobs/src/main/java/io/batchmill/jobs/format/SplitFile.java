@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A file whose records are parsed each on its own. */
@@ -46,6 +48,11 @@ final class SplitFile implements FileRecords {
   @Override
   public @Nullable Fields fields() throws Rejection {
     return parser.parse(record);
+  }
+
+  @Override
+  public List<Warning> takeWarnings() {
+    return parser.takeWarnings();
   }
 
   @Override

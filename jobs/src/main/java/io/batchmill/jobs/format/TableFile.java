@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A table in a file, whose quoted cells may span lines. */
@@ -17,7 +18,10 @@ final class TableFile implements FileRecords {
   private static final int SAMPLE_BYTES = 4 << 20;
   private static final int MOST_LINES = 10_000;
 
+  private final TableFormat format;
   private final TableSample.Layout layout;
+  private final long firstRowLine;
+  private final boolean csvFile;
   private final Lines lines;
   private final Deque<byte[]> ahead = new ArrayDeque<>();
   private byte[] record = {};
@@ -26,13 +30,17 @@ final class TableFile implements FileRecords {
   private @Nullable Fields fields;
   private @Nullable Rejection rejection;
 
-  TableFile(TableFormat format, Path file) throws IOException {
-    layout = layout(format, file);
+  TableFile(TableFormat format, InputFile file) throws IOException {
+    this.format = format;
+    TableSample sample = new TableSample(format, true);
+    layout = layout(sample, format, file);
+    firstRowLine = sample.firstRowLine();
+    csvFile = InputFiles.extension(file.path()).equals("csv");
     lines = new Lines(file);
   }
 
-  private static TableSample.Layout layout(TableFormat format, Path file) throws IOException {
-    TableSample sample = new TableSample(format);
+  private static TableSample.Layout layout(TableSample sample, TableFormat format, InputFile file)
+      throws IOException {
     Rejection unreadable = null;
     try (Lines start = new Lines(file)) {
       long bytes = 0;
@@ -57,12 +65,10 @@ final class TableFile implements FileRecords {
         throw unreadable;
       }
       TableSample.Layout layout = named != null ? named : sample.layout();
-      if (sample.hasDecimalCommas(layout.row().separator())) {
-        layout.row().useDecimalCommas();
-      }
+      sample.inform(layout);
       return layout;
     } catch (Rejection e) {
-      throw new IOException(file + ": " + e.reason(), e);
+      throw new IOException(file.path() + ": " + e.reason(), e);
     }
   }
 
@@ -80,7 +86,11 @@ final class TableFile implements FileRecords {
     if (line > layout.headerLine()) {
       try {
         String text = Utf8.line(record);
-        boolean mayGoOn = text.indexOf('"') >= 0 && ahead.isEmpty() && !TableFormat.isComment(text);
+        if (line < firstRowLine && format.isLeadingComment(text)) {
+          layout.row().skipComment(text);
+          return true;
+        }
+        boolean mayGoOn = text.indexOf('"') >= 0 && ahead.isEmpty() && !format.isComment(text);
         fields = layout.row().read(mayGoOn && joinLines(text) ? Utf8.line(record) : text);
       } catch (Rejection e) {
         rejection = e;
@@ -113,6 +123,7 @@ final class TableFile implements FileRecords {
           record = joined.toByteArray();
           nextLine += ahead.size();
           ahead.clear();
+          layout.row().doubts().joined(raw().lines().toList(), csvFile);
           return true;
         }
       }
@@ -143,6 +154,11 @@ final class TableFile implements FileRecords {
       throw rejection;
     }
     return fields;
+  }
+
+  @Override
+  public List<Warning> takeWarnings() {
+    return layout.row().doubts().take();
   }
 
   @Override

@@ -2,7 +2,6 @@ package io.batchmill.jobs.format;
 
 import io.batchmill.operators.settings.Section;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -13,17 +12,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param separator null to find it out
  * @param prose whether cells hold sentences, so that spaces separate nothing unless asked to
+ * @param comments whether lines that start as comments do are skipped
  */
-record TableFormat(FieldMap fields, @Nullable String separator, Header header, boolean prose)
+record TableFormat(
+    FieldMap fields,
+    @Nullable String separator,
+    Header header,
+    boolean prose,
+    Quotes quotes,
+    boolean comments,
+    ReadingRules rules)
     implements RecordFormat {
   private static final Pattern SPREADSHEET_ERROR =
       Pattern.compile("#(N/A|DIV/0!|NAME\\?|(NULL|NUM|REF|VALUE)!)");
+  private static final Pattern MATRIX_MARKET = Pattern.compile("(?i)%+MatrixMarket\\s");
+  private static final Pattern PERCENT_NAME = Pattern.compile("%\\p{L}");
 
   enum Header {
     PRESENT,
     ABSENT,
     /** The fields go by name if the table has names, and else by position. */
     POSSIBLE
+  }
+
+  enum Quotes {
+    NONE,
+    /** As in CSV, since the job file does not say. */
+    ASSUMED,
+    STATED
   }
 
   static TableFormat read(Section input, FieldMap fields, boolean textFeed) {
@@ -43,7 +59,21 @@ record TableFormat(FieldMap fields, @Nullable String separator, Header header, b
     if (header == Header.ABSENT && !fields.neededNames().isEmpty()) {
       throw input.error("header", "is false, so input.fields must give column numbers");
     }
-    return new TableFormat(fields, separator, header, textFeed);
+    Quotes quotes = Quotes.ASSUMED;
+    if (input.has("quotes")) {
+      quotes = input.flag("quotes", true) ? Quotes.STATED : Quotes.NONE;
+    }
+    boolean comments = !input.has("comments") || input.flag("comments", true);
+    return new TableFormat(
+        fields, separator, header, textFeed, quotes, comments, ReadingRules.LATEST);
+  }
+
+  TableFormat under(ReadingRules other) {
+    return new TableFormat(fields, separator, header, prose, quotes, comments, other);
+  }
+
+  boolean isV1() {
+    return rules == ReadingRules.V1;
   }
 
   private static String spelledOut(String separator) {
@@ -60,12 +90,43 @@ record TableFormat(FieldMap fields, @Nullable String separator, Header header, b
   /** The separators that a table may have. */
   List<Separator> separators() {
     return separator != null
-        ? List.of(new Separator(separator))
-        : Separator.USUAL.stream().filter(usual -> !(prose && usual.isSpaces())).toList();
+        ? List.of(separator(separator))
+        : Separator.USUAL.stream()
+            .filter(usual -> !(prose && usual.isSpaces()))
+            .map(usual -> quotes == Quotes.NONE ? separator(usual.text()) : usual)
+            .toList();
   }
 
-  static boolean isComment(String line) {
-    return line.stripLeading().startsWith("#") && !SPREADSHEET_ERROR.matcher(line).lookingAt();
+  Separator separator(String text) {
+    return new Separator(text, quotes != Quotes.NONE);
+  }
+
+  /** Weka and SQL dumps put single quotes around values. */
+  String unquoted(String cell) {
+    boolean quoted =
+        cell.length() > 2 && cell.charAt(0) == '\'' && cell.indexOf('\'', 1) == cell.length() - 1;
+    return quoted && quotes != Quotes.NONE ? cell.substring(1, cell.length() - 1) : cell;
+  }
+
+  boolean isComment(String line) {
+    return comments
+        && line.stripLeading().startsWith("#")
+        && !SPREADSHEET_ERROR.matcher(line).lookingAt();
+  }
+
+  /** Whether a line above the first row is a comment. A header may start with "%change". */
+  boolean isLeadingComment(String line) {
+    return isComment(line)
+        || isMatrixMarket(line)
+        || (comments
+            && !isV1()
+            && line.stripLeading().startsWith("%")
+            && !(header == Header.PRESENT && PERCENT_NAME.matcher(line).lookingAt()));
+  }
+
+  /** In such a file, the first line that is no comment holds the matrix's size. */
+  boolean isMatrixMarket(String line) {
+    return comments && !isV1() && MATRIX_MARKET.matcher(line).lookingAt();
   }
 
   /** Blank lines, and the hint that some programs write for Excel. */
@@ -79,7 +140,7 @@ record TableFormat(FieldMap fields, @Nullable String separator, Header header, b
   }
 
   @Override
-  public FileRecords open(Path file) throws IOException {
-    return new TableFile(this, file);
+  public FileRecords open(InputFile file) throws IOException {
+    return new TableFile(under(file.rules()), file);
   }
 }

@@ -1,8 +1,12 @@
 package io.batchmill.jobs.format;
 
+import static java.util.Objects.requireNonNull;
+
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +14,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Our fields in the rows of a table whose separator and header are known. */
@@ -18,17 +23,23 @@ final class TableRow implements Fields {
 
   private record Columns(FieldMap.Source source, int[] indexes) {}
 
+  private final TableFormat format;
   private final FieldMap fields;
+  private final TableDoubts doubts;
   private final Separator separator;
   private final Map<String, Columns> byField = new HashMap<>();
   private List<String> header = List.of();
   private List<String> cells = List.of();
   private boolean decimalCommas;
+  private String start;
 
   /** The header is empty if the table has none. */
-  TableRow(FieldMap fields, Separator separator, List<String> header) throws Rejection {
-    this.fields = fields;
+  TableRow(TableFormat format, Separator separator, List<String> header) throws Rejection {
+    this.format = format;
+    this.fields = format.fields();
+    this.doubts = new TableDoubts(format, separator);
     this.separator = separator;
+    this.start = header.isEmpty() ? "no header" : "with a header";
     bind(header);
   }
 
@@ -38,6 +49,20 @@ final class TableRow implements Fields {
 
   List<String> header() {
     return header;
+  }
+
+  TableDoubts doubts() {
+    return doubts;
+  }
+
+  /** Says, for the description, what stands above the rows. */
+  void startsWith(String start) {
+    this.start = start;
+  }
+
+  /** Shows it the first row, to which the comments above that are compared. */
+  void expect(List<String> firstRow) {
+    cells = firstRow;
   }
 
   /** Settles what "2,125" means in weights and features. */
@@ -64,23 +89,49 @@ final class TableRow implements Fields {
       }
     }
     if (!byField.containsKey("tokens") && !byField.containsKey("input_ids")) {
+      bindUsualEnds();
       bindByPosition();
     }
   }
 
+  private void bindUsualEnds() {
+    List<String> ends = fields.positional();
+    int[] columns = format.isV1() ? null : ColumnNames.ends(header, format.rules());
+    if (columns != null
+        && ends.size() == columns.length
+        && ends.stream().noneMatch(byField::containsKey)
+        && Arrays.stream(columns).allMatch(this::isFree)) {
+      bind(ends.get(0), columns[0]);
+      bind(ends.get(1), columns[1]);
+    }
+  }
+
   private void bindByPosition() throws Rejection {
-    for (int i = 0; i < fields.positional().size(); i++) {
-      String field = fields.positional().get(i);
-      int index = i;
-      if (!byField.containsKey(field)) {
-        if (byField.values().stream().noneMatch(columns -> columns.indexes[0] == index)) {
-          FieldMap.Source source = new FieldMap.Source(List.of("" + (i + 1)), false, false);
-          byField.put(field, new Columns(source, new int[] {i}));
-        } else if (!header.isEmpty()) {
-          throw noColumn(field);
-        }
+    List<String> positional = fields.positional();
+    int indexes = format.isV1() ? 0 : ColumnNames.indexes(header, positional.size());
+    for (int i = 0; i < positional.size(); i++) {
+      String field = positional.get(i);
+      if (byField.containsKey(field)) {
+        continue;
+      }
+      if (isFree(indexes + i)) {
+        bind(field, indexes + i);
+      } else if (indexes > 0 && isFree(i) && positional.stream().anyMatch(fields::isMapped)) {
+        // The job file gives the column after the index to the other end.
+        bind(field, i);
+      } else if (!header.isEmpty()) {
+        throw noColumn(field);
       }
     }
+  }
+
+  private boolean isFree(int index) {
+    return byField.values().stream().noneMatch(columns -> columns.indexes[0] == index);
+  }
+
+  private void bind(String field, int index) {
+    FieldMap.Source source = new FieldMap.Source(List.of("" + (index + 1)), false, false);
+    byField.put(field, new Columns(source, new int[] {index}));
   }
 
   private int find(String place) throws Rejection {
@@ -105,7 +156,10 @@ final class TableRow implements Fields {
 
   /** Makes a row the current one. Null for a comment, an empty row, or the header again. */
   @Nullable Fields read(String line) throws Rejection {
-    if (TableFormat.isFiller(line) || TableFormat.isComment(line)) {
+    if (TableFormat.isFiller(line)) {
+      return null;
+    } else if (format.isComment(line)) {
+      skipComment(line);
       return null;
     }
     cells = separator.cells(line);
@@ -114,15 +168,29 @@ final class TableRow implements Fields {
       return null;
     } else if (header.isEmpty()) {
       return this;
-    } else if (width > header.size()) {
+    } else if (width > header.size() && !endsInList()) {
       throw new Rejection(
-          "the row has %d columns, but the header has %d; put quotes around cells that hold %s"
+          ("the row has %d columns, but the header has %d; put quotes around cells that hold %s."
+                  + " If all rows are longer, add the missing names (R leaves out the first), or"
+                  + " call the last column 'features' if it is a list of numbers")
               .formatted(width, header.size(), Rejection.quote(separator.text())));
     } else if (repeatsHeader(width)) {
       bind(cells);
       return null;
     }
     return this;
+  }
+
+  void skipComment(String line) {
+    doubts.comment(line, header, cells);
+  }
+
+  private boolean endsInList() {
+    int last = Separator.width(header) - 1;
+    return !format.isV1()
+        && ColumnNames.endInList(header, cells)
+        && byField.entrySet().stream()
+            .noneMatch(at -> at.getValue().indexes[0] == last && !FieldMap.isList(at.getKey()));
   }
 
   /** Tables that were joined end to end repeat their header, maybe in another order. */
@@ -145,24 +213,24 @@ final class TableRow implements Fields {
   @Override
   public @Nullable String text(String field) {
     Columns columns = byField.get(field);
-    String cell = columns == null ? null : cell(columns.indexes[0]);
+    if (columns == null) {
+      if (field.equals("weight")) {
+        doubts.noWeight(cells);
+      }
+      return null;
+    }
+    String cell = cell(columns.indexes[0]);
     return cell == null || field.equals("text") ? cell : value(field, cell);
   }
 
   private String value(String field, String cell) {
     boolean real = decimalCommas && (field.equals("weight") || field.equals("features"));
-    return unquoted(real && DECIMAL_COMMA.matcher(cell).matches() ? cell.replace(',', '.') : cell);
+    return format.unquoted(
+        real && DECIMAL_COMMA.matcher(cell).matches() ? cell.replace(',', '.') : cell);
   }
 
   private @Nullable String cell(int index) {
     return index >= cells.size() || cells.get(index).isEmpty() ? null : cells.get(index);
-  }
-
-  /** Weka and SQL dumps put single quotes around values. */
-  static String unquoted(String cell) {
-    boolean quoted =
-        cell.length() > 2 && cell.charAt(0) == '\'' && cell.indexOf('\'', 1) == cell.length() - 1;
-    return quoted ? cell.substring(1, cell.length() - 1) : cell;
   }
 
   @Override
@@ -174,6 +242,14 @@ final class TableRow implements Fields {
       String cell = cell(columns.indexes[0]);
       if (cell == null) {
         return null;
+      } else if (columns.indexes[0] == Separator.width(header) - 1
+          && Separator.width(cells) > header.size()) {
+        return cells.subList(columns.indexes[0], Separator.width(cells)).stream()
+            .map(each -> value(field, each))
+            .toList();
+      } else if (field.equals("features") && cell.startsWith("[") && cell.endsWith("]")) {
+        // Python spells these with a capital, and JSON does not.
+        return JsonText.elements(field, cell.replace("True", "true").replace("False", "false"));
       }
       return isBracketed(cell) ? JsonText.elements(field, cell) : words(field, cell);
     }
@@ -197,6 +273,34 @@ final class TableRow implements Fields {
   /** Tells a list in brackets from tokens such as "[CLS] a [SEP]". */
   private static boolean isBracketed(String cell) {
     return cell.startsWith("[") && cell.endsWith("]") && !Character.isUpperCase(cell.charAt(1));
+  }
+
+  @Override
+  public String describe() {
+    String between =
+        separator.isSpaces()
+            ? "spaces"
+            : separator.isTab() ? "tabs" : Description.name(separator.text());
+    Description description = new Description("table, separated by " + between + ", " + start);
+    BitSet used = new BitSet();
+    Stream.concat(fields.positional().stream(), fields.sources().keySet().stream())
+        .distinct()
+        .filter(byField::containsKey)
+        .forEach(
+            field -> {
+              int[] indexes = requireNonNull(byField.get(field)).indexes;
+              Arrays.stream(indexes).forEach(used::set);
+              description.field(field, Arrays.stream(indexes).mapToObj(this::place).toList());
+            });
+    int width = Separator.width(header.isEmpty() ? cells : header);
+    return description.withUnused(
+        IntStream.range(0, width).filter(i -> !used.get(i)).mapToObj(this::place).toList());
+  }
+
+  private String place(int index) {
+    return index < header.size() && !header.get(index).isEmpty()
+        ? Description.name(header.get(index))
+        : Description.column(index);
   }
 
   @Override

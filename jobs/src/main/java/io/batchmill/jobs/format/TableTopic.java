@@ -3,6 +3,7 @@ package io.batchmill.jobs.format;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,20 +16,32 @@ final class TableTopic implements RecordParser {
   private static final int MOST_SKIPPED_TITLES = 3;
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  record Memory(int rows, @Nullable String separator, List<String> header) {}
+  /** State from before the last two were added has neither. */
+  record Memory(
+      int rows,
+      @Nullable String separator,
+      List<String> header,
+      @Nullable String rules,
+      boolean sizeFollows) {}
 
   private final TableFormat format;
   private @Nullable TableRow row;
   private int rows;
 
+  /** Whether a Matrix Market banner has come, and the line with the matrix's size has not. */
+  private boolean sizeFollows;
+
   TableTopic(TableFormat format, String memory) {
-    this.format = format;
-    if (!memory.isEmpty()) {
+    if (memory.isEmpty()) {
+      this.format = format;
+    } else {
       try {
         Memory learnt = JSON.readValue(memory, Memory.class);
+        this.format = format.under(ReadingRules.stored(learnt.rules));
         rows = learnt.rows;
+        sizeFollows = learnt.sizeFollows;
         if (learnt.separator != null) {
-          row = new TableRow(format.fields(), new Separator(learnt.separator), learnt.header);
+          row = new TableRow(this.format, format.separator(learnt.separator), learnt.header);
         }
       } catch (IOException | Rejection e) {
         throw new IllegalStateException(
@@ -43,9 +56,16 @@ final class TableTopic implements RecordParser {
     if (row != null && (rows > TableSample.MOST_TITLES || !row.header().isEmpty())) {
       return row.read(line);
     }
-    TableSample sample = new TableSample(format);
+    TableSample sample = new TableSample(format, rows == 0);
     sample.add(1, line);
     if (sample.size() == 0) {
+      sizeFollows |= format.isMatrixMarket(line);
+      if (row != null && format.isComment(line)) {
+        row.skipComment(line);
+      }
+      return null;
+    } else if (sizeFollows) {
+      sizeFollows = false;
       return null;
     }
     rows = Math.min(rows, TableSample.MOST_TITLES) + 1;
@@ -89,11 +109,17 @@ final class TableTopic implements RecordParser {
   }
 
   @Override
+  public List<Warning> takeWarnings() {
+    return row == null ? List.of() : row.doubts().take();
+  }
+
+  @Override
   public String memory() {
+    String rules = format.rules().name();
     Memory learnt =
         row == null
-            ? new Memory(rows, null, List.of())
-            : new Memory(rows, row.separator().text(), row.header());
-    return rows == 0 ? "" : JSON.valueToTree(learnt).toString();
+            ? new Memory(rows, null, List.of(), rules, sizeFollows)
+            : new Memory(rows, row.separator().text(), row.header(), rules, sizeFollows);
+    return rows == 0 && !sizeFollows ? "" : JSON.valueToTree(learnt).toString();
   }
 }

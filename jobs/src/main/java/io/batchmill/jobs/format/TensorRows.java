@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ final class TensorRows implements Fields {
   private record Column(Tensor tensor, int width, int stride) {}
 
   private final FieldMap fields;
+  private final Set<String> tensors;
   private final Map<String, Column[]> columns = new HashMap<>();
   private final Map<String, String> constants = new HashMap<>();
   private int rows = -1;
@@ -31,6 +33,7 @@ final class TensorRows implements Fields {
 
   TensorRows(Safetensors document, FieldMap fields) throws Rejection {
     this.fields = fields;
+    this.tensors = document.tensors().keySet();
     for (Map.Entry<String, FieldMap.Source> entry : fields.sources().entrySet()) {
       // Readers ask with literals, which an interned key equals at once.
       String field = entry.getKey().intern();
@@ -141,6 +144,28 @@ final class TensorRows implements Fields {
             .map(number -> JsonText.literal(JsonToken.VALUE_NUMBER_FLOAT, number))
             .collect(Collectors.joining(","));
     return found[0].tensor.shape().length == 2 ? "[" + numbers + "]" : numbers;
+  }
+
+  @Override
+  public String describe() {
+    Description description = new Description("safetensors");
+    fields
+        .sources()
+        .forEach(
+            (field, source) -> {
+              if (columns.containsKey(field)) {
+                description.field(field, source.places().stream().map(Description::name).toList());
+              } else if (constants.containsKey(field)) {
+                description.field(field, List.of("the metadata"));
+              }
+            });
+    List<String> used = fields.places();
+    return description.withUnused(
+        tensors.stream()
+            .filter(name -> !used.contains(name))
+            .sorted()
+            .map(Description::name)
+            .toList());
   }
 
   @Override

@@ -24,5 +24,10 @@ record TextFormat() implements RecordFormat {
     public @Nullable List<String> list(String field) {
       return null;
     }
+
+    @Override
+    public String describe() {
+      return "text; each line or record is a sentence";
+    }
   }
 }

@@ -5,12 +5,24 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.batchmill.input.Rejection;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CodingErrorAction;
 
 /** The checks that every record of a text format passes first. */
 final class Utf8 {
   static final int LONGEST_RECORD = 16 << 20;
 
   private Utf8() {}
+
+  /** Bytes that the character set lacks become NUL, so that only their record is rejected. */
+  static CharsetDecoder decoder(Charset charset) {
+    return charset
+        .newDecoder()
+        .onMalformedInput(CodingErrorAction.REPLACE)
+        .onUnmappableCharacter(CodingErrorAction.REPLACE)
+        .replaceWith("\0");
+  }
 
   /** The record as text, without a byte-order mark or a final line ending. */
   static String line(byte[] record) throws Rejection {
@@ -31,7 +43,9 @@ final class Utf8 {
     for (byte b : record) {
       if (b <= 0) {
         if (b == 0) {
-          throw new Rejection("not UTF-8 text: it holds NUL bytes, as UTF-16 and binary data do");
+          throw new Rejection(
+              "not text: it holds NUL bytes, as UTF-16 and binary data do, or bytes that its"
+                  + " character set lacks; check input.encoding");
         }
         ascii = false;
       }
@@ -44,7 +58,9 @@ final class Utf8 {
       return UTF_8.newDecoder().decode(bytes).charAt(0) == '\uFEFF' ? 3 : 0;
     } catch (CharacterCodingException e) {
       throw new Rejection(
-          "not valid UTF-8 at byte " + (bytes.position() + 1) + "; save or send it as UTF-8");
+          "not valid UTF-8 at byte "
+              + (bytes.position() + 1)
+              + "; use UTF-8, or set input.encoding");
     }
   }
 }

@@ -117,6 +117,9 @@ public record Job(
   /** Adds the feeds to an environment, and creates their outputs. */
   public StreamGraph build(StreamExecutionEnvironment env, boolean resuming) {
     ResumeCheck.run(feeds, Configuration.fromMap(env.getConfiguration().toMap()));
+    if (!resuming) {
+      feeds.forEach(feed -> feed.input().checkFreshStart());
+    }
     feeds.forEach(feed -> feed.attach(env));
     feeds.forEach(feed -> feed.output().prepare(resuming));
     StreamGraph graph = env.getStreamGraph();

@@ -3,11 +3,14 @@ package io.batchmill.jobs.source;
 import io.batchmill.feed.Tally;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
+import io.batchmill.jobs.format.FileFormat;
 import io.batchmill.jobs.format.FileRecords;
-import io.batchmill.jobs.format.RecordFormat;
+import io.batchmill.jobs.format.ReadingRules;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,7 +24,8 @@ final class FileFetcher implements Fetcher {
   /** Opening a file costs about as much as this many records. */
   private static final int RECORDS_PER_FILE = 32;
 
-  private final RecordFormat format;
+  private final FileFormat format;
+  private final List<Warning> leftOut;
   private final Admission admission;
   private final Queue<Partition> unread = new ArrayDeque<>();
   private @Nullable Line line;
@@ -56,7 +60,8 @@ final class FileFetcher implements Fetcher {
     }
   }
 
-  FileFetcher(RecordFormat format, Admission admission) {
+  FileFetcher(FileFormat format, List<Warning> leftOut, Admission admission) {
+    this.leftOut = leftOut;
     this.format = format;
     this.admission = admission;
   }
@@ -72,8 +77,7 @@ final class FileFetcher implements Fetcher {
     for (int count = 0; count < RECORDS_PER_FETCH && !unread.isEmpty(); count++) {
       Partition file = unread.element();
       if (line == null) {
-        line = new Line(Path.of(file.name), format.open(Path.of(file.name)));
-        counted = 0;
+        line = open(file);
       }
       if (!line.records().next()) {
         countBytes(line.records());
@@ -85,11 +89,24 @@ final class FileFetcher implements Fetcher {
       } else if (line.number() + 1 == file.next) {
         counted = line.records().bytesRead();
       }
+      if (line != null) {
+        for (Warning warning : line.records().takeWarnings()) {
+          admission.warn(new Warning(warning.cause(), line.place() + ": " + warning.text()));
+        }
+      }
     }
     if (line != null && line.number() + 1 == unread.element().next) {
       countBytes(line.records());
     }
     return any;
+  }
+
+  private Line open(Partition file) throws IOException {
+    Path path = Path.of(file.name);
+    leftOut.forEach(admission::warn);
+    format.warningsAbout(path).forEach(admission::warn);
+    counted = 0;
+    return new Line(path, format.open(path, ReadingRules.stored(file.memory)));
   }
 
   private void countBytes(FileRecords records) throws IOException {

@@ -1,9 +1,10 @@
 package io.batchmill.jobs.source;
 
 import io.batchmill.feed.Feed;
-import io.batchmill.jobs.format.Formats;
+import io.batchmill.input.Warning;
+import io.batchmill.jobs.format.FileFormat;
 import io.batchmill.jobs.format.InputFiles;
-import io.batchmill.jobs.format.RecordFormat;
+import io.batchmill.jobs.format.ReadingRules;
 import io.batchmill.operators.settings.Section;
 import java.io.File;
 import java.io.IOException;
@@ -19,13 +20,15 @@ final class FileInput extends Input {
   private static final int MOST_FILES = 1 << 19;
 
   private final List<String> files;
-  private final RecordFormat format;
+  private final FileFormat format;
+  private final List<Warning> leftOut;
 
   FileInput(Feed feed, TimeRules rules, Section input, Path folderOfJobFile) {
     super(feed, rules);
     List<Path> found;
     try {
       found = InputFiles.list(folderOfJobFile, input.requiredText("file"));
+      leftOut = InputFiles.leftOut(folderOfJobFile, input.requiredText("file"));
     } catch (IOException | InvalidPathException e) {
       throw input.error("file", String.valueOf(e.getMessage()));
     }
@@ -39,8 +42,7 @@ final class FileInput extends Input {
       throw input.error("start", "is for topics; a file is always read from its start");
     }
     this.files = found.stream().map(Path::toString).toList();
-    this.format =
-        Formats.choose(input, found.get(0), feed.kind().equals("text"), feed.fieldNames());
+    this.format = new FileFormat(input, found, feed.kind().equals("text"), feed.fieldNames());
   }
 
   @Override
@@ -54,20 +56,26 @@ final class FileInput extends Input {
   }
 
   @Override
-  List<Partition> partitionsAtStart() {
-    // A file that is unusable as a whole is better found before the job starts.
+  public void checkFreshStart() {
     try {
-      format.open(Path.of(files.get(0))).close();
+      format.open(Path.of(files.get(0)), ReadingRules.LATEST).close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return IntStream.range(0, files.size())
-        .mapToObj(i -> new Partition(files.get(i), 0, i, 0, Partition.ENDLESS))
-        .toList();
+  }
+
+  @Override
+  List<Partition> partitionsAtStart() {
+    List<Partition> partitions =
+        IntStream.range(0, files.size())
+            .mapToObj(i -> new Partition(files.get(i), 0, i, 0, Partition.ENDLESS))
+            .toList();
+    partitions.forEach(file -> file.memory = ReadingRules.LATEST.name());
+    return partitions;
   }
 
   @Override
   Fetcher newFetcher(Admission admission) {
-    return new FileFetcher(format, admission);
+    return new FileFetcher(format, leftOut, admission);
   }
 }

@@ -43,7 +43,17 @@ public abstract sealed class Input implements Serializable permits FileInput, To
     if (topic && file) {
       throw input.error("file", "cannot be set together with 'topic'");
     } else if (!topic && !file) {
-      List.of("until", "format", "fields", "separator", "header", "time-unit").forEach(input::has);
+      List.of(
+              "until",
+              "format",
+              "fields",
+              "separator",
+              "header",
+              "quotes",
+              "comments",
+              "encoding",
+              "time-unit")
+          .forEach(input::has);
       input.finish();
       throw feedSection.has("input") && !input.keys().isEmpty()
           ? input.error("topic", "is required, or else 'file'")
@@ -65,6 +75,9 @@ public abstract sealed class Input implements Serializable permits FileInput, To
   public static String uid(Feed feed) {
     return feed.settings().name() + "/read";
   }
+
+  /** Throws if the input is unusable as a whole, which is better found before the job starts. */
+  public void checkFreshStart() {}
 
   /** Looks up the input's partitions, and adds the source that reads them. */
   public DataStream<Intake> attach(StreamExecutionEnvironment env) {

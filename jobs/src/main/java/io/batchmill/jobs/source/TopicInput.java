@@ -59,7 +59,7 @@ final class TopicInput extends Input {
         new TreeSet<>(
             input.isList("topic") ? input.list("topic") : List.of(input.requiredText("topic")));
     this.kafka = new HashMap<>(kafka);
-    this.format = Formats.choose(input, null, feed.kind().equals("text"), feed.fieldNames());
+    this.format = Formats.choose(input, feed.kind().equals("text"), feed.fieldNames());
     this.bounded = input.choice("until", Until.NEVER) == Until.END;
     this.start = start(input, feed.settings().times());
     if (topics.isEmpty() || topics.size() > MOST_TOPICS) {

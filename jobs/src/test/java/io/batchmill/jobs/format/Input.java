@@ -14,6 +14,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import org.apache.commons.lang3.SerializationUtils;
+import org.yaml.snakeyaml.Yaml;
 
 /** Reads records as a feed would, and describes each outcome in a line. */
 record Input(RecordFormat format, FieldNames names) {
@@ -26,29 +28,43 @@ record Input(RecordFormat format, FieldNames names) {
       new FieldNames(List.of("label", "features", "id", "group", "payload", "time"), List.of());
 
   static Input of(FieldNames names, String settings) {
-    return of(names, settings, null);
-  }
-
-  private static Input of(FieldNames names, String settings, Path file) {
-    Section input =
-        new Section(new org.yaml.snakeyaml.Yaml().<Map<?, ?>>load("{" + settings + "}"));
-    RecordFormat format = Formats.choose(input, file, names.equals(TEXT), names);
+    Section input = section(settings);
+    RecordFormat format = Formats.choose(input, names.equals(TEXT), names);
     input.finish();
     // Flink ships formats to its workers.
-    return new Input(org.apache.commons.lang3.SerializationUtils.clone(format), names);
+    return new Input(SerializationUtils.clone(format), names);
   }
 
-  /** Each row as "line: fields"; skipped records are left out. */
+  private static Section section(String settings) {
+    return new Section(new Yaml().<Map<?, ?>>load("{" + settings + "}"));
+  }
+
+  static FileRecords open(FieldNames names, String settings, Path file, ReadingRules rules)
+      throws IOException {
+    Section input = section(settings);
+    FileFormat format = new FileFormat(input, List.of(file), names.equals(TEXT), names);
+    input.finish();
+    return SerializationUtils.clone(format).open(file, rules);
+  }
+
   static List<String> file(FieldNames names, String settings, Path file) throws IOException {
-    Input input = of(names, settings, file);
+    return file(names, settings, file, ReadingRules.LATEST);
+  }
+
+  /** Each row as "line: fields", and each warning; skipped records are left out. */
+  static List<String> file(FieldNames names, String settings, Path file, ReadingRules rules)
+      throws IOException {
     List<String> rows = new ArrayList<>();
-    try (FileRecords records = input.format.open(file)) {
+    try (FileRecords records = open(names, settings, file, rules)) {
       while (records.next()) {
         try {
-          input.rows(records.fields()).forEach(row -> rows.add(records.line() + ": " + row));
+          rows(names, records.fields()).forEach(row -> rows.add(records.line() + ": " + row));
         } catch (Rejection e) {
           rows.add(records.line() + ": rejected: " + e.reason());
         }
+        records
+            .takeWarnings()
+            .forEach(each -> rows.add(records.line() + ": warning: " + each.text()));
       }
     }
     return rows;
@@ -73,6 +89,7 @@ record Input(RecordFormat format, FieldNames names) {
       assertThat(parse(restarted, record)).isEqualTo(outcome);
       memory = restarted.memory();
       rows.addAll(outcome);
+      steady.takeWarnings().forEach(warning -> rows.add("warning: " + warning.text()));
     }
     return rows;
   }
@@ -80,17 +97,17 @@ record Input(RecordFormat format, FieldNames names) {
   private List<String> parse(RecordParser parser, byte[] record) {
     try {
       Fields fields = parser.parse(record);
-      return fields == null ? List.of("skipped") : rows(fields);
+      return fields == null ? List.of("skipped") : rows(names, fields);
     } catch (Rejection e) {
       return List.of("rejected: " + e.reason());
     }
   }
 
-  private List<String> rows(Fields fields) {
+  private static List<String> rows(FieldNames names, Fields fields) {
     List<String> rows = new ArrayList<>();
     for (boolean more = fields != null; more; more = fields.nextRow()) {
       try {
-        rows.add(row(fields));
+        rows.add(row(names, fields));
       } catch (Rejection e) {
         rows.add("rejected: " + e.reason());
       }
@@ -98,7 +115,7 @@ record Input(RecordFormat format, FieldNames names) {
     return rows;
   }
 
-  private String row(Fields fields) throws Rejection {
+  private static String row(FieldNames names, Fields fields) throws Rejection {
     StringJoiner row = new StringJoiner(" ");
     for (String field : names.all()) {
       Object value =

@@ -2,6 +2,7 @@ package io.batchmill.jobs.format;
 
 import static io.batchmill.jobs.format.Input.GRAPH;
 import static io.batchmill.jobs.format.Input.TEXT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,9 +11,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.batchmill.input.FieldNames;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.GZIPOutputStream;
@@ -20,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class InputFilesTest {
   @TempDir Path folder;
@@ -42,7 +46,7 @@ class InputFilesTest {
     assertThat(list("*/**/*.csv")).containsExactly("d/a.csv", "d/b.csv", "d/sub/e.csv");
     assertThatThrownBy(() -> list("d/*.json")).hasMessageContaining("no file matches");
     assertThatThrownBy(() -> list("e.csv")).hasMessageContaining("there is no file");
-    assertThatThrownBy(() -> list(".")).hasMessageContaining("holds no files");
+    assertThatThrownBy(() -> list(".")).hasMessageContainingAll("holds no files", "'./**'");
     assertThatThrownBy(() -> list("d/[a")).hasMessageContaining("no valid path or glob");
   }
 
@@ -55,6 +59,61 @@ class InputFilesTest {
     assertThat(Input.file(GRAPH, "", file)).containsExactly("1: src=1 dst=2");
     Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 15));
     assertThatThrownBy(() -> Input.file(GRAPH, "", file)).hasMessageContaining("cut short");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "504152311504150a6869, Parquet",
+    "28b52ffd04580a6869, Zstandard",
+    "1f8b08000a6869, .gz",
+    "504b03040a6869, zip",
+    "934e554d50590a6869, numpy",
+    "fffe68006900, input.encoding: UTF-16",
+    "0100020003000400050006000700080009000a6869, binary"
+  })
+  void binaryFilesAreRefusedWhateverTheirName(String hex, String cause) throws IOException {
+    Path file = Files.write(folder.resolve("part-0"), HexFormat.of().parseHex(hex));
+    for (String format : List.of("text", "table", "json")) {
+      assertThatThrownBy(() -> Input.file(TEXT, "format: " + format, file))
+          .hasMessageContainingAll("part-0", cause);
+    }
+  }
+
+  @Test
+  void textMayStartAsABinaryFileDoesOrHaveADamagedLine() throws IOException {
+    Path file = Files.writeString(folder.resolve("genes"), "PAR1,F2\n" + "\0".repeat(99) + "\na,b");
+    assertThat(Input.file(GRAPH, "", file))
+        .hasSize(3)
+        .startsWith("1: src=PAR1 dst=F2")
+        .endsWith("3: src=a dst=b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"windows-1252", "UTF-16", "UTF-16LE", "GB18030"})
+  void filesAndTopicsMayHaveAnotherEncoding(String name) throws IOException {
+    Charset charset = Charset.forName(name);
+    String json = "{\"src\":\"é\",\"dst\":\"€\"}";
+    Path table = Files.writeString(folder.resolve("e.csv"), "src,dst\r\né,€\r\n", charset);
+    Path array = Files.writeString(folder.resolve("e.json"), "[\n" + json + "]", charset);
+    assertThat(Input.file(GRAPH, "encoding: " + name, table)).containsExactly("2: src=é dst=€");
+    assertThat(Input.file(GRAPH, "encoding: " + name, array)).containsExactly("2: src=é dst=€");
+    assertThat(Input.of(GRAPH, "encoding: " + name).topic(List.of(json.getBytes(charset))))
+        .containsExactly("src=é dst=€");
+  }
+
+  @Test
+  void bytesThatTheEncodingLacksCostOneRecord() throws IOException {
+    Path file = Files.writeString(folder.resolve("t"), "a\n\u0081\nb\n", ISO_8859_1);
+    assertThat(Input.file(TEXT, "encoding: windows-1252", file))
+        .satisfiesExactly(
+            row -> assertThat(row).isEqualTo("1: text=a"),
+            row -> assertThat(row).contains("2: rejected", "input.encoding"),
+            row -> assertThat(row).isEqualTo("3: text=b"));
+    assertThat(Input.of(TEXT, "format: text, encoding: ascii").topic("é"))
+        .containsExactly("rejected: not valid US-ASCII; check input.encoding");
+    assertThatThrownBy(
+            () -> Input.file(TEXT, "encoding: latin1", Files.writeString(file, "\uFEFFé")))
+        .hasMessageContaining("remove input.encoding");
   }
 
   @Test
@@ -92,7 +151,7 @@ class InputFilesTest {
     assumeTrue(data != null, "BATCHMILL_DATA does not name the folder of data sets");
     FieldNames names = Map.of("graph", GRAPH, "label", Input.LABELLED, "text", TEXT).get(kind);
     List<String> read = Input.withoutLines(Input.file(names, settings, Path.of(data, name)));
-    assertThat(read).hasSize(rows).noneMatch(row -> row.startsWith("rejected"));
+    assertThat(read).hasSize(rows).noneMatch(row -> row.matches("(rejected|warning): .*"));
     assertThat(read.get(0)).contains(first);
   }
 }

@@ -7,8 +7,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import io.batchmill.input.FieldNames;
+import io.batchmill.input.Rejection;
 import io.batchmill.operators.settings.SettingException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,7 +46,24 @@ class TableFormatTest {
         "\uFEFF1,2\n3,4\n",
         "# src -> dst\n  1   2 9\n# note\n3\t 4 9 \n",
         "\"1\"  \"2\"\n3 4\n",
-        "1;2;0,5\n3;4;1,5\n"
+        "1;2;0,5\n3;4;1,5\n",
+        ",source,target\n0,1,2\n1,3,4\n",
+        "\tuser\titem\n0\t1\t2\n1\t3\t4\n",
+        ",0,1\n0,1,2\n1,3,4\n",
+        "\"\",\"a\",\"b\"\n\"1\",1,2\n\"2\",3,4\n",
+        ",Unnamed: 0,a,b\n0,0,1,2\n1,1,3,4\n",
+        "Target,kind,Source\n2,a,1\n4,b,3\n",
+        "to from\n2 1\n4 3\n",
+        "#,source,target\n7,1,2\n8,3,4\n",
+        "source,target,from,to\n1,2,8,9\n3,4,8,9\n",
+        ":END_ID(Film),role,id:START_ID,:TYPE\n2,lead,1,ACTED_IN\n4,lead,3,ACTED_IN\n",
+        "%%MatrixMarket matrix coordinate real general\n%\n% A note\n\n9 9 2\n1 2 1.5\n3 4 1\n",
+        "%MatrixMarket matrix coordinate pattern symmetric\n9 9 2\n1 2\n3 4\n",
+        "% sym unweighted\n% 2 4 4\n1 2\n3 4\n",
+        "% a, b\nsrc,dst\n1,2\n3,4\n",
+        "1 2 {'w': 1, 'k': 'a'}\n3 4 {'w': 2, 'k': 'b; c'}\n",
+        "user,item,at,state,comma_separated_list_of_features\n1,2,0.0,0,0.1,-1\n3,4,6.0,0,0.1,2\n",
+        "#FromNodeId\tToNodeId\n1\t2\n#5\t6\n#the end\n3\t4\n"
       })
   void ordinaryVariantsGiveTheSameEdges(String table) throws IOException {
     assertThat(Input.withoutLines(read(GRAPH, "", table)))
@@ -57,6 +76,138 @@ class TableFormatTest {
         .containsExactly("1: src=clock dst=time", "2: src=weight dst=scale");
     assertThat(read(GRAPH, "header: false", "a,b\n1,2\n")).startsWith("1: src=a dst=b");
     assertThat(read(GRAPH, "", "source,target\nann,bob\n")).containsExactly("2: src=ann dst=bob");
+  }
+
+  @Test
+  void headersOfOtherProgramsAreFoundAboveWords() throws IOException {
+    assertThat(read(GRAPH, "", ":START_ID,role,:END_ID,:TYPE\np1,lead,m1,ACTED_IN\n"))
+        .containsExactly("2: src=p1 dst=m1");
+    assertThat(read(GRAPH, "", ",a,b\n0,ann,bob\n")).containsExactly("2: src=ann dst=bob");
+    assertThat(read(TEXT, "format: table", ",sentence\n0,Hello\n"))
+        .containsExactly("2: text=Hello");
+  }
+
+  @Test
+  void whatOnlyResemblesSuchAHeaderIsReadAsItStands() throws IOException {
+    assertThat(read(GRAPH, "", ",bob,knows\nann,bob,likes\n")).endsWith("2: src=ann dst=bob");
+    assertThat(read(GRAPH, "", ",target\n1,2\n")).containsExactly("2: src=1 dst=2");
+    assertThat(read(GRAPH, "", "u,v,source\n1,2,web\n")).containsExactly("2: src=1 dst=2");
+    assertThat(read(GRAPH, "fields: {dst: a}", ",a,b\n1,2,3\n")).containsExactly("2: src=1 dst=2");
+    assertThat(read(GRAPH, "", "a,b\n%20,c\n")).endsWith("2: src=%20 dst=c");
+    assertThat(read(LABELLED, "fields: {features: ['%cpu']}", "%cpu,label\n5,x\n"))
+        .containsExactly("2: label=x features=[5]");
+  }
+
+  @Test
+  void aMatrixMarketFileHasNoHeaderAndMustBeSparse() throws IOException {
+    String banner = "%%MatrixMarket matrix coordinate real general";
+    assertThat(read(GRAPH, "header: true, fields: {weight: 3}", banner + "\n9 9 1\n1 2 1.5\n"))
+        .containsExactly("3: src=1 dst=2 weight=1.5");
+    assertThat(Input.of(GRAPH, "format: table").topic(banner, "% a", "9 9 1", "1 2 1.5"))
+        .containsExactly("skipped", "skipped", "skipped", "src=1 dst=2");
+    assertThatThrownBy(() -> read(GRAPH, "", "%%MatrixMarket matrix array real general\n1 1\n5\n"))
+        .hasMessageContaining("sparse");
+  }
+
+  @Test
+  void aListMayEndARow() throws IOException {
+    assertThat(read(LABELLED, "", "label,features\nx,1,2,nan\ny,3\nz,a,4\n"))
+        .satisfiesExactly(
+            row -> assertThat(row).isEqualTo("2: label=x features=[1, 2, nan]"),
+            row -> assertThat(row).isEqualTo("3: label=y features=[3]"),
+            row -> assertThat(row).contains("rejected", "put quotes"));
+    assertThat(
+            read(GRAPH, "fields: {src: u, dst: i, time: t}", "u,i,t,list_of_values\n1,2,3,4,5\n"))
+        .containsExactly("2: src=1 dst=2 time=3");
+    assertThat(read(GRAPH, "", "src dst\n7 1 2\n").get(0)).contains("rejected", "R leaves out");
+  }
+
+  private List<String> warnings(FieldNames names, String settings, String table)
+      throws IOException {
+    return read(names, settings, table).stream()
+        .filter(row -> row.contains(": warning: "))
+        .toList();
+  }
+
+  @Test
+  void rowsThatAreSkippedAsCommentsAreNamed() throws IOException {
+    String tags = "src,dst\n#ai,ann\nann,#ml\n";
+    assertThat(warnings(GRAPH, "", tags))
+        .singleElement(STRING)
+        .contains("2: ", "'#ai,ann'", "input.comments");
+    assertThat(read(GRAPH, "comments: false", tags))
+        .containsExactly("2: src=#ai dst=ann", "3: src=ann dst=#ml");
+    assertThat(warnings(GRAPH, "", "a b\n".repeat(500) + "#ai ann\n"))
+        .singleElement(STRING)
+        .startsWith("501: ");
+    assertThat(warnings(GRAPH, "", "%20a,b\nc,d\n")).singleElement(STRING).contains("'%20a,b'");
+    assertThat(warnings(TEXT, "format: table", "text,n\n# A heading,1\nb,2\n")).hasSize(1);
+    assertThat(Input.of(GRAPH, "format: table").topic("src,dst", "#ai,ann"))
+        .last(STRING)
+        .contains("warning", "'#ai,ann'");
+    assertThat(warnings(GRAPH, "", "# By ann, 2024\n#source,target\na,b\n#\n##a,b\n#end\n"))
+        .isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "0 1 1 2\n1 0 2 1\n",
+        "0.0e+00,1.0e+00,1.0e+00,2.0e+00\n1.0e+00,0.0e+00,2.0e+00,1.0e+00\n",
+        ",0,1,2\n0,5,6,7\n1,6,7,5\n"
+      })
+  void aTransposedTableIsPointedOut(String table) throws IOException {
+    assertThat(warnings(GRAPH, "", table)).singleElement(STRING).contains("transposed");
+    assertThat(warnings(GRAPH, "fields: {src: 1, dst: 2}", table)).isEmpty();
+  }
+
+  @Test
+  void aTransposedTableIsPointedOutWhenOneRowFillsTheSample() throws IOException {
+    assertThat(
+            warnings(
+                GRAPH, "", ("1" + "0".repeat(17) + " ").repeat(230_000).concat("\n").repeat(2)))
+        .singleElement(STRING)
+        .contains("transposed");
+  }
+
+  @Test
+  void columnsThatAreProbablyMisreadArePointedOut() throws IOException {
+    assertThat(warnings(GRAPH, "", "\"a\" \"b\"\n\"1\" 10 20\n\"2\" 30 40\n"))
+        .singleElement(STRING)
+        .contains("row names");
+    assertThat(warnings(GRAPH, "", "1 2 {'weight': 1, 'k': 'a'}\n"))
+        .singleElement(STRING)
+        .contains("write_weighted_edgelist");
+  }
+
+  @Test
+  void quotesThatSwallowRowsArePointedOut() throws IOException {
+    String table = "text\tkind\n" + "a\tx\n".repeat(200) + "\"Well\tx\nb\tx\nc\tx\n'd' is 5\"\tx\n";
+    assertThat(warnings(TEXT, "format: table", table))
+        .singleElement(STRING)
+        .contains("202: ", "4 lines", "input.quotes");
+    assertThat(read(TEXT, "format: table, quotes: false", table))
+        .endsWith("202: text=\"Well", "203: text=b", "204: text=c", "205: text='d' is 5\"");
+    assertThat(warnings(TEXT, "format: table, quotes: true", table)).isEmpty();
+    assertThat(warnings(TEXT, "format: table", "n,text\n1,\"a\n2,b\n3,c\"\n")).hasSize(1);
+    assertThat(warnings(TEXT, "format: table", "n,text\n1,\"Dear Ann\nhello, again\"\n")).isEmpty();
+    assertThat(warnings(TEXT, "format: table", "text\n\"a\nb\"\n")).isEmpty();
+    assertThat(Input.of(GRAPH, "format: table, quotes: false").topic("\"a,'b'", "c,d\ne,f"))
+        .containsExactly(
+            "src=\"a dst='b'", "rejected: the record has several lines; send one row per record");
+  }
+
+  @Test
+  void aPartitionFromBeforeTheSecondRulesKeepsItsColumns() throws Rejection {
+    RecordFormat format = Input.of(GRAPH, "format: table").format();
+    String memory = "{\"rows\":1,\"separator\":\",\",\"header\":[\"\",\"source\",\"target\"]}";
+    for (int resume = 0; resume < 2; resume++) {
+      RecordParser parser = format.forPartition(memory);
+      assertThat(parser.parse("0,10,20".getBytes(ISO_8859_1)).text("dst")).isEqualTo("10");
+      memory = parser.memory();
+    }
+    assertThat(Input.of(GRAPH, "format: table").topic(",source,target", "0,10,20"))
+        .containsExactly("skipped", "src=10 dst=20");
   }
 
   @Test
@@ -79,7 +230,8 @@ class TableFormatTest {
   void quotedCellsSpanLinesAndAStrayQuoteCostsOneRow() throws IOException {
     assertThat(read(TEXT, "format: table", "n,text\n1,\"open\n2,b\n3,\"c\n\n# \"\"d\"\"\"\n4,e\n"))
         .containsExactly(
-            "2: rejected: a quote is opened and never closed",
+            "2: rejected: a quote is opened and never closed; if quotes are plain text, set"
+                + " input.quotes: false",
             "3: text=b",
             "4: text=c\n\n# \"d\"",
             "7: text=e");
@@ -97,7 +249,7 @@ class TableFormatTest {
 
   @Test
   void aSpreadsheetErrorIsNoComment() throws IOException {
-    assertThat(read(GRAPH, "", "1,2\n#N/A,3\n#note,4\n"))
+    assertThat(read(GRAPH, "", "1,2\n#N/A,3\n# note,4\n"))
         .containsExactly("1: src=1 dst=2", "2: src=#N/A dst=3");
   }
 
@@ -112,7 +264,7 @@ class TableFormatTest {
     assertThat(Input.file(GRAPH, "", file))
         .containsExactly(
             "1: src=a dst=b",
-            "2: rejected: not valid UTF-8 at byte 1; save or send it as UTF-8",
+            "2: rejected: not valid UTF-8 at byte 1; use UTF-8, or set input.encoding",
             "3: src=d dst=e");
   }
 
@@ -159,6 +311,9 @@ class TableFormatTest {
           separator: ';'                                    | separator: is for tables only
           format: table, separator: ''                      | separator: must not be empty
           format: table, header: false, fields: {src: user} | must give column numbers
+          quotes: false                                     | quotes: is for tables only
+          encoding: ansi                                    | 'ansi' is no character set
+          format: safetensors, encoding: latin1             | encoding: is for text
           fields: {scr: a}                                  | the nearest known one is 'src'
           fields: {src: 0}                                  | numbered from 1
           fields: {src: [1, 2]}                             | must be a single value

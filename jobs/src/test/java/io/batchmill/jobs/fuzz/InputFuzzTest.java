@@ -9,8 +9,10 @@ import io.batchmill.batch.Tensor;
 import io.batchmill.feed.Feed;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.jobs.format.FileFormat;
 import io.batchmill.jobs.format.FileRecords;
 import io.batchmill.jobs.format.Formats;
+import io.batchmill.jobs.format.ReadingRules;
 import io.batchmill.jobs.format.RecordFormat;
 import io.batchmill.jobs.format.RecordParser;
 import io.batchmill.jobs.job.Job;
@@ -62,6 +64,7 @@ class InputFuzzTest {
 
   private Feed feed;
   private RecordFormat format;
+  private FileFormat files;
   private IntakeBuilder builder;
   private int accepted;
   private int rejected;
@@ -88,12 +91,18 @@ class InputFuzzTest {
             "a,'b, c',1,1700000000.25",
             "# a comment\nsrc;dst;weight\n1;2;0,5\n3;'4\n5';2,25",
             "Title\n\nfrom\tto\n1\t2\n3\t4",
-            "1 2\n3  4\n"),
+            "1 2\n3  4\n",
+            ",target,source\n0,a,b\n#c,d,e",
+            "%%MatrixMarket matrix coordinate\n% a\n2 2 1\n1 2",
+            "u,i,feature_list\n1,2,3,4"),
         feed(
             GRAPH,
             "format: debezium, fields: {time: source.ts_ms}",
             "{'op':'u','before':{'src':1,'dst':2},'after':{'src':1,'dst':3},'source':{'ts_ms':5}}",
             "{'schema':{},'payload':{'op':'d','before':{'src':1,'dst':2,'id':3},'after':null}}",
+            "{'schema':{'fields':[{'field':'after','fields':[{'field':'weight','parameters':"
+                + "{'scale':'2'},'name':'org.apache.kafka.connect.data.Decimal'}]}]},'payload':"
+                + "{'op':'c','after':{'src':{'scale':0,'value':'AQ=='},'dst':2,'weight':'AfQ='}}}",
             "{'op':'c','after':{'src':1,'dst':2,'weight':2}}"),
         feed(
             TEXT + ", max-length: 3",
@@ -149,7 +158,13 @@ class InputFuzzTest {
     settings.putAll(Map.of("input", input, "output", Map.of("dir", "out")));
     Section job = new Section(Map.of("feeds", Map.of("f", settings)));
     feed = Job.read("fuzz", job, folder).feeds().get(0).feed();
-    format = Formats.choose(new Section(input), null, keys.contains(TEXT), feed.fieldNames());
+    format = Formats.choose(new Section(input), keys.contains(TEXT), feed.fieldNames());
+    files =
+        new FileFormat(
+            new Section(input),
+            List.of(folder.resolve("input")),
+            keys.contains(TEXT),
+            feed.fieldNames());
     builder = new IntakeBuilder(feed);
   }
 
@@ -196,7 +211,7 @@ class InputFuzzTest {
             samples,
             content -> {
               Files.write(file, content);
-              try (FileRecords records = format.open(file)) {
+              try (FileRecords records = files.open(file, ReadingRules.LATEST)) {
                 for (long line = 0; records.next(); line = records.line()) {
                   assertThat(records.line())
                       .isGreaterThan(line)
@@ -215,6 +230,9 @@ class InputFuzzTest {
     int rows = 0;
     try {
       Fields fields = record.fields();
+      if (fields != null) {
+        assertThat(fields.describe()).hasSizeBetween(4, 1000).doesNotContain("\n");
+      }
       for (boolean more = fields != null; more && fields != null; more = fields.nextRow()) {
         try {
           String time = fields.text("time");

@@ -29,7 +29,7 @@ public record SavedSettings(
   /** These apply to each record or batch as it comes. */
   private static final Pattern FREE =
       Pattern.compile(
-          "kernels|idle|out-of-order|max-ahead|late|input\\.(encoding|quotes|format|fields|separator|header|time-unit|start)|output\\.partitions"
+          "kernels|idle|out-of-order|max-ahead|late|input\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start)|output\\.partitions"
               + "|train-from|exclude|labels|ignore-label|layout|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
 
   /** These decide how a window is cut, so they must stay the same within one. */
