@@ -27,9 +27,8 @@ def perplexity(model, stream: BatchStream) -> float:
     total = count = 0
     for batch in BatchDataset(stream, to_causal_lm):
         predicted = (batch["labels"][:, 1:] != -100).sum().item()
-        if predicted:
-            total += model(**batch).loss.item() * predicted
-            count += predicted
+        total += model(**batch).loss.item() * predicted
+        count += predicted
     return math.exp(total / count)
 
 

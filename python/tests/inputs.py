@@ -15,6 +15,9 @@ CHAIN = [(i, i + 1) for i in range(2 * CHAIN_STEPS)]
 # Ids this wide make a batch of 100,000 edges larger than 2 MiB.
 LARGE = np.random.default_rng(1).integers(2**40, 2**62, (130_000, 2))
 
+# Their dense ids, by first appearance, are not these numbers.
+NUMBERED = [(4, 2), (2, 0), (3, 4), (1, 3)]
+
 RATINGS = {
     **{
         (f"u{_random.randrange(12)}", "rates", f"m{_random.randrange(9)}"): _random.randint(1, 5)
@@ -42,6 +45,8 @@ def write(folder: Path) -> None:
     files = {
         "chain.csv": ["src,dst", *(f"{src},{dst}" for src, dst in CHAIN)],
         "first-edge.csv": ["src,dst", "1,2"],
+        "numbered.csv": ["src,dst", *(f"{src},{dst}" for src, dst in NUMBERED)],
+        "words.txt": WORDS,
         "ratings.csv": [
             "src,relation,dst,weight",
             *(",".join([*edge, str(weight)]) for edge, weight in RATINGS.items()),

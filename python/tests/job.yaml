@@ -53,6 +53,14 @@ feeds:
     input: {file: first-edge.csv}
     output: {dir: out/first-edge}
     fanouts: [2, 2]
+  numbered:
+    kind: graph
+    input: {file: numbered.csv}
+    output: {dir: out/numbered}
+    node-ids: dense
+    fanouts: [2]
+    batch-size: 1
+    shuffle: false
   padded:
     kind: text
     input: {file: sentences.txt}
@@ -76,6 +84,24 @@ feeds:
     input: {file: sentences.txt}
     output: {dir: out/packed}
     pack: 20
+  words:
+    kind: text
+    input: {file: words.txt}
+    output: {dir: out/words}
+    batch-size: 9
+  padded-words:
+    kind: text
+    input: {file: words.txt}
+    output: {dir: out/padded-words}
+    batch-size: 9
+    buckets: [4]
+    layout: TN
+  packed-words:
+    kind: text
+    input: {file: words.txt}
+    output: {dir: out/packed-words}
+    pack: 4
+    batch-size: 3
   samples:
     kind: labelled
     input: {file: samples.jsonl}

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 import torch
-from inputs import RATINGS
+from inputs import NUMBERED, RATINGS
 from torch.utils.data import DataLoader
 from torch_geometric.nn import GraphSAGE, HeteroConv, SAGEConv
 
-from batchmill.pyg import ToData, ToHeteroData
+from batchmill.pyg import ById, ByKey, ToData, ToHeteroData
 from batchmill.torch import BatchDataset
 
 EDGE_TYPES = {
@@ -30,6 +30,65 @@ def test_a_node_without_features_is_named(stream, out):
         list(BatchDataset(stream(out / "first-edge"), ToData(torch.zeros(2, 4))))
 
 
+def target_rows(dataset):
+    return [tuple(data.x[data.edge_label_index[:, 0], 0].tolist()) for data in dataset]
+
+
+@pytest.mark.parametrize("keys", [None, [3, 0, 4, 1, 2], torch.tensor([3, 0, 4, 1, 2])])
+def test_a_table_by_key_gives_each_node_its_own_row(stream, out, keys):
+    # A row holds its node's key.
+    table = np.arange(5)[:, None] if keys is None else torch.as_tensor(keys)[:, None]
+    for feed, edges in [("numbered", NUMBERED), ("first-edge", [(1, 2)])]:
+        source = stream(out / feed)
+        by_key = ByKey(table, source.dictionary(), keys)
+        assert target_rows(BatchDataset(source, ToData(by_key))) == edges
+
+
+def test_tables_by_key_serve_each_node_type_in_a_worker(stream):
+    source = stream("ratings")
+    names = source.dictionary()
+    tables = {
+        kind: ByKey(torch.arange(12), names, keys=[f"{kind[0]}{row}" for row in range(12)])
+        for kind in ["user", "movie"]
+    }
+    batches = list(DataLoader(BatchDataset(source, ToHeteroData(tables)), None, num_workers=1))
+    assert batches
+    for data in batches:
+        for kind in tables:
+            keys = [names.key(f"node:{kind}", node) for node in data[kind].n_id]
+            assert [f"{kind[0]}{row}" for row in data[kind].x.tolist()] == keys
+
+
+def test_a_bare_table_on_dense_ids_warns_once_and_goes_by_id(stream, out, recwarn):
+    def warned():
+        return [each for each in recwarn if "pass ByKey(table" in str(each.message)]
+
+    source, table = stream(out / "numbered"), torch.arange(5)[:, None]
+    by_id = target_rows(BatchDataset(source, ToData(ById(table))))
+    list(BatchDataset(stream(out / "first-edge"), ToData(table)))
+    assert not warned()
+    assert target_rows(BatchDataset(source, ToData(table))) == by_id != NUMBERED
+    assert len(warned()) == 1
+    with pytest.warns(UserWarning, match="the ids of node:node are not the input's keys"):
+        list(BatchDataset(source, ToHeteroData({"node": table})))
+
+
+@pytest.mark.parametrize(
+    ("feed", "keys", "message"),
+    [
+        ("numbered", None, "'4' of node:node is no row number of a feature table of 3 rows"),
+        ("discovered", None, "is no row number.*keys="),
+        ("numbered", [0, 1, 2], "'4' of node:node is not among"),
+        ("numbered", [0, 1], "2 keys for a feature table of 3 rows"),
+        ("numbered", [0, 1, "1"], "'1' is given for several rows"),
+    ],
+)
+def test_keys_that_do_not_fit_the_table_are_named(stream, out, feed, keys, message):
+    source = stream(out / feed)
+    with pytest.raises((KeyError, ValueError), match=message):
+        list(BatchDataset(source, ToData(ByKey(torch.zeros(3), source.dictionary(), keys))))
+
+
 def test_hetero_data_holds_the_input_s_edges_and_every_relation(stream):
     source = stream("ratings")
     names = source.dictionary()
@@ -43,7 +102,8 @@ def test_hetero_data_holds_the_input_s_edges_and_every_relation(stream):
             yield (b, "rates", a) if relation == "rated-by" else (a, relation, b)
 
     targets, sampled = [], set()
-    for data in DataLoader(BatchDataset(source, ToHeteroData(tables)), None, num_workers=1):
+    transform = ToHeteroData({kind: ById(table) for kind, table in tables.items()})
+    for data in DataLoader(BatchDataset(source, transform), None, num_workers=1):
         assert data.validate()
         assert set(data.edge_types) == EDGE_TYPES
         assert data["sequel-of"].edge_index.shape == (2, 0)

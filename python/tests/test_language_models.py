@@ -4,6 +4,8 @@ from inputs import SENTENCES
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import (
     DataCollatorForLanguageModeling,
+    GPT2Config,
+    GPT2LMHeadModel,
     LlamaConfig,
     LlamaForCausalLM,
     PreTrainedTokenizerFast,
@@ -58,3 +60,15 @@ def test_a_packed_batch_gives_the_loss_of_its_sentences_apart(model, stream, out
     assert model(**batch).loss.item() == pytest.approx(expected, 1e-5)
     (tensors,) = BatchDataset(source)
     assert tensors["cu_seqlens"].dtype == torch.int32
+
+
+@pytest.mark.parametrize("feed", ["words", "padded-words", "packed-words"])
+def test_one_token_sentences_give_a_loss_of_zero_and_teach_nothing(model, stream, out, feed):
+    (batch,) = BatchDataset(stream(out / feed), to_causal_lm)
+    gpt2 = GPT2LMHeadModel(GPT2Config(vocab_size=16, n_embd=8, n_layer=1, n_head=2))
+    for each in [model, gpt2]:
+        loss = each(**batch).loss
+        assert loss.item() == 0
+        # Every parameter needs a gradient, or DistributedDataParallel fails at the next step.
+        gradients = torch.autograd.grad(loss, list(each.parameters()))
+        assert not any(gradient.any() for gradient in gradients)

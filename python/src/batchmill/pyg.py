@@ -1,33 +1,30 @@
 """Graph batches as PyTorch Geometric's `LinkNeighborLoader` would give them."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch_geometric.data import Data, HeteroData
 
 from batchmill._batch import Arrays, require_kind
 from batchmill._dictionary import Dictionary
+from batchmill._features import ById, ByKey, Features, NodeFeatures
 from batchmill.torch import to_tensors
 
-__all__ = ["Features", "ToData", "ToHeteroData"]
-
-Features = Tensor | NDArray[Any] | Callable[[Tensor], Tensor]
-"""A table with a row per node id, or a function from node ids to their rows."""
+__all__ = ["ById", "ByKey", "Features", "ToData", "ToHeteroData"]
 
 _PER_EDGE = ("e_id", "edge_weight", "edge_time")
 _PER_PAIR = ("edge_label", "edge_label_time")
 
 
 class ToData:
-    """Makes a `Data` of all the batch's tensors, with `x = features[n_id]`."""
+    """Makes a `Data` of all the batch's tensors, with the nodes' features as `x`."""
 
     def __init__(self, features: Features | None = None) -> None:
-        self._features = features
+        self._features = None if features is None else NodeFeatures(features)
 
     def __call__(self, batch: Arrays) -> Data:
         require_kind(batch, "graph")
@@ -37,7 +34,7 @@ class ToData:
         if self._features is not None:
             if "node_type" in fields:
                 raise ValueError("node ids are per type here, so features need ToHeteroData")
-            fields["x"] = _look_up(self._features, fields["n_id"])
+            fields["x"] = self._features.of(batch, batch.metadata["src_type"], fields["n_id"])
         return Data(**fields, num_nodes=len(batch["n_id"]), step=batch.step)
 
 
@@ -52,7 +49,7 @@ class ToHeteroData:
     def __init__(
         self, features: Mapping[str, Features] | None = None, dictionary: Dictionary | None = None
     ) -> None:
-        self._features = features or {}
+        self._features = {name: NodeFeatures(each) for name, each in (features or {}).items()}
         self._dictionary = dictionary
 
     def __call__(self, batch: Arrays) -> HeteroData:
@@ -75,7 +72,7 @@ class ToHeteroData:
             if "batch" in tensors:
                 nodes.batch = tensors["batch"][chosen]
             if name in self._features:
-                nodes.x = _look_up(self._features[name], nodes.n_id)
+                nodes.x = self._features[name].of(batch, name, nodes.n_id)
 
         edge_index = place_in_type[tensors["edge_index"]]
         relation = tensors.get("edge_type", torch.zeros_like(edge_index[0]))
@@ -110,15 +107,3 @@ class ToHeteroData:
 def _per_hop(chosen: Tensor, counts: Tensor) -> list[int]:
     ends = np.cumsum(counts.numpy())
     return [int(n) for n in np.diff(np.searchsorted(np.flatnonzero(chosen), ends), prepend=0)]
-
-
-def _look_up(features: Features, n_id: Tensor) -> Tensor:
-    if callable(features):
-        return features(n_id)
-    # A negative id would silently take a row from the end.
-    outside = n_id[(n_id < 0) | (n_id >= len(features))]
-    if len(outside):
-        raise IndexError(f"node {outside[0]} has no row in a feature table of {len(features)} rows")
-    if isinstance(features, Tensor):
-        return features[n_id]
-    return torch.from_numpy(features[n_id.numpy()])

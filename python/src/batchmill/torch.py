@@ -45,7 +45,8 @@ def to_causal_lm(batch: Arrays) -> dict[str, Any]:
     """A text batch as the keyword arguments of a Hugging Face causal model.
 
     Those models shift the labels themselves and ignore only -100, so the labels are made here from
-    the input, whatever the feed's `labels`, `ignore-label` and `layout`.
+    the input, whatever the feed's `labels`, `ignore-label` and `layout`. A batch with nothing to
+    predict gets the loss 0.
     """
     require_kind(batch, "text")
     tensors = to_tensors(batch)
@@ -55,16 +56,17 @@ def to_causal_lm(batch: Arrays) -> dict[str, Any]:
     labels = tensors["input_ids"].masked_fill(mask == 0, _IGNORED_BY_LOSS)
     # A negative pad id has no embedding, and what lies under the mask changes nothing.
     input_ids = tensors["input_ids"].masked_fill((mask == 0) & (tensors["input_ids"] < 0), 0)
-    if "position_ids" not in tensors:
-        return {"input_ids": input_ids, "attention_mask": mask, "labels": labels}
-    positions = tensors["position_ids"]
-    # Transformers keeps packed sentences apart by their positions only without a mask or a cache.
-    return {
-        "input_ids": input_ids,
-        "position_ids": positions,
-        "labels": labels.masked_fill(positions == 0, _IGNORED_BY_LOSS),
-        "use_cache": False,
-    }
+    arguments: dict[str, Any] = {"input_ids": input_ids, "labels": labels}
+    if "position_ids" in tensors:
+        # Transformers keeps packed sentences apart by position only without a mask or a cache.
+        arguments.update(position_ids=tensors["position_ids"], use_cache=False)
+        labels.masked_fill_(tensors["position_ids"] == 0, _IGNORED_BY_LOSS)
+    else:
+        arguments["attention_mask"] = mask
+    if (labels[:, 1:] == _IGNORED_BY_LOSS).all():
+        # The model then divides its empty sum by this, and not by the count of 0.
+        arguments["num_items_in_batch"] = torch.tensor(1)
+    return arguments
 
 
 class BatchDataset(IterableDataset[Any]):
