@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
-from confluent_kafka import Producer, TopicPartition
+from confluent_kafka import OFFSET_END, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -68,6 +68,12 @@ class FakeFeed:
 
     def grow(self, partitions: int) -> None:
         self.admin.create_partitions([NewPartitions(self.topic, partitions)])[self.topic].result()
+
+    def expire(self, *partitions: int) -> "FakeFeed":
+        """Empties these partitions, or all, as retention does."""
+        for partition in partitions or range(self.partitions):
+            self.delete_before(partition, OFFSET_END)
+        return self
 
     def delete_before(self, partition: int, offset: int) -> None:
         place = TopicPartition(self.topic, partition, offset)

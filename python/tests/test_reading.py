@@ -10,7 +10,7 @@ from confluent_kafka import ConsumerGroupTopicPartitions, Producer
 from confluent_kafka.admin import AdminClient, OffsetSpec
 from inputs import CHAIN, CHAIN_STEPS, LARGE
 
-from batchmill import BatchStream, EdgeProducer, FormatError, GapError, SourceError
+from batchmill import BatchStream, EdgeProducer, FormatError, SourceError
 
 
 def steps(batches):
@@ -96,33 +96,6 @@ def test_a_partition_that_runs_ahead_is_not_downloaded(kafka, stream):
     batches.close()
     # Of 100 MB, it prefetches this partition's share of 64 MiB and one fetch more.
     assert 10e6 < sum(received.values()) < 45e6
-
-
-@pytest.mark.parametrize(
-    ("sent", "evidence"), [([0, 1, 3, 4], "goes on with step 4"), ([0, 1, 3], "counts 5 steps")]
-)
-def test_a_gap_in_a_topic_is_refused(kafka, stream, sent, evidence):
-    feed = FakeFeed(kafka, 2).send(sent).end(5)
-    with pytest.raises(GapError, match=f"step 2 is missing.*{evidence}"):
-        list(stream(feed.topic))
-
-
-def test_a_gap_in_a_folder_is_refused(stream, out, tmp_path):
-    folder = shutil.copytree(out / "chain", tmp_path / "chain")
-    (folder / "train/000000000.safetensors").unlink()
-    with pytest.raises(GapError, match=r"step 0 is missing.*the next is 1"):
-        list(stream(folder))
-    assert steps(stream(folder, start="oldest")) == list(range(1, CHAIN_STEPS))
-
-
-def test_oldest_starts_after_a_batch_that_retention_cut_in_two(kafka, stream):
-    feed = FakeFeed(kafka, 2).send([0, 1])
-    feed.record(2, document(2)[:9], part=0, parts=2)
-    feed.record(2, document(2)[9:], part=1, parts=2)
-    feed.send([3, 4]).end(5).delete_before(0, 2)
-    with pytest.raises(GapError, match="goes on with part 1 of step 2"):
-        list(stream(feed.topic, start=2))
-    assert steps(stream(feed.topic, start="oldest")) == [3, 4]
 
 
 @pytest.mark.parametrize(

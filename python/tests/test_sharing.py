@@ -44,7 +44,7 @@ def test_two_torchrun_ranks_train_together(kafka, out, tmp_path):
         [
             *[sys.executable, "-m", "torch.distributed.run", *options.split()],
             *["--local-addr=127.0.0.1", Path(__file__).with_name("trainer.py")],
-            *[kafka["bootstrap.servers"], tmp_path],
+            *[kafka["bootstrap.servers"], tmp_path, FakeFeed(kafka).send([0]).expire().topic],
         ],
         env={
             **os.environ,
@@ -58,6 +58,7 @@ def test_two_torchrun_ranks_train_together(kafka, out, tmp_path):
     assert (first["five"], second["five"]) == ([0, 2], [1, 3])
     assert (first["workers"], second["workers"]) == (list(range(0, 40, 2)), list(range(1, 40, 2)))
     assert first["newest"] == second["newest"] == CHAIN_STEPS - 1
+    assert "have expired" in first["expired"] == second["expired"]
     assert first["weights"] == second["weights"]
     assert first["listening"] == second["listening"] == ["127.0.0.1"]
 

@@ -1,4 +1,4 @@
-"""One rank of a data-parallel trainer, for torchrun: trainer.py BROKER RESULT_FOLDER."""
+"""One rank of a data-parallel trainer, for torchrun: trainer.py BROKER RESULTS EXPIRED_TOPIC."""
 
 import json
 import os
@@ -11,7 +11,7 @@ import torch.distributed as dist
 from torch.nn.parallel import DistributedDataParallel
 from torch.utils.data import DataLoader
 
-from batchmill import BatchStream
+from batchmill import BatchStream, GapError
 from batchmill.torch import BatchDataset
 
 kafka = {"bootstrap.servers": sys.argv[1]}
@@ -38,12 +38,20 @@ def train(topic, workers=0, **options):
     return steps
 
 
+def refusal(topic):
+    try:
+        BatchStream(topic, kafka=kafka, start="oldest", max_wait=0)
+    except GapError as error:
+        return str(error)
+
+
 sockets = psutil.Process().net_connections() + psutil.Process().parent().net_connections()
 result = {
     "listening": sorted({each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}),
     "five": train("five"),
     "workers": train("chain", workers=2),
     "newest": BatchStream("chain", kafka=kafka, start="newest").state_dict()["batchmill_step"],
+    "expired": refusal(sys.argv[3]),
     "weights": model.module.weight.sum().item(),
 }
 (folder / f"{dist.get_rank()}.json").write_text(json.dumps(result))

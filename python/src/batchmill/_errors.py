@@ -14,4 +14,4 @@ class FormatError(BatchmillError):
 
 
 class GapError(BatchmillError):
-    """A step is missing although later ones exist."""
+    """A step is missing, as after retention."""

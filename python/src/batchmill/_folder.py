@@ -1,3 +1,4 @@
+import json
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -22,7 +23,7 @@ class Folder:
         self._root = path
         self._batches = path / (split or "train")
         if not self._batches.is_dir():
-            splits = sorted(p.name for p in path.iterdir() if p.is_dir() and p.name[0] != ".")
+            splits = sorted(each.name for each in _splits(path))
             raise SourceError(f"{path} has no split {self._batches.name!r}; it has {splits}")
 
     def __str__(self) -> str:
@@ -40,12 +41,24 @@ class Folder:
     def steps(self) -> list[int]:
         if not self._batches.is_dir():
             raise SourceError(f"{self} has been deleted")
-        return [int(p.stem) for p in self._batches.glob("*.safetensors") if p.stem.isdecimal()]
+        return _steps(self._batches)
 
-    def oldest_step(self) -> int:
-        return min(self.steps(), default=0)
+    def steps_at_end(self) -> int:
+        """The number of steps by the summary, or 0 if that does not tell."""
+        try:
+            total = int(json.loads((self._root / "summary.json").read_bytes())["batches"])
+        except (FileNotFoundError, ValueError, KeyError):
+            return 0
+        others = [split for split in _splits(self._root) if split != self._batches]
+        # It counts all splits together, so a split that has files left may well be whole.
+        if others and self.steps():
+            return 0
+        return total - sum(max(_steps(split), default=-1) + 1 for split in others)
 
-    def newest_step(self) -> int:
+    def oldest_step(self, max_wait: float | None) -> int:
+        return min(self.steps() or [self.steps_at_end()])
+
+    def newest_step(self, max_wait: float | None) -> int:
         return max(self.steps(), default=0)
 
     def dictionary_lines(self, position: int) -> tuple[list[bytes], int]:
@@ -54,6 +67,14 @@ class Folder:
             # The job may be in the middle of the last line.
             lines = [line for line in file.readlines() if line.endswith(b"\n")]
         return lines, position + sum(map(len, lines))
+
+
+def _splits(output: Path) -> list[Path]:
+    return [p for p in output.iterdir() if p.is_dir() and p.name[0] != "."]
+
+
+def _steps(split: Path) -> list[int]:
+    return [int(p.stem) for p in split.glob("*.safetensors") if p.stem.isdecimal()]
 
 
 def _is_output(path: Path) -> bool:
@@ -86,13 +107,18 @@ class _FolderReader:
             ended = self._folder.has_ended()
             if ended or time.monotonic() >= next_listing:
                 next_listing = time.monotonic() + _LISTING_SECONDS
-                later = [other for other in self._folder.steps() if other > step]
+                steps = self._folder.steps()
                 # Files come in order and the summary last, so only a look after both is final.
                 if file.exists():
                     break
-                if later:
-                    raise gap(self._folder, step, f"the next is {min(later)}")
+                has_earlier = any(other < step for other in steps)
+                if later := [other for other in steps if other > step]:
+                    start = min(later) if has_earlier else None
+                    raise gap(self._folder, step, f"the next is {min(later)}", start)
                 if ended:
+                    if (count := self._folder.steps_at_end()) > step:
+                        start = count if has_earlier else None
+                        raise gap(self._folder, step, "summary.json counts more batches", start)
                     return False
             deadline.check()
             time.sleep(POLL_SECONDS)

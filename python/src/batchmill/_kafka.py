@@ -6,7 +6,15 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from confluent_kafka import Consumer, KafkaError, KafkaException, Message, TopicPartition
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    OFFSET_INVALID,
+    Consumer,
+    KafkaError,
+    KafkaException,
+    Message,
+    TopicPartition,
+)
 
 from batchmill._errors import SourceError
 from batchmill._source import POLL_SECONDS
@@ -61,7 +69,13 @@ def bad_settings(error: KafkaException) -> ValueError:
 
 
 class Client:
-    """A consumer of one partition at a time, which sees only committed records."""
+    """A consumer of one partition at a time, which sees only committed records.
+
+    Attributes:
+        at_end: The last poll found that there is no record yet.
+        after_deleted: Records that it never saw were deleted, and none has come since.
+        group_denied: The broker takes no offsets from it. Reading needs no group.
+    """
 
     def __init__(self, settings: KafkaSettings, timeout: float) -> None:
         self._connection = Connection(
@@ -75,9 +89,11 @@ class Client:
                 "isolation.level": "read_committed",
                 "enable.partition.eof": True,
                 "enable.auto.offset.store": False,
-                "auto.offset.reset": "earliest",
+                "auto.offset.reset": "error",
+                "on_commit": self._note_commit,
             }
         )
+        self._users_callback = settings.get("on_commit")
         self._timeout = timeout
         self._heard = time.monotonic()
         try:
@@ -87,6 +103,15 @@ class Client:
         self._topic = ""
         self._partition = 0
         self.at_end = False
+        self.after_deleted = False
+        self.group_denied = False
+
+    def _note_commit(self, error: KafkaError | None, partitions: list[TopicPartition]) -> None:
+        # A client that may describe its group, but not read it, learns of that only here.
+        if error is not None and error.code() == KafkaError.GROUP_AUTHORIZATION_FAILED:
+            self.group_denied = True
+        if self._users_callback:
+            self._users_callback(error, partitions)
 
     def partition_counts(self) -> dict[str, int]:
         """Every topic that the client may see."""
@@ -143,10 +168,22 @@ class Client:
             return None
         self._heard = time.monotonic()
         error = message.error()
-        self.at_end = error is not None and error.code() == KafkaError._PARTITION_EOF
-        if error is not None and not self.at_end:
-            raise self._connection.failure(f"cannot serve topic {self._topic!r}: {error.str()}")
-        return None if self.at_end else message
+        if error is None:
+            self.at_end = self.after_deleted = False
+            return message
+        match error.code():
+            case KafkaError._PARTITION_EOF:
+                self.at_end = True
+            case KafkaError._AUTO_OFFSET_RESET:
+                self.seek(self._topic, self._partition, OFFSET_BEGINNING)
+                self.after_deleted = True
+            case KafkaError.GROUP_AUTHORIZATION_FAILED:
+                self.group_denied = True
+            case KafkaError.TOPIC_AUTHORIZATION_FAILED:
+                raise self._connection.failure(f"denies the right Read on topic {self._topic!r}")
+            case _:
+                raise self._connection.failure(f"cannot serve topic {self._topic!r}: {error.str()}")
+        return None
 
     def next_or_end(self) -> Message | None:
         """The next record, or None if there is none now."""
@@ -156,6 +193,8 @@ class Client:
 
     def mark(self, offset: int) -> None:
         """Sets the offset that the consumer group shows."""
+        # An offset that cannot be committed would hold up close() for seconds.
+        offset = OFFSET_INVALID if self.group_denied else offset
         self._consumer.store_offsets(offsets=[TopicPartition(self._topic, self._partition, offset)])
 
     def close(self) -> None:

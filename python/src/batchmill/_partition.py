@@ -6,7 +6,6 @@ from confluent_kafka import Message
 
 from batchmill._errors import FormatError
 from batchmill._kafka import Client
-from batchmill._source import Deadline
 
 
 @dataclass(frozen=True)
@@ -49,26 +48,30 @@ def record_at(probe: Client, topic: str, partition: int, offset: int) -> Record 
 
 
 def find(probe: Client, topic: str, partition: int, step: int) -> int:
-    """An offset at or shortly before a step. Steps ascend, so no earlier batches are needed."""
+    """An offset at or shortly before a step. Steps ascend, so no earlier batches are needed.
+
+    It is 0 if it met no earlier step, so that a client that starts there learns of deletions.
+    """
     low, high = probe.offsets(topic, partition)
+    found = 0
     while high - low > 4:
         middle = (low + high) // 2
         record = record_at(probe, topic, partition, middle)
         if record is None or record.is_end or record.step >= step:
             high = middle
         else:
-            low = record.offset + 1
-    return low
+            found = low = record.offset + 1
+    return found
 
 
-def last_batch(probe: Client, topic: str, partition: int) -> Record | None:
+def last_record(probe: Client, topic: str, partition: int, *, or_end: bool) -> Record | None:
     """Offsets also count transaction markers and aborted records, so this has to search."""
     low, high = probe.offsets(topic, partition)
     last = None
     while low < high:
         middle = (low + high) // 2
         record = record_at(probe, topic, partition, middle)
-        if record is None or record.is_end:
+        if record is None or (record.is_end and not or_end):
             high = middle
         else:
             last, low = record, record.offset + 1
@@ -83,30 +86,24 @@ class Cursor:
     """
 
     def __init__(self, client: Client, topic: str, partition: int, offset: int) -> None:
-        self._client = client
+        self.client = client
         self._topic = topic
         self._partition = partition
         self._head: Record | None = None
         client.seek(topic, partition, offset)
 
-    def skip_to(self, step: int, deadline: Deadline) -> Record:
-        """Waits for the end marker or a record of this step or later, and leaves it in place."""
+    def skip_to(self, step: int) -> Record | None:
+        """The end marker or a record of this step or later, left in place. None if none yet."""
         while self._head is None or not (self._head.is_end or self._head.step >= step):
-            message = self._client.poll()
+            message = self.client.next_or_end()
             self._head = None if message is None else Record.of(message)
-            if message is None and self._client.at_end:
-                deadline.check()
+            if message is None:
+                break
         return self._head
 
     def advance(self) -> None:
         self._head = None
 
-    def mark(self, offset: int) -> None:
-        self._client.mark(offset)
-
     def mark_finished(self) -> None:
         """Moves the group past the end marker and the transaction's own, so that its lag is 0."""
-        self._client.mark(self._client.offsets(self._topic, self._partition)[1])
-
-    def close(self) -> None:
-        self._client.close()
+        self.client.mark(self.client.offsets(self._topic, self._partition)[1])

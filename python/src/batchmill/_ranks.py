@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from batchmill._errors import BatchmillError
+
 
 def _process_group() -> Any:
     distributed = sys.modules.get("torch.distributed")
@@ -36,6 +38,14 @@ def agree(look_up: Callable[[], int], world_size: int) -> int:
             "the ranks must agree on the start: call torch.distributed.init_process_group() "
             "first, or give each the same step number"
         )
-    answer = [look_up() if group.get_rank() == 0 else 0]
+    answer: list[int | BatchmillError] = [0]
+    if group.get_rank() == 0:
+        try:
+            answer[0] = look_up()
+        except BatchmillError as error:
+            # The other ranks would wait for the answer.
+            answer[0] = error
     group.broadcast_object_list(answer, src=0)
+    if isinstance(answer[0], BatchmillError):
+        raise answer[0]
     return answer[0]

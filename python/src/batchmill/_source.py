@@ -28,10 +28,10 @@ class Source(Protocol):
 
     def open(self, first: int, stride: int, max_wait: float | None) -> Reader: ...
 
-    def oldest_step(self) -> int:
+    def oldest_step(self, max_wait: float | None) -> int:
         """The step from which none has been deleted."""
 
-    def newest_step(self) -> int:
+    def newest_step(self, max_wait: float | None) -> int:
         """The highest step so far, or 0."""
 
     def dictionary_lines(self, position: int) -> tuple[list[bytes], int]:
@@ -44,13 +44,18 @@ class Deadline:
         self._awaited = awaited
         self._began = time.monotonic()
 
+    def has_passed(self) -> bool:
+        return self._seconds is not None and time.monotonic() - self._began > self._seconds
+
     def check(self) -> None:
-        if self._seconds is not None and time.monotonic() - self._began > self._seconds:
+        if self.has_passed():
             raise TimeoutError(f"{self._awaited} did not come within {self._seconds:g} s")
 
 
-def gap(source: object, step: int, evidence: str) -> GapError:
+def gap(source: object, step: int, evidence: str, start: int | None) -> GapError:
+    """`start` is the step to go on from, or None if that is the oldest."""
+    spelt = '"oldest"' if start is None else start
     return GapError(
-        f"step {step} is missing from {source}: {evidence}. If old batches were deleted, "
-        'pass start="oldest" to go on without them'
+        f"step {step} is missing from {source}: {evidence}. To go on without what is missing, "
+        f"make a new BatchStream with start={spelt}"
     )

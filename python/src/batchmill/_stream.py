@@ -7,7 +7,7 @@ from typing import Any, Literal
 from batchmill import _ranks
 from batchmill._batch import Arrays, decode
 from batchmill._dictionary import Dictionary
-from batchmill._errors import FormatError
+from batchmill._errors import FormatError, GapError
 from batchmill._folder import Folder
 from batchmill._kafka import KafkaSettings
 from batchmill._source import Source
@@ -29,7 +29,8 @@ class BatchStream:
         start: The step at which each pass begins, or `oldest` or `newest` as of now.
         rank, world_size: The defaults come from torch.distributed or torchrun.
         timeout: Seconds for which the broker may not answer.
-        max_wait: Seconds to wait for a batch that the job has yet to make. None: for ever.
+        max_wait: Seconds to wait for a batch that the job has yet to make. None: for ever,
+            but only for `timeout` on a topic whose records have all expired.
     """
 
     def __init__(
@@ -50,9 +51,9 @@ class BatchStream:
         else:
             self._source = Folder(Path(source), split)
         if start == "oldest":
-            start = _ranks.agree(self._source.oldest_step, self.world_size)
+            start = _ranks.agree(lambda: self._source.oldest_step(max_wait), self.world_size)
         elif start == "newest":
-            start = _ranks.agree(self._source.newest_step, self.world_size)
+            start = _ranks.agree(lambda: self._source.newest_step(max_wait), self.world_size)
         if not isinstance(start, int) or start < 0:
             raise ValueError(f'start must be a step, "oldest" or "newest", not {start!r}')
         self._start = start
@@ -83,7 +84,8 @@ class BatchStream:
                 "start=batchmill.resume_step(loader_state) to BatchStream"
             )
         self._workers = workers
-        return self._batches(self._round + self.rank, workers * self.world_size)
+        batches = self._batches(self._round + self.rank, workers * self.world_size)
+        return batches if loaded is None else _resumed(batches)
 
     def _batches(self, step: int, stride: int) -> Generator[Arrays, None, None]:
         later_ranks = self.world_size - 1 - self.rank
@@ -113,6 +115,15 @@ class BatchStream:
                 "this is not the state of a BatchStream; for a loader's, see resume_step"
             )
         self._loaded = {key: int(state[key]) for key in (_STEP, "world_size", "workers")}
+
+
+def _resumed(batches: Iterator[Arrays]) -> Generator[Arrays, None, None]:
+    try:
+        yield from batches
+    except GapError as error:
+        raise GapError(
+            f"{error}. Leave out load_state_dict, on a loader too: the saved place overrides start"
+        ) from None
 
 
 def resume_step(state: Mapping[str, Any]) -> int:
