@@ -3,6 +3,7 @@ package io.batchmill.jobs.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.jobs.broker.LocalBroker;
 import io.batchmill.jobs.inspect.BatchReader;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,8 @@ class ReleasedSavepointsTest {
   /** The last window that the input closes. Its first batch shows that the others are complete. */
   private static final long LAST_WINDOW = 1_700_000_006_000L;
 
+  private static final int TEMPORAL_STEPS_SAVED = 15;
+
   @TempDir Path folder;
 
   @Test
@@ -68,7 +72,10 @@ class ReleasedSavepointsTest {
         for (String topic : TOPICS) {
           List<byte[]> batches = upToTheLastWindow(run, kafka, topic);
           fixed.addOrder(topic, batches);
-          if (!topic.equals("temporal")) {
+          if (topic.equals("temporal")) {
+            // The release hid too much under before-target, so its bytes are no measure.
+            assertEachPairSeesItsPast(batches.subList(TEMPORAL_STEPS_SAVED, batches.size()), kafka);
+          } else {
             digests.addBatches(topic, batches);
           }
         }
@@ -126,6 +133,49 @@ class ReleasedSavepointsTest {
         next.ifPresent(batches::add);
       }
     }
+  }
+
+  /** Each input row has a time of its own, by which its edge is known. */
+  private static void assertEachPairSeesItsPast(List<byte[]> batches, Map<String, String> kafka) {
+    List<JsonNode> rows =
+        Stream.of("even", "odd")
+            .flatMap(topic -> TestJob.jsonRecords(kafka, topic).stream())
+            .sorted(Comparator.comparingLong(row -> row.get("time").asLong()))
+            .toList();
+    for (Safetensors batch : TestJob.parsed(batches)) {
+      assertThat(batch.tensor("edge_label").floats()).as("the labels").contains(0);
+      long[] nodes = batch.tensor("n_id").longs();
+      long[] ends = batch.tensor("edge_label_index").longs();
+      long[] times = batch.tensor("edge_label_time").longs();
+      long[] edgeTimes = batch.tensor("edge_time").longs();
+      Map<Long, List<Long>> shown = new HashMap<>();
+      for (int edge = 0; edge < edgeTimes.length; edge++) {
+        long pair = batch.tensor("batch").integer((int) batch.tensor("edge_index").integer(edge));
+        shown.computeIfAbsent(pair, unused -> new ArrayList<>()).add(edgeTimes[edge]);
+      }
+      for (int pair = 0; pair < times.length; pair++) {
+        List<Long> both = List.of(nodes[(int) ends[pair]], nodes[(int) ends[times.length + pair]]);
+        assertThat(shown.getOrDefault((long) pair, List.of()))
+            .as("the edges of %s in step %s", both, batch.metadata("step"))
+            .containsExactlyInAnyOrderElementsOf(timesOfLiveEdges(rows, both, times[pair]));
+      }
+    }
+  }
+
+  private static List<Long> timesOfLiveEdges(List<JsonNode> rows, List<Long> into, long before) {
+    List<JsonNode> live = new ArrayList<>();
+    for (JsonNode row : rows) {
+      if (row.get("time").asLong() >= before || !into.contains(row.get("dst").asLong())) {
+        continue;
+      }
+      if (row.get("op").asText().equals("add")) {
+        live.add(row);
+      } else {
+        live.removeIf(
+            add -> add.get("src").equals(row.get("src")) && add.get("dst").equals(row.get("dst")));
+      }
+    }
+    return live.stream().map(add -> add.get("time").asLong()).toList();
   }
 
   private static List<String> openTransactions(Map<String, String> kafka) throws Exception {
