@@ -272,19 +272,23 @@ final class TableSample {
     int usual = usualWidth(separator);
     for (int i = 0; i < Math.min(rows.size(), MOST_TITLES + 1); i++) {
       int width = Separator.width(cells(separator, rows.get(i)));
-      if (separator.isSpaces() ? width == usual : width >= usual || endsInList(separator, i)) {
+      if (separator.isSpaces() ? width == usual : width >= usual || isShortHeader(separator, i, usual)) {
         return i;
       }
     }
     return 0;
   }
 
-  private boolean endsInList(Separator separator, int index) {
+  /** Whether a row is a header that leaves its last columns unnamed, or ends in a list. */
+  private boolean isShortHeader(Separator separator, int index, int usualWidth) {
+    if (format.isV1()) {
+      return false;
+    }
     List<String> names = names(separator, rows.get(index));
-    return !format.isV1()
-        && index + 1 < rows.size()
-        && Separator.width(names) > 2
-        && ColumnNames.endInList(names, cells(separator, rows.get(index + 1)));
+    return (names.size() >= usualWidth && ColumnNames.ends(names, format.rules()) != null)
+        || (index + 1 < rows.size()
+            && Separator.width(names) > 2
+            && ColumnNames.endInList(names, cells(separator, rows.get(index + 1))));
   }
 
   /** The first separator that splits most rows alike. */

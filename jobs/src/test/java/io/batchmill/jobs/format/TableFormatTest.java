@@ -53,6 +53,7 @@ class TableFormatTest {
         "\"\",\"a\",\"b\"\n\"1\",1,2\n\"2\",3,4\n",
         ",Unnamed: 0,a,b\n0,0,1,2\n1,1,3,4\n",
         "Target,kind,Source\n2,a,1\n4,b,3\n",
+        "target,source,\n2,1,0\n4,3,1\n",
         "to from\n2 1\n4 3\n",
         "#,source,target\n7,1,2\n8,3,4\n",
         "source,target,from,to\n1,2,8,9\n3,4,8,9\n",
