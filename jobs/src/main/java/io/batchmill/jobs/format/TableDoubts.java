@@ -40,7 +40,8 @@ final class TableDoubts {
     }
     int width = Separator.width(cells);
     // A sentence may start as a heading does, but a key is followed by no space.
-    boolean startsAsRow = format.prose() ? !header.isEmpty() : line.matches("\\s*[#%][^\\s#%].*");
+    boolean startsAsRow =
+        (format.prose() && !header.isEmpty()) || line.matches("\\s*[#%][^\\s#%].*");
     if (startsAsRow
         && width > 0
         && (width == Separator.width(near) || width == Separator.width(header))

@@ -272,7 +272,9 @@ final class TableSample {
     int usual = usualWidth(separator);
     for (int i = 0; i < Math.min(rows.size(), MOST_TITLES + 1); i++) {
       int width = Separator.width(cells(separator, rows.get(i)));
-      if (separator.isSpaces() ? width == usual : width >= usual || isShortHeader(separator, i, usual)) {
+      if (separator.isSpaces()
+          ? width == usual
+          : width >= usual || isShortHeader(separator, i, usual)) {
         return i;
       }
     }

@@ -141,6 +141,7 @@ class TableFormatTest {
     assertThat(warnings(GRAPH, "", "a b\n".repeat(500) + "#ai ann\n"))
         .singleElement(STRING)
         .startsWith("501: ");
+    assertThat(warnings(TEXT, "format: table", "Fine day\tx\n#win at last\ty\n")).hasSize(1);
     assertThat(warnings(GRAPH, "", "%20a,b\nc,d\n")).singleElement(STRING).contains("'%20a,b'");
     assertThat(warnings(TEXT, "format: table", "text,n\n# A heading,1\nb,2\n")).hasSize(1);
     assertThat(Input.of(GRAPH, "format: table").topic("src,dst", "#ai,ann"))
