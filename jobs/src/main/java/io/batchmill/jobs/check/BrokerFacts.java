@@ -4,39 +4,41 @@ import static java.util.Objects.requireNonNull;
 
 import io.batchmill.jobs.kafka.KafkaCluster;
 import io.batchmill.jobs.output.Destination;
+import io.batchmill.jobs.output.TopicCleanup;
+import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.errors.AuthorizationException;
 
 /** A cluster's topics and limits, against which the producers' settings are checked. */
 final class BrokerFacts {
   /** The key, the headers and the framing of a record. */
   private static final int RECORD_OVERHEAD = 256;
 
+  private final Map<String, String> kafka;
   private final Map<String, String> producer;
   private final Set<String> topics;
 
   /** The settings that the job's user may read. */
-  private final Map<ConfigResource, Config> settings = new HashMap<>();
+  private final Map<ConfigResource, Config> settings;
 
   private final ConfigResource broker;
 
   BrokerFacts(Map<String, String> kafka, List<Destination> outputs) {
+    this.kafka = kafka;
     producer = Destination.producerSettings(kafka);
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
       topics = cluster.ask("list the topics", admin -> admin.listTopics().names().get());
@@ -54,28 +56,44 @@ final class BrokerFacts {
                       .filter(topics::contains)
                       .map(BrokerFacts::topic))
               .toList();
-      settings.putAll(cluster.ask("read the broker's limits", admin -> readable(admin, asked)));
+      settings = cluster.settingsOf(asked);
     }
-  }
-
-  private static Map<ConfigResource, Config> readable(Admin admin, List<ConfigResource> asked)
-      throws ExecutionException, InterruptedException {
-    Map<ConfigResource, Config> found = new HashMap<>();
-    for (Map.Entry<ConfigResource, KafkaFuture<Config>> answer :
-        admin.describeConfigs(asked).values().entrySet()) {
-      try {
-        found.put(answer.getKey(), answer.getValue().get());
-      } catch (ExecutionException e) {
-        if (!(e.getCause() instanceof AuthorizationException)) {
-          throw e;
-        }
-      }
-    }
-    return found;
   }
 
   boolean has(String topic) {
     return topics.contains(topic);
+  }
+
+  /** A topic without records would not show the lack to a consumer. */
+  void requireRightToRead(String topic) throws IOException {
+    try (KafkaCluster cluster = new KafkaCluster(kafka)) {
+      if (cluster.describe(List.of(topic), "Read").isEmpty()) {
+        return;
+      }
+      DescribeTopicsOptions withRights =
+          new DescribeTopicsOptions().includeAuthorizedOperations(true);
+      Map<String, TopicDescription> found =
+          cluster.ask(
+              "look up the rights to " + topic,
+              admin -> admin.describeTopics(List.of(topic), withRights).allTopicNames().get());
+      Set<AclOperation> rights = requireNonNull(found.get(topic)).authorizedOperations();
+      // A list without Describe, which this call needs, is from a broker that does not tell.
+      if (rights != null
+          && rights.contains(AclOperation.DESCRIBE)
+          && !rights.contains(AclOperation.READ)) {
+        throw new IOException(KafkaCluster.lacks("Read on the topic " + topic));
+      }
+    }
+  }
+
+  void checkCleanup(Destination output, String subject, Checklist list) {
+    try (KafkaCluster cluster = new KafkaCluster(kafka)) {
+      TopicCleanup.dangers(cluster, output).forEach(danger -> list.warning(subject, danger));
+    }
+    if (output.batches().values().stream()
+        .anyMatch(name -> has(name) && !settings.containsKey(topic(name)))) {
+      list.warning(subject, "not checked: cleanup.policy, which needs the right DescribeConfigs");
+    }
   }
 
   void checkTransactions(Duration checkpointInterval, Checklist list) {

@@ -99,6 +99,7 @@ public final class JobCheck {
     if (destination.isKafka()) {
       list.attempt(
           output, () -> requireNonNull(broker).checkMessageSize(destination, size, output, list));
+      list.attempt(output, () -> requireNonNull(broker).checkCleanup(destination, output, list));
     }
   }
 
@@ -108,6 +109,8 @@ public final class JobCheck {
       if (broker == null) {
         list.warning(subject, "not checked, for want of a broker");
         return false;
+      } else if (!list.attempt(subject, () -> requireNonNull(broker).requireRightToRead(topic))) {
+        found = false;
       } else if (!broker.has(topic)) {
         list.problem(
             subject,

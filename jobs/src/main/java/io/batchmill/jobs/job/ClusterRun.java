@@ -1,15 +1,22 @@
 package io.batchmill.jobs.job;
 
 import io.batchmill.PublicApi;
+import io.batchmill.jobs.kafka.BrokerAwayException;
+import io.batchmill.jobs.kafka.KafkaCluster;
 import io.batchmill.operators.settings.SettingException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.api.common.time.Deadline;
+import org.apache.flink.client.deployment.application.executors.EmbeddedExecutor;
 import org.apache.flink.client.program.ProgramParametrizationException;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -24,6 +31,8 @@ import picocli.CommandLine.Parameters;
 /** The cluster jar's entry point: {@code flink run batchmill-cluster.jar JOB.yaml [-D k=v]...}. */
 @PublicApi(only = "main")
 public final class ClusterRun {
+  private static final long RETRY_MILLIS = 2_000;
+
   @Parameters(paramLabel = "JOB.yaml")
   Path file = Path.of("");
 
@@ -40,12 +49,12 @@ public final class ClusterRun {
       new CommandLine(call).setExpandAtFiles(false).parseArgs(args);
       Job job = Job.load(call.file, call.overrides);
       Configuration given = settingsOf(StreamExecutionEnvironment.getExecutionEnvironment());
-      env =
-          StreamExecutionEnvironment.getExecutionEnvironment(
-              additions(job.flinkOfFile(), given, GlobalConfiguration.loadConfiguration()));
+      Configuration added =
+          additions(job.flinkOfFile(), given, GlobalConfiguration.loadConfiguration());
+      env = StreamExecutionEnvironment.getExecutionEnvironment(added);
       Configuration settings = settingsOf(env);
-      warnings(job, given, settings).forEach(warning -> System.err.println("warning: " + warning));
-      graph = EarlierRunGuard.graphOf(job, env, settings);
+      warnings(job, given, settings).forEach(ClusterRun::warn);
+      graph = graphOnceKafkaAnswers(job, added, settings);
     } catch (ParameterException e) {
       throw new ProgramParametrizationException("error: " + WrongCall.describe(e, args));
     } catch (SettingException | ConfigException | UncheckedIOException e) {
@@ -53,6 +62,34 @@ public final class ClusterRun {
       throw new ProgramParametrizationException("error: " + e.getMessage());
     }
     env.execute(graph);
+  }
+
+  /**
+   * Flink's restart strategy does not cover {@code main}, and an application whose {@code main}
+   * throws has failed for good. So that waits without limit, and {@code flink run} for a while.
+   */
+  private static StreamGraph graphOnceKafkaAnswers(
+      Job job, Configuration added, Configuration settings)
+      throws IOException, InterruptedException {
+    boolean application = EmbeddedExecutor.NAME.equals(settings.get(DeploymentOptions.TARGET));
+    Deadline patience = Deadline.fromNow(Duration.ofSeconds(KafkaCluster.JOB_PATIENCE_SECONDS));
+    while (true) {
+      try {
+        // An attempt that fails leaves its operators in its environment.
+        return EarlierRunGuard.graphOf(
+            job, StreamExecutionEnvironment.getExecutionEnvironment(added), settings);
+      } catch (UncheckedIOException | ConfigException e) {
+        if (!BrokerAwayException.isBehind(e) || (!application && patience.isOverdue())) {
+          throw e;
+        }
+        warn("trying again: " + e.getMessage());
+        Thread.sleep(RETRY_MILLIS);
+      }
+    }
+  }
+
+  private static void warn(String warning) {
+    System.err.println("warning: " + warning);
   }
 
   private static Configuration settingsOf(StreamExecutionEnvironment env) {

@@ -1,23 +1,36 @@
 package io.batchmill.jobs.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Short questions to a Kafka cluster. They give up in time, and their failures name no secret. */
@@ -79,13 +92,77 @@ public final class KafkaCluster implements AutoCloseable {
    * @param purpose completes "cannot ..." in the message of a failure
    */
   public <T> T ask(String purpose, Question<T> question) {
+    return ask(purpose, "a right", question);
+  }
+
+  /** The same, where {@code right} completes "the user lacks ..." if the broker says so. */
+  public <T> T ask(String purpose, String right, Question<T> question) {
     try {
       return question.answer(admin);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw failure(purpose, e);
     } catch (ExecutionException | KafkaException e) {
-      throw failure(purpose, e);
+      throw ExceptionUtils.getRootCause(e) instanceof AuthorizationException denied
+          ? failure(purpose, lacks(right) + " (" + denied.getMessage() + ")", IOException::new)
+          : failure(purpose, e);
+    }
+  }
+
+  /** What to say of a missing right, such as "Read on the topic edges". */
+  public static String lacks(String right) {
+    return "the user lacks " + right + "; grant it with an ACL";
+  }
+
+  /**
+   * Those of the topics that exist, in the order given. A list of all topics would not do, as it
+   * leaves out those that the user has no right to, as if they were missing.
+   *
+   * @param rights what the caller will need on them, such as "Read"
+   */
+  public Map<String, TopicDescription> describe(Collection<String> topics, String rights) {
+    Map<String, KafkaFuture<TopicDescription>> answers =
+        admin.describeTopics(topics).topicNameValues();
+    Map<String, TopicDescription> found = new LinkedHashMap<>();
+    for (String topic : topics) {
+      ask(
+              "look up the topic " + topic,
+              rights + " on that topic",
+              unused ->
+                  unless(
+                      UnknownTopicOrPartitionException.class::isInstance,
+                      requireNonNull(answers.get(topic))))
+          .ifPresent(description -> found.put(topic, description));
+    }
+    return found;
+  }
+
+  /** The settings of those topics and brokers that exist, and that the user may see. */
+  public Map<ConfigResource, Config> settingsOf(Collection<ConfigResource> asked) {
+    Predicate<Throwable> hidden =
+        failure ->
+            failure instanceof AuthorizationException
+                || failure instanceof UnknownTopicOrPartitionException;
+    Map<ConfigResource, Config> found = new HashMap<>();
+    admin
+        .describeConfigs(asked)
+        .values()
+        .forEach(
+            (resource, answer) ->
+                ask("read the settings of " + resource.name(), unused -> unless(hidden, answer))
+                    .ifPresent(config -> found.put(resource, config)));
+    return found;
+  }
+
+  private static <T> Optional<T> unless(Predicate<Throwable> absent, KafkaFuture<T> answer)
+      throws ExecutionException, InterruptedException {
+    try {
+      return Optional.of(answer.get());
+    } catch (ExecutionException e) {
+      if (absent.test(ExceptionUtils.getRootCause(e))) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 
@@ -94,6 +171,7 @@ public final class KafkaCluster implements AutoCloseable {
     config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
     return ask(
         "read topic " + topic,
+        "Read on that topic",
         unused -> {
           try (KafkaConsumer<byte[], byte[]> consumer = consumer(config, "earliest")) {
             return question.apply(consumer);
@@ -103,13 +181,16 @@ public final class KafkaCluster implements AutoCloseable {
 
   private UncheckedIOException failure(String purpose, Exception thrown) {
     WrongPasswordException.throwIfBehind(thrown, settings);
+    boolean mayPass = ExceptionUtils.indexOfType(thrown, RetriableException.class) >= 0;
+    return failure(purpose, explain(thrown), mayPass ? BrokerAwayException::new : IOException::new);
+  }
+
+  private UncheckedIOException failure(
+      String purpose, String reason, Function<String, IOException> kind) {
     String message =
         "Kafka at %s: cannot %s: %s"
-            .formatted(
-                settings.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG),
-                purpose,
-                explain(thrown));
-    return new UncheckedIOException(message, new IOException(message));
+            .formatted(settings.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG), purpose, reason);
+    return new UncheckedIOException(message, kind.apply(message));
   }
 
   private String explain(Exception thrown) {

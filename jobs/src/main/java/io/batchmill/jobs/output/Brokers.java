@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.batchmill.jobs.kafka.KafkaCluster;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,7 +11,6 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
@@ -32,22 +30,18 @@ final class Brokers implements AutoCloseable {
 
   /** The partition counts of those topics that exist, in the order given. */
   Map<String, Integer> partitionCounts(List<String> topics) {
-    return cluster.ask(
-        "list the output topics",
-        admin -> {
-          List<String> existing = new ArrayList<>(topics);
-          existing.retainAll(admin.listTopics().names().get());
-          Map<String, TopicDescription> found =
-              admin.describeTopics(existing).allTopicNames().get();
-          Map<String, Integer> counts = new LinkedHashMap<>();
-          existing.forEach(
-              name -> counts.put(name, requireNonNull(found.get(name)).partitions().size()));
-          return counts;
-        });
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    cluster
+        .describe(topics, "Read and Write")
+        .forEach((name, topic) -> counts.put(name, topic.partitions().size()));
+    return counts;
   }
 
   void create(List<NewTopic> topics) {
-    cluster.ask("create the output topics", admin -> admin.createTopics(topics).all().get());
+    cluster.ask(
+        "create the output topics",
+        "Create on " + String.join(", ", topics.stream().map(NewTopic::name).toList()),
+        admin -> admin.createTopics(topics).all().get());
   }
 
   boolean holdsCommitted(String topic, int partitions) {
@@ -70,6 +64,7 @@ final class Brokers implements AutoCloseable {
   void settle(String transactionalId) {
     cluster.ask(
         "end the transactions of " + transactionalId,
+        "Write on that transactional id",
         admin -> admin.fenceProducers(List.of(transactionalId)).all().get());
   }
 

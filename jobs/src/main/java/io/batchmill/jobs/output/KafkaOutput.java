@@ -1,6 +1,7 @@
 package io.batchmill.jobs.output;
 
 import io.batchmill.batch.Note;
+import io.batchmill.jobs.kafka.KafkaCluster;
 import io.batchmill.operators.feed.FeedStreams;
 import io.batchmill.operators.settings.Section;
 import java.util.ArrayList;
@@ -13,9 +14,12 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.TopicConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Publishes a feed to topics: address, order and publish its batches, and publish its notes. */
 final class KafkaOutput implements Output {
+  private static final Logger log = LoggerFactory.getLogger(KafkaOutput.class);
   static final int MAX_PARTITIONS = 10_000;
 
   private final Section settings;
@@ -39,11 +43,13 @@ final class KafkaOutput implements Output {
 
   @Override
   public void prepare(boolean resuming) {
-    try (Brokers brokers = new Brokers(kafka)) {
+    try (KafkaCluster cluster = new KafkaCluster(kafka)) {
+      Brokers brokers = new Brokers(cluster);
       Map<String, Integer> existing = brokers.partitionCounts(topics.all());
       if (!resuming) {
         refuseEarlierRun(brokers, existing);
       }
+      TopicCleanup.dangers(cluster, destination()).forEach(log::warn);
       List<NewTopic> missing = new ArrayList<>();
       for (String name : topics.all()) {
         if (!existing.containsKey(name)) {
@@ -89,11 +95,13 @@ final class KafkaOutput implements Output {
 
   private NewTopic newTopic(String name) {
     int partitions = topics.notes().contains(name) ? 1 : partitionsOfNewTopics;
-    NewTopic topic = new NewTopic(name, Optional.of(partitions), Optional.empty());
-    return name.equals(topics.dictionary())
-        ? topic.configs(
-            Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT))
-        : topic;
+    // The broker's default policy may be either.
+    String policy =
+        name.equals(topics.dictionary())
+            ? TopicConfig.CLEANUP_POLICY_COMPACT
+            : TopicConfig.CLEANUP_POLICY_DELETE;
+    return new NewTopic(name, Optional.of(partitions), Optional.empty())
+        .configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, policy));
   }
 
   @Override

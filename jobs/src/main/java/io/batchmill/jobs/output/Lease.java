@@ -29,7 +29,7 @@ final class Lease implements AutoCloseable {
     this.cluster = KafkaCluster.patient(kafka);
     this.id = id;
     try {
-      held = cluster.ask("use the transactional id " + id, this::take);
+      held = cluster.ask("use the transactional id " + id, "Write on that id", this::take);
     } catch (RuntimeException e) {
       cluster.close();
       throw e;
