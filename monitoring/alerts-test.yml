@@ -62,6 +62,19 @@ tests:
           - exp_labels: {severity: critical, job_name: hanging}
             exp_annotations: {summary: "Checkpoints of hanging fail or hang, which holds its batches back"}
 
+  - name: a record from the future
+    interval: 1m
+    input_series:
+      - series: 'flink_taskmanager_job_task_operator_feed_topic_partition_ahead_offset{job_name="j", feed="f", topic="t", partition="2"}'
+        values: -1x5 12345678x5
+    alert_rule_test:
+      - {eval_time: 4m, alertname: BatchmillTimeAhead, exp_alerts: []}
+      - eval_time: 9m
+        alertname: BatchmillTimeAhead
+        exp_alerts:
+          - exp_labels: {severity: warning, job_name: j, feed: f, topic: t, partition: "2"}
+            exp_annotations: {summary: "Feed f is held up by a time in the future, at t/2@12345678"}
+
   - name: a lost device
     interval: 1m
     input_series:

@@ -24,6 +24,17 @@ groups:
         annotations:
           summary: "Feed {{ $labels.feed }} rejects over 1% of its records"
 
+      - alert: BatchmillTimeAhead
+        expr: >
+          max by (job_name, feed, topic, partition)
+          (flink_taskmanager_job_task_operator_feed_topic_partition_ahead_offset) >= 0
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Feed {{ $labels.feed }} is held up by a time in the future, at
+            {{ $labels.topic }}/{{ $labels.partition }}@{{ printf "%.0f" $value }}
+
       - alert: BatchmillCheckpointsFailing
         expr: >
           sum by (job_name) (increase(flink_jobmanager_job_numberOfFailedCheckpoints[15m])) > 2

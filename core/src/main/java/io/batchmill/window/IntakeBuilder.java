@@ -9,6 +9,7 @@ import io.batchmill.input.Fields;
 import io.batchmill.input.InputDescription;
 import io.batchmill.input.Rejection;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public final class IntakeBuilder {
   private final Feed feed;
   private final Feed.Reader reader;
   private final Windows windows;
+  private final Late lateRows;
   private final Long2ObjectOpenHashMap<BlockBuilder> blocks = new Long2ObjectOpenHashMap<>();
   private final TimeEvidence times;
 
@@ -35,6 +37,11 @@ public final class IntakeBuilder {
   private long weight;
 
   public IntakeBuilder(Feed feed) {
+    this(feed, Late.KEEP);
+  }
+
+  public IntakeBuilder(Feed feed, Late lateRows) {
+    this.lateRows = lateRows;
     this.feed = feed;
     this.reader = feed.newReader();
     this.windows = feed.settings().windows();
@@ -45,6 +52,12 @@ public final class IntakeBuilder {
   public boolean accept(Fields fields, long tick, long time, long position) throws Rejection {
     if (description != null) {
       description.parsed(fields);
+    }
+    boolean isLate = tick > time && windows.start(tick) != windows.start(time);
+    if (isLate && lateRows == Late.REJECT) {
+      rejectIfUsable(fields, tick, time, position);
+      skip();
+      return false;
     }
     BlockBuilder block = blocks.get(tick);
     if (block == null) {
@@ -64,10 +77,21 @@ public final class IntakeBuilder {
     if (description != null) {
       description.accepted(time);
     }
-    if (tick > time && windows.start(tick) != windows.start(time)) {
+    if (isLate) {
       late++;
     }
     return true;
+  }
+
+  /** A late row that is skipped or broken anyway keeps that verdict. */
+  private void rejectIfUsable(Fields fields, long tick, long time, long position) throws Rejection {
+    BlockBuilder unused = new BlockBuilder(feed.columns(), feed.lists(), BlockBuilder.Room.NONE);
+    unused.startRecord(time, position);
+    if (reader.read(fields, unused, new Tally())) {
+      throw new Rejection(
+          "it is late: its time is %s, and the first open window starts at %s; allow for more disorder (out-of-order), or set late: keep"
+              .formatted(Instant.ofEpochMilli(time), Instant.ofEpochMilli(windows.start(tick))));
+    }
   }
 
   public void skip() {

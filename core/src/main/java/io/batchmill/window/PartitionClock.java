@@ -38,6 +38,11 @@ public final class PartitionClock implements Wire {
     floor = Math.max(floor, tick);
   }
 
+  /** {@code Long.MIN_VALUE} before the first row. */
+  public long highestTime() {
+    return highestTime;
+  }
+
   public long floor() {
     return floor;
   }

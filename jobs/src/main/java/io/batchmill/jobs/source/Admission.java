@@ -41,7 +41,7 @@ final class Admission {
 
   /** Files are read whole before their first batch, so none of their rows is late. */
   Admission(Input input, boolean inAnyOrder) {
-    this.builder = new IntakeBuilder(input.feed);
+    this.builder = new IntakeBuilder(input.feed, input.rules.late());
     this.settings = input.feed.settings();
     this.rules = input.rules;
     this.inAnyOrder = inAnyOrder || settings.windows().isAll();
@@ -112,6 +112,9 @@ final class Admission {
       observer.skipped();
     }
     if (accepted && !inAnyOrder) {
+      if (time > partition.clock.highestTime()) {
+        partition.highestTimeOffset = entry.number();
+      }
       partition.clock.saw(time, tick);
     }
     partition.anyUsable = true;

@@ -33,36 +33,55 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
   private static final long DISCOVERY_MILLIS = 5_000;
 
   /** What checkpoints keep. Progress is not in it, because the partitions carry that. */
-  record State(List<String> known, List<Partition> unassigned, boolean drained) implements Wire {
+  record State(
+      List<String> known, List<Partition> unassigned, boolean drained, InputIdentity identity)
+      implements Wire {
     /** It holds partitions, so its version must equal theirs. */
-    static final StoredFormat FORMAT = new StoredFormat("input coordinator", 1);
+    static final StoredFormat FORMAT = new StoredFormat("input coordinator", 2);
 
-    static State atStart(List<Partition> partitions) {
-      return new State(partitions.stream().map(Partition::splitId).toList(), partitions, false);
+    static State atStart(List<Partition> partitions, InputIdentity identity) {
+      return new State(
+          partitions.stream().map(Partition::splitId).toList(), partitions, false, identity);
     }
 
     @Override
     public void write(WireWriter out) {
-      out.putAll(known, out::putText).putAll(unassigned).putFlag(drained);
+      out.putAll(known, out::putText).putAll(unassigned).putFlag(drained).put(identity);
     }
 
     static State read(WireReader in) {
-      return new State(in.getAll(WireReader::getText), in.getAll(Partition::read), in.getFlag());
+      return new State(
+          in.getAll(WireReader::getText),
+          in.getAll(Partition::read),
+          in.getFlag(),
+          in.version() >= 2 ? InputIdentity.read(in) : InputIdentity.UNKNOWN);
     }
+  }
+
+  /** Topics that end are looked at once more, as one may have been replaced since the last time. */
+  private enum LastLook {
+    DUE,
+    ASKED,
+    DONE
   }
 
   private final Input input;
   private final SplitEnumeratorContext<Partition> context;
+  private final State atSubmission;
   private final Set<String> known;
   private final List<Partition> unassigned;
+  private final Set<String> deleted = new HashSet<>();
   private final Map<String, Report.Status> statuses = new HashMap<>();
 
   /**
-   * Null until the first look, so that no window closes on partitions added while the job was down.
+   * Null until the first look, so that no window closes on partitions that were added, or on a
+   * topic that was replaced, while the job was down.
    */
   private @Nullable List<Partition> discovered;
 
+  private InputIdentity identity;
   private @Nullable Discovery discovery;
+  private LastLook lastLook = LastLook.DUE;
   private Directive directive = Directive.NONE;
   private int wakings;
   private boolean backlogged;
@@ -71,27 +90,38 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
   private long firstDrainedCheckpoint = Long.MAX_VALUE;
   private boolean discoveryFails;
 
-  Coordinator(Input input, SplitEnumeratorContext<Partition> context, State state) {
+  Coordinator(
+      Input input, SplitEnumeratorContext<Partition> context, State state, State atSubmission) {
     this.input = input;
     this.context = context;
     this.known = new HashSet<>(state.known());
     this.unassigned = new ArrayList<>(state.unassigned());
     this.drained = state.drained();
     this.drainedForGood = state.drained();
-    this.discovered = input.isBounded() ? List.of() : null;
+    this.identity = state.identity();
+    this.atSubmission = atSubmission;
   }
 
   @Override
   public void start() {
-    if (input instanceof TopicInput topics && !input.isBounded()) {
+    if (input instanceof TopicInput topics) {
       discovery = topics.newDiscovery();
-      context.callAsync(discovery::partitions, this::discovered, 0, DISCOVERY_MILLIS);
+      context.callAsync(discovery::look, this::discovered, 0, DISCOVERY_MILLIS);
+    } else {
+      identity.requireSameFiles(known, atSubmission);
+      identity = atSubmission.identity();
+      discovered = List.of();
     }
   }
 
-  private void discovered(List<Partition> partitions, @Nullable Throwable failure) {
-    if (failure == null) {
-      discovered = partitions;
+  private void discovered(Discovery.Found found, @Nullable Throwable failure) {
+    if (directive.floor() == Directive.ALL_CLOSED) {
+      // All has been read, so what becomes of the topics no longer matters.
+      return;
+    } else if (failure == null) {
+      warnOfDeletedTopics(found);
+      identity = identity.withTopics(found.topicIds());
+      discovered = input.isBounded() ? List.of() : found.partitions();
       update();
     } else if (failure.getCause() instanceof WrongPasswordException wrong) {
       throw new UncheckedIOException(wrong.getMessage(), wrong);
@@ -99,6 +129,17 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
       log.warn("{}: {} Waiting for it.", input.feed.settings().name(), failure.getMessage());
     }
     discoveryFails = failure != null;
+  }
+
+  private void warnOfDeletedTopics(Discovery.Found found) {
+    for (String topic : identity.topicIds().keySet()) {
+      if (!found.topicIds().containsKey(topic) && deleted.add(topic)) {
+        log.warn(
+            "{}: the input topic {} is gone. The job waits, and fails if it is created again.",
+            input.feed.settings().name(),
+            topic);
+      }
+    }
   }
 
   @Override
@@ -144,6 +185,7 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
     statuses.clear();
     directive = Directive.NONE;
     backlogged = false;
+    lastLook = LastLook.DUE;
     drained = drainedForGood;
     firstDrainedCheckpoint = Long.MAX_VALUE;
   }
@@ -155,6 +197,9 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
     }
     if (floor == Directive.ALL_CLOSED && input instanceof FileInput) {
       failIfNothingWasUsable();
+    } else if (floor == Directive.ALL_CLOSED && lastLook != LastLook.DONE) {
+      takeLastLook();
+      floor = directive.floor();
     }
     Directive next =
         drained
@@ -166,6 +211,18 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
           .registeredReaders()
           .keySet()
           .forEach(reader -> context.sendEventToSourceReader(reader, next));
+    }
+  }
+
+  private void takeLastLook() {
+    if (lastLook == LastLook.DUE && discovery != null) {
+      lastLook = LastLook.ASKED;
+      context.callAsync(
+          discovery::look,
+          (found, failure) -> {
+            lastLook = failure == null ? LastLook.DONE : LastLook.DUE;
+            discovered(found, failure);
+          });
     }
   }
 
@@ -223,7 +280,7 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
     if (drained) {
       firstDrainedCheckpoint = Math.min(firstDrainedCheckpoint, checkpointId);
     }
-    return new State(List.copyOf(known), List.copyOf(unassigned), drained);
+    return new State(List.copyOf(known), List.copyOf(unassigned), drained, identity);
   }
 
   /**

@@ -3,25 +3,33 @@ package io.batchmill.jobs.source;
 import io.batchmill.jobs.kafka.KafkaCluster;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Lists an endless input's partitions again and again, over one connection. */
+/** Lists an input's topics again and again, over one connection. */
 final class Discovery implements AutoCloseable {
+  /**
+   * What one look found.
+   *
+   * @param topicIds by name; a broker before 2.8 has none
+   */
+  record Found(List<Partition> partitions, Map<String, String> topicIds) {}
+
   private final Map<String, String> kafka;
-  private final KafkaCluster.Question<List<Partition>> question;
+  private final Function<KafkaCluster, Found> question;
 
   /** Opened by the first look, because a broker's name may not resolve yet. */
   private @Nullable KafkaCluster cluster;
 
   private boolean closed;
 
-  Discovery(Map<String, String> kafka, KafkaCluster.Question<List<Partition>> question) {
+  Discovery(Map<String, String> kafka, Function<KafkaCluster, Found> question) {
     this.kafka = kafka;
     this.question = question;
   }
 
-  List<Partition> partitions() {
-    return cluster().ask("list the input topics", question);
+  Found look() {
+    return question.apply(cluster());
   }
 
   private synchronized KafkaCluster cluster() {

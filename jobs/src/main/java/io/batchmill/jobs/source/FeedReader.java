@@ -1,5 +1,6 @@
 package io.batchmill.jobs.source;
 
+import io.batchmill.operators.feed.FeedMetrics;
 import io.batchmill.window.Intake;
 import io.batchmill.window.PartitionClock;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.MetricGroup;
 
 /** One subtask of a feed's source. Its watermark is what the coordinator says, never its own. */
 final class FeedReader implements SourceReader<Intake, Partition> {
@@ -23,6 +25,7 @@ final class FeedReader implements SourceReader<Intake, Partition> {
   private final SourceReaderContext context;
   private final Admission admission;
   private final Fetcher fetcher;
+  private final MetricGroup metrics;
   private final List<Partition> partitions = new ArrayList<>();
   private final Map<Partition, Report.Status> reported = new HashMap<>();
   private Directive directive = Directive.NONE;
@@ -30,11 +33,13 @@ final class FeedReader implements SourceReader<Intake, Partition> {
   private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
   private int restMillis;
 
-  FeedReader(Input input, SourceReaderContext context) {
+  FeedReader(Input input, List<Fingerprint> files, SourceReaderContext context) {
     this.input = input;
     this.context = context;
     this.admission = new Admission(input, input instanceof FileInput);
-    this.fetcher = input.newFetcher(admission);
+    Fetcher ofInput = input.newFetcher(admission);
+    this.fetcher = input instanceof FileInput ? new FileGuard(ofInput, files) : ofInput;
+    this.metrics = FeedMetrics.group(context.metricGroup(), "feed", input.feed.settings().name());
   }
 
   @Override
@@ -45,6 +50,9 @@ final class FeedReader implements SourceReader<Intake, Partition> {
     for (Partition partition : added) {
       partition.clock.raiseFloor(directive.floor());
       partitions.add(partition);
+      if (input instanceof TopicInput) {
+        TimeAhead.addGauges(metrics, partition, input.rules);
+      }
       if (!partition.ended) {
         fetcher.add(partition);
       }

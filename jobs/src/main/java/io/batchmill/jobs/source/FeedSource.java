@@ -23,7 +23,17 @@ final class FeedSource implements Source<Intake, Partition, Coordinator.State> {
 
   FeedSource(Input input, List<Partition> partitionsAtStart) {
     this.input = input;
-    this.firstState = Coordinator.State.FORMAT.write(Coordinator.State.atStart(partitionsAtStart));
+    InputIdentity identity =
+        input instanceof FileInput
+            ? InputIdentity.ofFiles(partitionsAtStart)
+            : InputIdentity.UNKNOWN;
+    this.firstState =
+        Coordinator.State.FORMAT.write(Coordinator.State.atStart(partitionsAtStart, identity));
+  }
+
+  /** The input as it was when the job was submitted. */
+  private Coordinator.State firstState() {
+    return Coordinator.State.read(Coordinator.State.FORMAT.open(firstState));
   }
 
   @Override
@@ -33,20 +43,19 @@ final class FeedSource implements Source<Intake, Partition, Coordinator.State> {
 
   @Override
   public SourceReader<Intake, Partition> createReader(SourceReaderContext context) {
-    return new FeedReader(input, context);
+    return new FeedReader(input, firstState().identity().files(), context);
   }
 
   @Override
   public SplitEnumerator<Partition, Coordinator.State> createEnumerator(
       SplitEnumeratorContext<Partition> context) {
-    return restoreEnumerator(
-        context, Coordinator.State.read(Coordinator.State.FORMAT.open(firstState)));
+    return restoreEnumerator(context, firstState());
   }
 
   @Override
   public SplitEnumerator<Partition, Coordinator.State> restoreEnumerator(
       SplitEnumeratorContext<Partition> context, Coordinator.State state) {
-    return new Coordinator(input, context, state);
+    return new Coordinator(input, context, state, firstState());
   }
 
   @Override

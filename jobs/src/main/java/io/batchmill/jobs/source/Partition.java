@@ -9,8 +9,9 @@ import org.apache.flink.api.connector.source.SourceSplit;
 
 /** A partition of a topic, or a file, and how far it has been read. */
 final class Partition implements SourceSplit, Wire {
-  static final StoredFormat FORMAT = new StoredFormat("input partition", 1);
+  static final StoredFormat FORMAT = new StoredFormat("input partition", 2);
   static final long ENDLESS = Long.MAX_VALUE;
+  static final int UNKNOWN = -1;
 
   /** The topic, or the file's path. */
   final String name;
@@ -26,6 +27,12 @@ final class Partition implements SourceSplit, Wire {
 
   /** The first offset or line that has not been read. */
   long next;
+
+  /** That of the records just before {@link #next}, by which Kafka finds a truncated log. */
+  int leaderEpoch = UNKNOWN;
+
+  /** The offset of the record that has the highest time. */
+  long highestTimeOffset = UNKNOWN;
 
   /** Rows beyond one per record so far, by which positions run ahead of offsets. */
   long extraRows;
@@ -52,6 +59,10 @@ final class Partition implements SourceSplit, Wire {
     return name + "/" + number;
   }
 
+  static String nameIn(String splitId) {
+    return splitId.substring(0, splitId.lastIndexOf('/'));
+  }
+
   Partition copy() {
     return read(FORMAT.open(FORMAT.write(this)));
   }
@@ -65,6 +76,7 @@ final class Partition implements SourceSplit, Wire {
         .putFlag(anyUsable)
         .putText(firstRejection)
         .put(clock);
+    out.putInt(leaderEpoch).putLong(highestTimeOffset);
   }
 
   static Partition read(WireReader in) {
@@ -76,6 +88,10 @@ final class Partition implements SourceSplit, Wire {
     partition.anyUsable = in.getFlag();
     partition.firstRejection = in.getText();
     partition.clock = PartitionClock.read(in);
+    if (in.version() >= 2) {
+      partition.leaderEpoch = in.getInt();
+      partition.highestTimeOffset = in.getLong();
+    }
     return partition;
   }
 }

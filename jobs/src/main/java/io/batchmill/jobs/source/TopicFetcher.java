@@ -9,21 +9,26 @@ import io.batchmill.jobs.format.RecordFormat;
 import io.batchmill.jobs.format.RecordParser;
 import io.batchmill.jobs.kafka.KafkaCluster;
 import io.batchmill.jobs.kafka.WrongPasswordException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a subtask's Kafka partitions, and finds out which of them are idle. */
@@ -32,7 +37,7 @@ final class TopicFetcher implements Fetcher {
 
   private final Map<String, Object> settings;
   private final RecordFormat format;
-  private final long idleMillis;
+  private final TimeRules rules;
   private final Admission admission;
   private final Duration idleCheckPatience;
   private final Map<TopicPartition, Reading> readings = new HashMap<>();
@@ -85,10 +90,10 @@ final class TopicFetcher implements Fetcher {
   }
 
   TopicFetcher(
-      Map<String, String> kafka, RecordFormat format, long idleMillis, Admission admission) {
+      Map<String, String> kafka, RecordFormat format, TimeRules rules, Admission admission) {
     this.settings = new HashMap<>(kafka);
     this.format = format;
-    this.idleMillis = idleMillis;
+    this.rules = rules;
     this.admission = admission;
     this.nextIdleCheck = now();
     settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1 << 14);
@@ -111,7 +116,8 @@ final class TopicFetcher implements Fetcher {
     TopicPartition key = key(partition);
     readings.put(key, new Reading(partition, format.forPartition(partition.memory)));
     consumer.assign(readings.keySet());
-    consumer.seek(key, partition.next);
+    Optional<Integer> epoch = Optional.of(partition.leaderEpoch).filter(known -> known >= 0);
+    consumer.seek(key, new OffsetAndMetadata(partition.next, epoch, ""));
   }
 
   @Override
@@ -124,11 +130,27 @@ final class TopicFetcher implements Fetcher {
     } catch (AuthenticationException e) {
       WrongPasswordException.throwIfBehind(e, settings);
       throw e;
+    } catch (TopicAuthorizationException e) {
+      String lack =
+          KafkaCluster.lacks("Read on the topic " + String.join(", ", e.unauthorizedTopics()));
+      throw new UncheckedIOException(lack, new IOException(lack));
+    } catch (LogTruncationException e) {
+      throw ChangedInputException.ofKafka(
+          "records that the job has read, just before "
+              + e.offsetOutOfRangePartitions()
+              + ", are gone from Kafka: a broker has truncated the log, or the topic was created"
+              + " again");
+    } catch (OffsetOutOfRangeException e) {
+      throw ChangedInputException.ofKafka(
+          "the next records of the input, "
+              + e.offsetOutOfRangePartitions()
+              + ", are gone from Kafka: retention has deleted them, or the topic was created"
+              + " again");
     }
   }
 
   private boolean fetch(KafkaConsumer<byte[], byte[]> consumer) {
-    ConsumerRecords<byte[], byte[]> records = poll(consumer);
+    ConsumerRecords<byte[], byte[]> records = consumer.poll(Duration.ZERO);
     for (TopicPartition key : records.partitions()) {
       Reading reading = requireNonNull(readings.get(key));
       boolean heard = false;
@@ -139,37 +161,59 @@ final class TopicFetcher implements Fetcher {
       }
       reading.partition.memory = reading.parser.memory();
       reading.parser.takeWarnings().forEach(admission::warn);
+      TimeAhead.warning(reading.partition, rules).ifPresent(admission::warn);
       // Skipped and rejected records move no clock, so they must not hold windows open either.
       if (heard) {
         reading.wake();
       }
     }
-    // The position also passes over transaction markers and aborted records.
-    records
-        .nextOffsets()
-        .forEach((key, next) -> requireNonNull(readings.get(key)).partition.next = next.offset());
-    readings
-        .values()
-        .forEach(
-            reading -> reading.partition.ended = reading.partition.next >= reading.partition.stop);
+    boolean moved = false;
+    for (Reading reading : readings.values()) {
+      moved |= advance(reading.partition, consumer, records);
+      reading.partition.ended = reading.partition.next >= reading.partition.stop;
+    }
     if (readings.values().removeIf(reading -> reading.partition.ended)) {
       consumer.assign(readings.keySet());
     }
     findIdle(consumer);
-    return !records.isEmpty();
+    return moved;
   }
 
-  private static ConsumerRecords<byte[], byte[]> poll(KafkaConsumer<byte[], byte[]> consumer) {
-    try {
-      return consumer.poll(Duration.ZERO);
-    } catch (OffsetOutOfRangeException gone) {
-      throw new SuppressRestartsException(
-          new IllegalStateException(
-              "the next records of the input, "
-                  + gone.offsetOutOfRangePartitions()
-                  + ", are gone from Kafka: retention has deleted them, or the topic was made"
-                  + " anew"));
+  /**
+   * Takes the consumer's position, which also passes over transaction markers and aborted records.
+   * The records' own account of it is lost where an interceptor rebuilds them.
+   */
+  private static boolean advance(
+      Partition partition,
+      KafkaConsumer<byte[], byte[]> consumer,
+      ConsumerRecords<byte[], byte[]> records) {
+    TopicPartition key = key(partition);
+    List<ConsumerRecord<byte[], byte[]>> fetched = records.records(key);
+    long next = partition.next;
+    Optional<Integer> epoch = Optional.empty();
+    if (!fetched.isEmpty()) {
+      next = fetched.get(fetched.size() - 1).offset() + 1;
+      epoch = fetched.get(fetched.size() - 1).leaderEpoch();
     }
+    try {
+      long position = consumer.position(key, Duration.ZERO);
+      if (position > next) {
+        next = position;
+        // The last record's epoch may have ended before here, which would look like a truncation.
+        epoch = Optional.empty();
+      }
+    } catch (TimeoutException ignored) {
+      // A new leader has yet to confirm the position.
+    }
+    if (next <= partition.next) {
+      return false;
+    }
+    OffsetAndMetadata told = records.nextOffsets().get(key);
+    partition.next = next;
+    partition.leaderEpoch =
+        (told != null && told.offset() == next ? told.leaderEpoch() : epoch)
+            .orElse(Partition.UNKNOWN);
+    return true;
   }
 
   /**
@@ -183,7 +227,7 @@ final class TopicFetcher implements Fetcher {
     }
     List<Reading> silent =
         readings.values().stream()
-            .filter(reading -> !reading.idle && now - reading.lastHeard >= idleMillis)
+            .filter(reading -> !reading.idle && now - reading.lastHeard >= rules.idle())
             .toList();
     if (!silent.isEmpty()) {
       try {
@@ -197,7 +241,7 @@ final class TopicFetcher implements Fetcher {
       } catch (TimeoutException outage) {
         silent.forEach(reading -> reading.lastHeard = now());
       }
-      nextIdleCheck = now() + Math.min(idleMillis, IDLE_CHECK_MILLIS);
+      nextIdleCheck = now() + Math.min(rules.idle(), IDLE_CHECK_MILLIS);
     }
   }
 

@@ -10,10 +10,10 @@ import io.batchmill.jobs.format.RecordFormat;
 import io.batchmill.jobs.kafka.KafkaCluster;
 import io.batchmill.operators.settings.Section;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.function.ToLongFunction;
@@ -26,6 +26,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.internals.Topic;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -113,16 +114,22 @@ final class TopicInput extends Input {
   }
 
   Discovery newDiscovery() {
-    return new Discovery(kafka, this::partitionsFromZero);
+    return new Discovery(kafka, this::discover);
   }
 
-  /** Not from the earliest offset, which would pass in silence over what retention has deleted. */
-  private List<Partition> partitionsFromZero(Admin admin)
-      throws ExecutionException, InterruptedException {
-    return existing(admin).stream()
-        .map(
-            each -> new Partition(each.topic(), each.partition(), rank(each), 0, Partition.ENDLESS))
-        .toList();
+  private Discovery.Found discover(KafkaCluster cluster) {
+    Collection<TopicDescription> found = existing(cluster);
+    // Not from the earliest offset, which would pass in silence over what retention has deleted.
+    return new Discovery.Found(
+        partitionsOf(found).stream()
+            .map(
+                each ->
+                    new Partition(each.topic(), each.partition(), rank(each), 0, Partition.ENDLESS))
+            .toList(),
+        found.stream()
+            .filter(topic -> topic.topicId() != null && !topic.topicId().equals(Uuid.ZERO_UUID))
+            .collect(
+                Collectors.toMap(TopicDescription::name, topic -> topic.topicId().toString())));
   }
 
   @Override
@@ -137,10 +144,10 @@ final class TopicInput extends Input {
 
   private List<Partition> partitions(long from, boolean toPresentEnd) {
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
+      List<TopicPartition> all = partitionsOf(existing(cluster));
       return cluster.ask(
-          "list the input topics",
+          "list the offsets of the input topics",
           admin -> {
-            List<TopicPartition> all = existing(admin);
             ToLongFunction<TopicPartition> ends = offsets(admin, all, OffsetSpec.latest());
             ToLongFunction<TopicPartition> starts =
                 from == LATEST
@@ -166,12 +173,13 @@ final class TopicInput extends Input {
     }
   }
 
-  private List<TopicPartition> existing(Admin admin)
-      throws ExecutionException, InterruptedException {
-    Set<String> names = new TreeSet<>(topics);
-    names.retainAll(admin.listTopics().names().get());
+  private Collection<TopicDescription> existing(KafkaCluster cluster) {
+    return cluster.describe(topics, "Read").values();
+  }
+
+  private static List<TopicPartition> partitionsOf(Collection<TopicDescription> topics) {
     List<TopicPartition> all = new ArrayList<>();
-    for (TopicDescription topic : admin.describeTopics(names).allTopicNames().get().values()) {
+    for (TopicDescription topic : topics) {
       topic
           .partitions()
           .forEach(each -> all.add(new TopicPartition(topic.name(), each.partition())));
@@ -199,6 +207,6 @@ final class TopicInput extends Input {
 
   @Override
   Fetcher newFetcher(Admission admission) {
-    return new TopicFetcher(kafka, format, rules.idle(), admission);
+    return new TopicFetcher(kafka, format, rules, admission);
   }
 }

@@ -33,13 +33,15 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A broker that demands SCRAM over TLS, and a user with the rights that docs/security.md lists. */
 class SecuredKafkaTest {
   private static final String PASSWORD = "made-up-password";
   private static final String LOGIN =
-      "org.apache.kafka.common.security.scram.ScramLoginModule required username=\"mill\" password=\"%s\";";
+      "org.apache.kafka.common.security.scram.ScramLoginModule required username=\"mill\""
+          + " password=\"%s\";";
   private static final String JOB =
       """
       state-dir: state
@@ -79,7 +81,10 @@ class SecuredKafkaTest {
         List.of(AclOperation.CREATE, AclOperation.READ, AclOperation.WRITE)) {
       rights.add(right(ResourceType.TOPIC, "batches", operation));
     }
+    rights.add(right(ResourceType.TOPIC, "visible", AclOperation.DESCRIBE));
     rights.add(right(ResourceType.TRANSACTIONAL_ID, "batchmill:batches:", AclOperation.WRITE));
+    rights.add(
+        right(ResourceType.TRANSACTIONAL_ID, "batchmill:batches-unused:", AclOperation.WRITE));
     var user =
         new UserScramCredentialUpsertion(
             "mill", new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), PASSWORD);
@@ -89,6 +94,7 @@ class SecuredKafkaTest {
     }
     // The broker knows of the user by the time it knows of this topic, which is made later.
     Path lines = Files.writeString(brokerFolder.resolve("lines.txt"), "to be or not\n");
+    assertThat(asAdmin("publish", lines, "--topic", "visible").status()).isZero();
     assertThat(asAdmin("publish", lines, "--topic", "lines").out()).contains("Published 1 record");
   }
 
@@ -175,6 +181,28 @@ class SecuredKafkaTest {
     assertThat(call.toString())
         .contains("refuses the user name or password")
         .doesNotContain(PASSWORD);
+    assertThat(call.status()).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "run, input.topic=hidden, topic hidden: the user lacks Read on that topic",
+    "check, input.topic=hidden, topic hidden: the user lacks Read on that topic",
+    "run, input.topic=visible, the user lacks Read on the topic visible",
+    "check, input.topic=visible, the user lacks Read on the topic visible",
+    "run, output.topic=hidden, topic hidden: the user lacks Read and Write on that topic",
+    "check, output.topic=hidden, topic hidden: the user lacks Read and Write on that topic",
+    "run, output.topic=visible-new, the user lacks Create on visible-new"
+  })
+  void aMissingRightIsNamed(String command, String setting, String reason) throws IOException {
+    Call call =
+        Call.of(
+            command,
+            job(LOGIN.formatted(PASSWORD)),
+            "-Dflink.restart-strategy.type=none",
+            "-Dfeeds.lines.output.topic=batches-unused",
+            "-Dfeeds.lines." + setting);
+    assertThat(call.toString()).contains(reason);
     assertThat(call.status()).isEqualTo(1);
   }
 

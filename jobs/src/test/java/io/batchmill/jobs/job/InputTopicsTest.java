@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
@@ -29,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Input topics that grow, hold transactions, are compacted or lose records. */
+/** Input topics that grow, hold transactions, are compacted, lose records or are replaced. */
 class InputTopicsTest {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final String JOB =
@@ -150,6 +151,60 @@ class InputTopicsTest {
                     "flink.restart-strategy.type=fixed-delay",
                     "flink.restart-strategy.fixed-delay.attempts=1000"))
         .hasStackTraceContaining("{" + expiring + "=" + (1 - partition) + "}, are gone from Kafka");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTopicThatIsCreatedAgainFailsTheJob(boolean whileItRuns) throws Exception {
+    String in = TestBroker.newTopic("replaced", 1);
+    String job = JOB.formatted(in, out);
+    // At offset 0, the new topic is not told from the old by its length or its epochs.
+    String other = TestBroker.newTopic("steady", 1);
+    String both = "feeds.ids.input.topic=[%s, %s]".formatted(in, other);
+    String reason = "the input topic " + in + " has been deleted and created again";
+    TestJob.send(List.of(sentence(other, 0, 1)));
+    try (LocalRun run = TestJob.start(folder, job, both);
+        BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), out)) {
+      assertThat(read(reader, 1)).containsExactly(1L);
+      if (!whileItRuns) {
+        run.stopWithSavepoint();
+      }
+      admin.deleteTopics(List.of(in)).all().get();
+      TestBroker.createTopic(in, 1);
+      if (whileItRuns) {
+        assertThatThrownBy(() -> run.result().get(1, TimeUnit.MINUTES))
+            .hasStackTraceContaining(reason);
+        return;
+      }
+    }
+    assertThatThrownBy(() -> TestJob.run(folder, job, both)).hasStackTraceContaining(reason);
+  }
+
+  @Test
+  void anInterceptorThatRebuildsTheRecordsRepeatsNoneAndHoldsNothingUp() throws Exception {
+    String in = TestBroker.newTopic("intercepted", 1);
+    Map<String, Object> settings = new HashMap<>(TestBroker.kafka());
+    settings.put("transactional.id", in);
+    try (var producer =
+        new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+      producer.initTransactions();
+      producer.beginTransaction();
+      for (int id = 0; id < 103; id++) {
+        producer.send(sentence(in, 0, id)).get();
+      }
+      producer.commitTransaction();
+      producer.beginTransaction();
+      // This returns only once the commit's marker is in the log.
+      producer.send(sentence(in, 0, 103)).get();
+      producer.abortTransaction();
+    }
+    assertThat(
+            TestJob.run(
+                folder,
+                "feeds: {ids: {kind: text, input: {topic: %s, until: end}, output: {dir: out}}}"
+                    .formatted(in),
+                "kafka.interceptor.classes=" + RebuildingInterceptor.class.getName()))
+        .containsEntry("ids/read", 103L);
   }
 
   private static ProducerRecord<byte[], byte[]> sentence(String topic, int partition, int id) {

@@ -40,6 +40,7 @@ class MonitoringTest {
            window: 1 h, buckets: [8], vocabulary: {max-size: 3}}
         samples:
           {kind: labelled, input: {topic: %s}, output: {topic: %<s-out}, idle: 500 ms, window: 1 h}
+        early: {kind: text, input: {topic: %s, format: text}, output: {dir: early}}
       """;
 
   @Test
@@ -53,12 +54,18 @@ class MonitoringTest {
             "{\"src\":1,\"dst\":3}",
             "{\"src\":2,\"dst\":3}",
             "junk");
+    String early = topic(sent, "right");
+    TestJob.send(
+        List.of(
+            TestJob.record(early, 0, sent + 3_000_000, "ahead"),
+            TestJob.record(early, 0, sent, "right")));
     String job =
         JOB.formatted(
             LoopbackReporter.Factory.class.getName(),
             edges,
             topic(sent, "a b a", "c d a"),
-            topic(sent, "{\"label\":\"x\"}", "{\"label\":\"y\"}"));
+            topic(sent, "{\"label\":\"x\"}", "{\"label\":\"y\"}"),
+            early);
     Map<String, Double> expected =
         new TreeMap<>(
             Map.of(
@@ -83,6 +90,8 @@ class MonitoringTest {
                 "padding_ratio lines",
                 10 / 16.0));
     expected.put("split_class_class_ratio samples x", 0.5);
+    expected.put("topic_partition_ahead_offset " + early.replace('-', '_'), 1.0);
+    expected.put("topic_partition_ahead_offset edges", -1.0);
     try (LocalRun run = TestJob.start(folder, job);
         BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), edges + "-out")) {
       expected.put(
@@ -101,6 +110,8 @@ class MonitoringTest {
       assertThat(seen).isEqualTo(expected);
       assertThat(sum(page, "freshness_ms edges"))
           .isBetween(60_000.0, (double) System.currentTimeMillis() - sent);
+      assertThat(sum(page, "topic_partition_ahead_ms early")).isPositive();
+      assertThat(sum(page, "topic_partition_ahead_ms edges")).isZero();
       assertThat(sum(page, "backend_kernel_calls lines cpu")).isPositive();
       assertThat(sum(page, "backend_kernel_nanos lines cpu")).isPositive();
       assertThat(sum(page, "backend_kernel_calls lines tornado")).isZero();

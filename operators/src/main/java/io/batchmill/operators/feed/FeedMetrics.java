@@ -16,7 +16,7 @@ public final class FeedMetrics {
   }
 
   /** Dots, colons, commas and angle brackets all mean something to some reporter. */
-  static MetricGroup group(MetricGroup parent, String key, String text) {
+  public static MetricGroup group(MetricGroup parent, String key, String text) {
     return parent.addGroup(
         key,
         URLEncoder.encode(text, UTF_8).replace("+", "%20").replace(".", "%2E").replace("*", "%2A"));

@@ -4,6 +4,7 @@ import io.batchmill.graph.GraphFeed;
 import io.batchmill.input.Rejection;
 import io.batchmill.window.Intake;
 import io.batchmill.window.IntakeBuilder;
+import io.batchmill.window.Late;
 import io.batchmill.window.Rows;
 import io.batchmill.window.Windows;
 import io.batchmill.wire.StoredFormat;
@@ -29,6 +30,7 @@ final class EdgeIntake<T> extends AbstractStreamOperator<Intake>
   private static final StoredFormat FORMAT = new StoredFormat("progress of a stream", 1);
 
   private final GraphFeed feed;
+  private final Late late;
   private final GraphBatches.EdgeOf<T> edgeOf;
   private transient IntakeBuilder builder;
   private transient ListState<byte[]> state;
@@ -36,8 +38,9 @@ final class EdgeIntake<T> extends AbstractStreamOperator<Intake>
   private long emittedWatermark = Long.MIN_VALUE;
   private long records;
 
-  EdgeIntake(GraphFeed feed, GraphBatches.EdgeOf<T> edgeOf) {
+  EdgeIntake(GraphFeed feed, Late late, GraphBatches.EdgeOf<T> edgeOf) {
     this.feed = feed;
+    this.late = late;
     this.edgeOf = edgeOf;
   }
 
@@ -47,7 +50,7 @@ final class EdgeIntake<T> extends AbstractStreamOperator<Intake>
    */
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    builder = new IntakeBuilder(feed);
+    builder = new IntakeBuilder(feed, late);
     state =
         context
             .getOperatorStateStore()

@@ -9,6 +9,7 @@ import io.batchmill.operators.feed.Origin;
 import io.batchmill.operators.feed.SavedSettings;
 import io.batchmill.operators.settings.Section;
 import io.batchmill.window.Intake;
+import io.batchmill.window.Late;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -42,6 +43,7 @@ public final class GraphBatches {
       String name, DataStream<T> records, EdgeOf<T> edgeOf, Map<String, ?> settings) {
     Section section = new Section(settings);
     GraphFeed feed = GraphKeys.read(FeedKeys.read(name, section, section, false), section);
+    Late late = section.choice("late", Late.KEEP);
     section.finish();
     DataStream<Intake> intake =
         // Behind a shuffle, the intake has a watermark even where a subtask of the stream is idle.
@@ -49,7 +51,7 @@ public final class GraphBatches {
             .partitionCustom(
                 (Integer hash, int subtasks) -> Math.floorMod(hash, subtasks),
                 new PairHash<>(edgeOf))
-            .transform(name + ": read", Messages.INTAKE, new EdgeIntake<>(feed, edgeOf))
+            .transform(name + ": read", Messages.INTAKE, new EdgeIntake<>(feed, late, edgeOf))
             .uid(name + "/read")
             .setParallelism(records.getParallelism());
     return GraphTopology.attach(
