@@ -46,6 +46,9 @@ final class Devices {
       }
       return AutoKernels.on(openFirstWorking(accelerators), breakEven, watch);
     } catch (RuntimeException | LinkageError | InternalError e) {
+      if (found != null) {
+        watch.deviceUnusable();
+      }
       return AutoKernels.onCpu(String.valueOf(e.getMessage()), watch);
     }
   }

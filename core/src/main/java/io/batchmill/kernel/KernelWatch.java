@@ -11,6 +11,9 @@ public interface KernelWatch {
     call.run();
   }
 
+  /** {@link KernelChoice#AUTO} found an accelerator, and could not open it. */
+  default void deviceUnusable() {}
+
   /** {@link KernelChoice#AUTO} has given its device up. */
   default void deviceFailed() {}
 

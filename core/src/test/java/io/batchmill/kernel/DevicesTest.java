@@ -28,6 +28,11 @@ class DevicesTest {
         }
 
         @Override
+        public void deviceUnusable() {
+          watched.add("unusable");
+        }
+
+        @Override
         public void deviceFailed() {
           watched.add("failure");
         }
@@ -101,6 +106,7 @@ class DevicesTest {
     assertThat(devices.openAuto(watch).name())
         .isEqualTo("cpu (auto: TornadoVM found no accelerator, only unit0)");
     assertThat(provider.calls).isEmpty();
+    assertThat(watched).isEmpty();
     assertThat(devices.openBest().name()).isEqualTo("unit0");
     assertThat(devices(new StandIn(false, true)).openBest().name()).isEqualTo("unit1");
   }
@@ -132,6 +138,7 @@ class DevicesTest {
     String reason = "unit0 failed the self-check (" + kernel + " gave";
     assertThatThrownBy(devices::openBest).hasMessageStartingWith(reason);
     assertThat(devices.openAuto(watch).name()).startsWith("cpu (auto: " + reason);
+    assertThat(watched).containsExactly("unusable");
     assertThat(devices.describe().get(1)).contains(reason);
 
     StandIn withSpare = new StandIn(true, true);

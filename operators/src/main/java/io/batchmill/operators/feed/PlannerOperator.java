@@ -21,14 +21,11 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs a feed's {@link Planner}. */
 final class PlannerOperator extends SlicingOperator<Ticket>
     implements OneInputStreamOperator<Rows, Ticket> {
   private static final long serialVersionUID = 1L;
-  private static final Logger log = LoggerFactory.getLogger(PlannerOperator.class);
   private static final int SLICE_BATCHES = 256;
   private static final long BACKLOG_ROWS = 1 << 21;
 
@@ -62,8 +59,9 @@ final class PlannerOperator extends SlicingOperator<Ticket>
   @Override
   public void open() {
     MetricGroup metrics = FeedMetrics.of(this, feed.settings());
-    kernels = new KernelMeter(metrics).open(feed.settings().kernels());
-    log.info("{}: kernels: {}", feed.settings().name(), kernels.name());
+    KernelMeter meter = new KernelMeter(metrics);
+    kernels = meter.open(feed.settings().kernels());
+    meter.announce(feed.settings().name(), kernels);
     planner = new Planner(feed, kernels, KeyGroups.only(this));
     reported = new PlannerReport(false, false);
     freshness = new Freshness();
