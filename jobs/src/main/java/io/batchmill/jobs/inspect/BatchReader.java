@@ -9,14 +9,14 @@ import java.util.Optional;
 public interface BatchReader extends AutoCloseable {
   /** Reads committed records only. A topic that does not exist yet is waited for. */
   static BatchReader ofTopic(Map<String, String> kafka, String topic) {
-    return new TopicBatches(kafka, topic);
+    return new TopicBatches(kafka, topic, false);
   }
 
   /**
    * Reads a folder such as {@code out/train}. It has ended once {@code out/summary.json} exists.
    */
   static BatchReader ofFolder(Path splitFolder) {
-    return new FolderBatches(splitFolder);
+    return new FolderBatches(splitFolder, 0);
   }
 
   /**
@@ -25,6 +25,12 @@ public interface BatchReader extends AutoCloseable {
    * @throws IllegalStateException if a step is missing or repeated
    */
   Optional<byte[]> next(Duration wait);
+
+  /** The step of the batch that {@link #next} returned last. */
+  long lastStep();
+
+  /** Whether it passes over a deleted start, which only those of {@link FeedContents} do. */
+  boolean startIsDeleted();
 
   /** Whether the input was bounded and {@link #next} has returned all its batches. */
   boolean ended();

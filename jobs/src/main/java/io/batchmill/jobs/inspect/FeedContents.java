@@ -8,6 +8,7 @@ public interface FeedContents {
   /** The folders or topics that hold batches, one per split. */
   List<String> places();
 
+  /** Reads the batches that are left there: the oldest may have expired or been deleted. */
   BatchReader open(String place);
 
   /** The dictionary, with the entries that this batch needs. */

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
@@ -16,12 +17,20 @@ final class FolderBatches implements BatchReader {
 
   private final Path folder;
   private final Path summary;
+  private final long first;
   private long step;
   private boolean ended;
 
-  FolderBatches(Path folder) {
+  FolderBatches(Path folder, long first) {
+    this.first = first;
+    this.step = first;
     this.folder = folder;
     this.summary = folder.toAbsolutePath().normalize().resolveSibling("summary.json");
+  }
+
+  static FolderBatches fromOldest(Path folder) {
+    LongSummaryStatistics steps = steps(folder);
+    return new FolderBatches(folder, steps.getCount() == 0 ? 0 : steps.getMin());
   }
 
   @Override
@@ -36,9 +45,7 @@ final class FolderBatches implements BatchReader {
           step++;
           return Optional.of(batch);
         } else if (finished) {
-          if (countFiles() > step) {
-            throw new IllegalStateException("step " + step + " is missing from " + folder);
-          }
+          requireNoGap();
           ended = true;
         } else if (deadline.hasTimeLeft()) {
           Thread.sleep(PAUSE.toMillis());
@@ -62,7 +69,30 @@ final class FolderBatches implements BatchReader {
 
   @Override
   public boolean caughtUp() {
-    return ended || (!Files.exists(summary) && !Files.exists(nextFile()));
+    if (ended || Files.exists(summary) || Files.exists(nextFile())) {
+      return ended;
+    }
+    requireNoGap();
+    return true;
+  }
+
+  /**
+   * Files appear in step order, so one that is absent after a later one was seen will never come.
+   */
+  private void requireNoGap() {
+    if (steps(folder).getMax() > step && !Files.exists(nextFile())) {
+      throw new IllegalStateException("step " + step + " is missing from " + folder);
+    }
+  }
+
+  @Override
+  public long lastStep() {
+    return step - 1;
+  }
+
+  @Override
+  public boolean startIsDeleted() {
+    return first > 0;
   }
 
   @Override
@@ -72,16 +102,19 @@ final class FolderBatches implements BatchReader {
     return folder.resolve(String.format(Locale.ROOT, "%09d.safetensors", step));
   }
 
-  private long countFiles() throws IOException {
-    if (!Files.exists(folder)) {
-      return 0;
-    }
-    try (Stream<Path> files = Files.list(folder)) {
-      return files.filter(FolderBatches::isBatch).count();
+  private static LongSummaryStatistics steps(Path folder) {
+    try (Stream<Path> files = Files.exists(folder) ? Files.list(folder) : Stream.empty()) {
+      return files
+          .filter(FolderBatches::isBatch)
+          .mapToLong(
+              file -> Long.parseLong(file.getFileName().toString().replace(".safetensors", "")))
+          .summaryStatistics();
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + folder, e);
     }
   }
 
   static boolean isBatch(Path file) {
-    return file.getFileName().toString().matches("\\d+\\.safetensors");
+    return file.getFileName().toString().matches("\\d{1,18}\\.safetensors");
   }
 }

@@ -43,7 +43,7 @@ public final class FolderContents implements FeedContents {
 
   @Override
   public BatchReader open(String place) {
-    return BatchReader.ofFolder(Path.of(place));
+    return FolderBatches.fromOldest(Path.of(place));
   }
 
   @Override

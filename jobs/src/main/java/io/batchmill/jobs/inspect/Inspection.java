@@ -19,20 +19,24 @@ public final class Inspection {
       List<Safetensors> shown = new ArrayList<>();
       Totals totals = new Totals();
       Safetensors last = null;
+      long oldest = -1;
       boolean ended;
+      boolean startIsDeleted;
       try (BatchReader reader = output.open(place)) {
         for (byte[] bytes = next(reader, place); bytes != null; bytes = next(reader, place)) {
           try {
             last = totals.add(bytes);
           } catch (RuntimeException e) {
             throw new IllegalStateException(
-                "cannot read step " + totals.batches() + " of " + place + ": " + e.getMessage());
+                "cannot read step " + reader.lastStep() + " of " + place + ": " + e.getMessage());
           }
+          oldest = oldest < 0 ? reader.lastStep() : oldest;
           if (shown.size() < show) {
             shown.add(last);
           }
         }
         ended = reader.ended();
+        startIsDeleted = reader.startIsDeleted();
       }
       // Read after the batches, so that it is at least as new as they are.
       Names names = last == null ? Names.none() : output.names(last);
@@ -41,6 +45,11 @@ public final class Inspection {
         out.println();
       }
       out.println("Totals of " + place + (ended ? " (complete)" : " (so far)"));
+      if (startIsDeleted) {
+        out.println(
+            "  Older batches have expired or were deleted; "
+                + (oldest < 0 ? "none is left" : "the oldest one left is step " + oldest));
+      }
       out.println(totals.describe(names).indent(2));
     }
     out.println(output.counts());

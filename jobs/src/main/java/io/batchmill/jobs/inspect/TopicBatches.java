@@ -14,12 +14,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The batches of one topic: joins parts, and merges the partitions into step order. */
 final class TopicBatches implements BatchReader {
+  private static final long NONE_LEFT = Long.MAX_VALUE;
+
   /** What one partition has delivered so far. */
   private static final class Lane {
     final ByteArrayOutputStream parts = new ByteArrayOutputStream();
     int nextPart;
     long lastStep = -1;
     boolean ended;
+
+    /** Its steps below this one are known to be deleted, and are passed over. */
+    long oldest;
   }
 
   private final String topic;
@@ -27,14 +32,28 @@ final class TopicBatches implements BatchReader {
   private final Map<Integer, Lane> lanes = new HashMap<>();
   private final Map<Long, byte[]> ahead = new HashMap<>();
   private long step;
+  private long lastStep = -1;
+  private long highest = -1;
   private long end = -1;
 
   /** The partition count that steps are spread by; 0 until a record has told it. */
   private long spread;
 
-  TopicBatches(Map<String, String> kafka, String topic) {
+  /**
+   * @param fromOldest whether to pass over what retention has deleted, rather than fail
+   */
+  TopicBatches(Map<String, String> kafka, String topic, boolean fromOldest) {
     this.topic = topic;
     this.records = new TopicRecords(kafka, topic);
+    if (fromOldest) {
+      try {
+        records.trimmedPartitions().forEach(partition -> lane(partition).oldest = NONE_LEFT);
+        records.catchUp(partition -> lane(partition).oldest == NONE_LEFT, this::take);
+      } catch (RuntimeException e) {
+        records.close();
+        throw e;
+      }
+    }
   }
 
   @Override
@@ -48,7 +67,21 @@ final class TopicBatches implements BatchReader {
         break;
       }
     }
-    return ahead.containsKey(step) ? Optional.ofNullable(ahead.remove(step++)) : Optional.empty();
+    if (!ahead.containsKey(step)) {
+      return Optional.empty();
+    }
+    lastStep = step++;
+    return Optional.ofNullable(ahead.remove(lastStep));
+  }
+
+  @Override
+  public long lastStep() {
+    return lastStep;
+  }
+
+  @Override
+  public boolean startIsDeleted() {
+    return lanes.values().stream().anyMatch(lane -> lane.oldest > 0);
   }
 
   @Override
@@ -100,6 +133,13 @@ final class TopicBatches implements BatchReader {
     if (record.value() == null || spread == 0) {
       throw notABatch(record);
     }
+    if (lane.oldest == NONE_LEFT) {
+      // Retention may have taken a batch's first parts only.
+      if (part > 0 || its < step) {
+        return;
+      }
+      lane.oldest = its;
+    }
     if (part != lane.nextPart || (part > 0 && its != lane.lastStep)) {
       long incomplete = lane.nextPart > 0 ? lane.lastStep : its;
       throw broken("a part of step " + incomplete + " is missing or repeated");
@@ -111,6 +151,7 @@ final class TopicBatches implements BatchReader {
       throw broken("step " + its + " comes after step " + lane.lastStep);
     }
     lane.lastStep = its;
+    highest = Math.max(highest, its);
     lane.parts.writeBytes(record.value());
     if (++lane.nextPart >= header(record, "parts", 1)) {
       ahead.put(its, lane.parts.toByteArray());
@@ -121,13 +162,16 @@ final class TopicBatches implements BatchReader {
 
   /** Steps ascend within a partition, so one that its partition has passed will never come. */
   private void requireNoGap() {
-    if (ended() || ahead.containsKey(step)) {
-      return;
+    while (step < owner().oldest && step < Math.max(end, highest)) {
+      step++;
     }
-    Lane owner = lane(spread == 0 ? 0 : (int) (step % spread));
-    if (owner.ended || owner.lastStep > step) {
+    if (!ended() && !ahead.containsKey(step) && (owner().ended || owner().lastStep > step)) {
       throw broken("step " + step + " is missing");
     }
+  }
+
+  private Lane owner() {
+    return lane(spread == 0 ? 0 : (int) (step % spread));
   }
 
   private long header(ConsumerRecord<byte[], byte[]> record, String name, long otherwise) {

@@ -45,7 +45,7 @@ public final class TopicContents implements FeedContents {
 
   @Override
   public BatchReader open(String place) {
-    return BatchReader.ofTopic(kafka, place);
+    return new TopicBatches(kafka, place, true);
   }
 
   @Override

@@ -69,11 +69,17 @@ final class TopicRecords implements AutoCloseable {
 
   /** Hands over what the topic holds now; nothing if it does not exist. */
   void catchUp(Consumer<ConsumerRecord<byte[], byte[]>> action) {
+    catchUp(partition -> true, action);
+  }
+
+  /** The same for some partitions, each for as long as it is wanted. */
+  void catchUp(IntPredicate wanted, Consumer<ConsumerRecord<byte[], byte[]>> action) {
     Deadline deadline = Deadline.fromNow(PATIENCE);
-    while (!caughtUp(partition -> true)) {
+    while (!caughtUp(wanted)) {
       if (deadline.isOverdue()) {
         throw new IllegalStateException("the broker has stopped delivering " + topic);
       }
+      fetchOnly(wanted);
       ConsumerRecords<byte[], byte[]> records = consumer.poll(PAUSE);
       records.forEach(action);
       deadline = records.isEmpty() ? deadline : Deadline.fromNow(PATIENCE);
@@ -89,6 +95,17 @@ final class TopicRecords implements AutoCloseable {
         consumer.pause(List.of(partition));
       }
     }
+  }
+
+  /** The partitions whose first records are gone. */
+  List<Integer> trimmedPartitions() {
+    if (!find()) {
+      return List.of();
+    }
+    return consumer.beginningOffsets(endsAtStart.keySet(), ANSWER_TIME).entrySet().stream()
+        .filter(start -> start.getValue() > 0)
+        .map(start -> start.getKey().partition())
+        .toList();
   }
 
   int partitions() {

@@ -1,21 +1,28 @@
 package io.batchmill.jobs.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
 import io.batchmill.jobs.broker.TestBroker;
+import io.batchmill.jobs.inspect.BatchReader;
 import io.batchmill.jobs.inspect.TopicWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -116,6 +123,63 @@ class InspectCommandTest {
     assertThat(inspectTopic(base + "-rejected").err()).contains("is not a batch");
     assertThat(inspectTopic(base + "-absent"))
         .isEqualTo(new Call(2, "", "error: there is no topic " + base + "-absent\n"));
+  }
+
+  @Test
+  void showsWhatIsLeftOfAFolder() throws IOException {
+    write("train", 3, labelled(0));
+    write("train", 4, labelled(1));
+    assertThat(Call.of("inspect", dir).out())
+        .contains("(so far)", "the oldest one left is step 3", "2 batches");
+    Files.writeString(dir.resolve("summary.json"), "{}");
+    assertThat(Call.of("inspect", dir).out()).contains("(complete)", "2 batches");
+
+    write("train", 6, labelled(1));
+    assertThat(Call.of("inspect", dir).err()).contains("step 5 is missing");
+    Files.delete(dir.resolve("summary.json"));
+    assertThat(Call.of("inspect", dir).err()).contains("step 5 is missing");
+  }
+
+  @Test
+  void showsWhatIsLeftOfATopic() throws Exception {
+    String topic = TestBroker.newTopic("expiring", 2);
+    byte[] batch = labelled(0);
+    try (TopicWriter writer = new TopicWriter(topic)) {
+      for (int step = 0; step < 10; step++) {
+        String key = String.valueOf(step);
+        writer.send(step % 2, key, Arrays.copyOf(batch, 9), "part=0", "parts=2");
+        writer.send(step % 2, key, Arrays.copyOfRange(batch, 9, batch.length), "part=1", "parts=2");
+      }
+    }
+    expire(topic, 0, 3);
+    expire(topic, 1, 6);
+    assertThat(inspectTopic(topic).out())
+        .as("steps 4, 6, 7, 8 and 9")
+        .contains("(so far)", "the oldest one left is step 4", "5 batches");
+    try (BatchReader strict = BatchReader.ofTopic(TestBroker.kafka(), topic)) {
+      assertThatThrownBy(() -> strict.next(Duration.ofMinutes(1))).hasMessageContaining("missing");
+    }
+
+    expire(topic, 0, 10);
+    assertThat(inspectTopic(topic).out()).contains("left is step 7", "2 batches");
+
+    expire(topic, 1, 10);
+    assertThat(inspectTopic(topic).out()).contains("(so far)", "none is left");
+    try (TopicWriter writer = new TopicWriter(topic)) {
+      writer.send(0, null, "", "end=10");
+      writer.send(1, null, "", "end=10");
+    }
+    assertThat(inspectTopic(topic).out()).contains("(complete)", "none is left");
+  }
+
+  private static void expire(String topic, int partition, long records) throws Exception {
+    try (Admin admin = Admin.create(new HashMap<>(TestBroker.kafka()))) {
+      admin
+          .deleteRecords(
+              Map.of(new TopicPartition(topic, partition), RecordsToDelete.beforeOffset(records)))
+          .all()
+          .get();
+    }
   }
 
   private static Call inspectTopic(String topic) {
