@@ -2,6 +2,8 @@ package io.batchmill.jobs.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.batchmill.jobs.disk.LockFile;
+import io.batchmill.jobs.disk.TemporaryFolder;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -9,17 +11,13 @@ import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
-import org.apache.flink.util.FileUtils;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
@@ -32,11 +30,12 @@ public final class LocalBroker implements AutoCloseable {
   private static final int NODE = 1;
 
   private final KafkaRaftServer server;
-  private final FileChannel lock;
+  private final LockFile lock;
   private final int port;
-  private @Nullable Path deleteOnClose;
+  private @Nullable TemporaryFolder deleteOnClose;
+  private boolean closed;
 
-  private LocalBroker(KafkaRaftServer server, FileChannel lock, int port) {
+  private LocalBroker(KafkaRaftServer server, LockFile lock, int port) {
     this.server = server;
     this.lock = lock;
     this.port = port;
@@ -59,7 +58,7 @@ public final class LocalBroker implements AutoCloseable {
 
   private static LocalBroker start(int port, Path dir, boolean secured) {
     try {
-      FileChannel lock = lock(dir);
+      LockFile lock = lock(dir);
       try {
         Path log = dir.resolve("kafka-log").toAbsolutePath();
         Path credentials = dir.resolve("credentials");
@@ -77,7 +76,7 @@ public final class LocalBroker implements AutoCloseable {
   }
 
   private static LocalBroker start(
-      int port, Path log, FileChannel lock, @Nullable Credentials credentials) throws IOException {
+      int port, Path log, LockFile lock, @Nullable Credentials credentials) throws IOException {
     if (log.toString().contains(",")) {
       throw new IllegalArgumentException(
           "Kafka cannot use a folder with a comma in its path: " + log);
@@ -107,18 +106,18 @@ public final class LocalBroker implements AutoCloseable {
 
   /** Starts a broker whose topics are deleted when it is closed. */
   public static LocalBroker temporary(int port) {
-    Path dir;
+    TemporaryFolder dir;
     try {
-      dir = Files.createTempDirectory("batchmill-broker");
+      dir = TemporaryFolder.in(Path.of(System.getProperty("java.io.tmpdir")));
     } catch (IOException e) {
       throw new UncheckedIOException("cannot make a folder for the broker", e);
     }
     try {
-      LocalBroker broker = start(port, dir);
+      LocalBroker broker = start(port, dir.path());
       broker.deleteOnClose = dir;
       return broker;
     } catch (RuntimeException e) {
-      FileUtils.deleteDirectoryQuietly(dir.toFile());
+      dir.close();
       throw e;
     }
   }
@@ -129,9 +128,10 @@ public final class LocalBroker implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    if (!lock.isOpen()) {
+    if (closed) {
       return;
     }
+    closed = true;
     try (lock) {
       server.shutdown();
       server.awaitShutdown();
@@ -139,28 +139,14 @@ public final class LocalBroker implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     if (deleteOnClose != null) {
-      FileUtils.deleteDirectoryQuietly(deleteOnClose.toFile());
+      deleteOnClose.close();
     }
   }
 
   /** Taken before Kafka touches the folder, so that a second broker cannot harm the first. */
-  private static FileChannel lock(Path dir) throws IOException {
-    FileChannel file =
-        FileChannel.open(
-            Files.createDirectories(dir).resolve("broker.lock"),
-            StandardOpenOption.CREATE,
-            StandardOpenOption.WRITE);
-    boolean locked;
-    try {
-      locked = file.tryLock() != null;
-    } catch (OverlappingFileLockException heldByThisProcess) {
-      locked = false;
-    }
-    if (!locked) {
-      file.close();
-      throw new IllegalStateException("another broker is using the folder " + dir);
-    }
-    return file;
+  private static LockFile lock(Path dir) throws IOException {
+    return LockFile.tryTake(Files.createDirectories(dir).resolve("broker.lock"), "")
+        .orElseThrow(() -> new IllegalStateException("another broker is using the folder " + dir));
   }
 
   private static ServerSocket reserve(int port) throws IOException {

@@ -116,11 +116,20 @@ public record Job(
 
   /** Adds the feeds to an environment, and creates their outputs. */
   public StreamGraph build(StreamExecutionEnvironment env, boolean resuming) {
+    attach(env, resuming);
+    return prepare(env, resuming);
+  }
+
+  /** The first half of {@link #build}, which changes no output. */
+  void attach(StreamExecutionEnvironment env, boolean resuming) {
     ResumeCheck.run(feeds, Configuration.fromMap(env.getConfiguration().toMap()));
     if (!resuming) {
       feeds.forEach(feed -> feed.input().checkFreshStart());
     }
     feeds.forEach(feed -> feed.attach(env));
+  }
+
+  StreamGraph prepare(StreamExecutionEnvironment env, boolean resuming) {
     feeds.forEach(feed -> feed.output().prepare(resuming));
     StreamGraph graph = env.getStreamGraph();
     graph.setJobName("batchmill: " + name);

@@ -1,7 +1,12 @@
 package io.batchmill.jobs.job;
 
+import io.batchmill.jobs.disk.TemporaryFolder;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -10,9 +15,11 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.accumulators.AccumulatorHelper;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
@@ -28,6 +35,7 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.FunctionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,7 +46,6 @@ public final class LocalRun implements AutoCloseable {
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "parallelism.default", "1",
-          "rest.bind-port", "8081-8180",
           "restart-strategy.type", "exponential-delay",
           "restart-strategy.exponential-delay.initial-backoff", "200 ms",
           "restart-strategy.exponential-delay.backoff-multiplier", "2",
@@ -47,52 +54,81 @@ public final class LocalRun implements AutoCloseable {
           "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
           "taskmanager.memory.managed.size", "512 mb",
           // Nothing in one process is lost on a network, and a laptop may sleep.
-          "heartbeat.timeout", "1 d");
+          "heartbeat.timeout", "1 d",
+          // Heartbeats bring the counts of a running job.
+          "heartbeat.interval", "500 ms");
 
   private final StateFolder state;
   private final MiniCluster cluster;
   private final JobID id;
+
+  /** The cluster, the claims and the folders, in the order of closing. */
+  private final Deque<AutoCloseable> held;
+
   private volatile boolean stopping;
 
-  private LocalRun(StateFolder state, MiniCluster cluster, JobID id) {
+  private LocalRun(StateFolder state, MiniCluster cluster, JobID id, Deque<AutoCloseable> held) {
     this.state = state;
     this.cluster = cluster;
     this.id = id;
+    this.held = held;
   }
 
   /** Starts the job, from the latest checkpoint in its {@code state-dir} if there is one. */
   public static LocalRun start(Job job) throws Exception {
     job.feeds().get(0).feed().settings().kernels().open().close();
-    StateFolder state = new StateFolder(job.stateDir());
-    MiniCluster cluster = null;
+    Deque<AutoCloseable> held = new ArrayDeque<>();
     try {
-      Configuration config = configuration(job, state);
-      JobGraph graph =
-          job.build(
-                  new StreamExecutionEnvironment(config),
-                  config.contains(StateRecoveryOptions.SAVEPOINT_PATH))
-              .getJobGraph();
-      cluster =
+      List<String> temporary = temporaryFolders(job, held);
+      StateFolder state =
+          new StateFolder(job.stateDir().orElse(Path.of(temporary.get(0), "state")));
+      held.push(state);
+      Configuration config = configuration(job, state, temporary);
+      StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
+      boolean resuming = config.contains(StateRecoveryOptions.SAVEPOINT_PATH);
+      job.attach(env, resuming);
+      for (FeedPlan feed : job.feeds()) {
+        held.push(feed.output().claim());
+      }
+      JobGraph graph = job.prepare(env, resuming).getJobGraph();
+      MiniCluster cluster =
           new MiniCluster(
               new MiniClusterConfiguration.Builder()
                   .setConfiguration(config)
                   .setCommonBindAddress(LOOPBACK)
                   .setNumSlotsPerTaskManager(graph.getMaximumParallelism())
                   .build());
+      held.push(cluster);
       cluster.start();
-      return new LocalRun(state, cluster, cluster.submitJob(graph).get().getJobID());
+      return new LocalRun(state, cluster, cluster.submitJob(graph).get().getJobID(), held);
     } catch (Exception e) {
-      IOUtils.closeAllQuietly(cluster, state);
+      IOUtils.closeAllQuietly(held);
       throw e;
     }
   }
 
-  private static Configuration configuration(Job job, StateFolder state) throws IOException {
+  /** Makes a folder in each of Flink's temporary folders, so that all its files are in ours. */
+  private static List<String> temporaryFolders(Job job, Deque<AutoCloseable> held)
+      throws IOException {
+    List<String> paths = new ArrayList<>();
+    for (String parent : ConfigurationUtils.parseTempDirectories(job.flink())) {
+      TemporaryFolder folder = TemporaryFolder.in(Path.of(parent));
+      held.push(folder);
+      paths.add(folder.path().toString());
+    }
+    return paths;
+  }
+
+  private static Configuration configuration(Job job, StateFolder state, List<String> temporary)
+      throws IOException {
     Configuration config = Configuration.fromMap(DEFAULTS);
+    config.set(WebOptions.TMP_DIR, temporary.get(0));
     config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, StateFolder.forFlink(state.path()));
     config.addAll(job.flink());
-    if (config.contains(RestOptions.PORT) && !job.flink().contains(RestOptions.BIND_PORT)) {
-      config.removeConfig(RestOptions.BIND_PORT);
+    config.set(CoreOptions.TMP_DIRS, String.join(",", temporary));
+    // This key falls back on rest.port.
+    if (!config.contains(RestOptions.BIND_PORT)) {
+      config.set(RestOptions.BIND_PORT, "8081-8180");
     }
     if (!config.contains(TaskManagerOptions.NETWORK_MEMORY_MAX)
         && !config.contains(TaskManagerOptions.NETWORK_MEMORY_MIN)) {
@@ -151,6 +187,17 @@ public final class LocalRun implements AutoCloseable {
             });
   }
 
+  /** The counts so far, as "feed/name". A job that is starting or restarting has none. */
+  public CompletableFuture<Map<String, Object>> counts() {
+    return cluster
+        .getExecutionGraph(id)
+        .thenApply(
+            FunctionUtils.uncheckedFunction(
+                graph ->
+                    AccumulatorHelper.deserializeAndUnwrapAccumulators(
+                        graph.getAccumulatorsSerialized(), getClass().getClassLoader())));
+  }
+
   public MiniCluster cluster() {
     return cluster;
   }
@@ -163,8 +210,10 @@ public final class LocalRun implements AutoCloseable {
    * Stops the job with a savepoint in its state folder, from which it can resume at any later time.
    * {@link #close} alone may come between a checkpoint and its commit, and leave a transaction to
    * time out.
+   *
+   * @return whether it could
    */
-  public void stopWithSavepoint() throws InterruptedException {
+  public boolean stopWithSavepoint() throws InterruptedException {
     log.info("Stopping with a savepoint; a second Ctrl-C does not wait for it.");
     stopping = true;
     try {
@@ -172,21 +221,28 @@ public final class LocalRun implements AutoCloseable {
           .stopWithSavepoint(
               id, StateFolder.forFlink(state.path()), false, SavepointFormatType.NATIVE)
           .get(1, TimeUnit.MINUTES);
+      cluster.requestJobResult(id).get(1, TimeUnit.MINUTES);
+      return true;
     } catch (ExecutionException | TimeoutException e) {
       log.warn("the job could not stop with a savepoint; resume it within transaction.timeout.ms");
+      return false;
     }
   }
 
-  /** Stops the job, and keeps its latest checkpoint. */
-  @Override
-  public synchronized void close() {
-    // Tasks that lose their cluster would report failures.
-    AutoCloseable cancelled =
+  /** Stops the job, and keeps its latest checkpoint and its counts. */
+  public void cancel() {
+    IOUtils.closeQuietly(
         () ->
             cluster
                 .cancelJob(id)
                 .thenCompose(unused -> cluster.requestJobResult(id))
-                .get(10, TimeUnit.SECONDS);
-    IOUtils.closeAllQuietly(cancelled, cluster, state);
+                .get(10, TimeUnit.SECONDS));
+  }
+
+  @Override
+  public synchronized void close() {
+    // Tasks that lose their cluster would report failures.
+    cancel();
+    IOUtils.closeAllQuietly(held);
   }
 }

@@ -1,42 +1,29 @@
 package io.batchmill.jobs.job;
 
+import io.batchmill.jobs.disk.LockFile;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.flink.util.FileUtils;
 
-/**
- * Where a local run keeps its checkpoints. One that the job file does not name lasts for the run.
- */
+/** Where a local run keeps its checkpoints. */
 final class StateFolder implements Closeable {
   private static final Pattern CHECKPOINT = Pattern.compile("chk-\\d+|savepoint-.+");
 
   private final Path folder;
-  private final boolean temporary;
-  private final FileChannel lock;
+  private final LockFile lock;
 
-  StateFolder(Optional<Path> named) throws IOException {
-    this.temporary = named.isEmpty();
-    this.folder =
-        temporary
-            ? Files.createTempDirectory("batchmill-state")
-            : Files.createDirectories(named.orElseThrow());
+  StateFolder(Path folder) throws IOException {
+    this.folder = Files.createDirectories(folder);
     this.lock =
-        FileChannel.open(
-            folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-    if (lock.tryLock() == null) {
-      lock.close();
-      throw new IOException("another run is using the state in " + folder);
-    }
+        LockFile.tryTake(folder.resolve("lock"), "")
+            .orElseThrow(() -> new IOException("another run is using the state in " + folder));
   }
 
   /** Flink reads a URI without decoding it, so the path goes in as it is. */
@@ -88,8 +75,5 @@ final class StateFolder implements Closeable {
   @Override
   public void close() throws IOException {
     lock.close();
-    if (temporary) {
-      FileUtils.deleteDirectoryQuietly(folder.toFile());
-    }
   }
 }

@@ -15,7 +15,7 @@ import io.batchmill.wire.WireWriter;
  */
 record Delivery(String stage, FolderProgress before, FolderProgress after, boolean last)
     implements Wire {
-  static final StoredFormat FORMAT = new StoredFormat("folder delivery", 1);
+  static final StoredFormat FORMAT = new StoredFormat("folder delivery", 2);
 
   @Override
   public void write(WireWriter out) {

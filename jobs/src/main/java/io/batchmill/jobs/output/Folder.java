@@ -2,6 +2,7 @@ package io.batchmill.jobs.output;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -30,6 +31,11 @@ record Folder(Path root) {
     return root.resolve(".staging");
   }
 
+  /** Exists while a run writes to the folder, and after one was killed. */
+  Path lock() {
+    return staging().resolve("lock");
+  }
+
   static Path stagedBatch(Path stage, String split, long step) {
     return stage.resolve(split + "." + step);
   }
@@ -43,6 +49,22 @@ record Folder(Path root) {
     for (String name : LINE_FILES) {
       Files.write(file(name), new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
+  }
+
+  /** Looks at every split, as an earlier run may have had others. */
+  boolean holdsBatches() throws IOException {
+    try (DirectoryStream<Path> splitFolders =
+        Files.newDirectoryStream(root, path -> Files.isDirectory(path) && Files.isReadable(path))) {
+      for (Path split : splitFolders) {
+        try (DirectoryStream<Path> batches =
+            Files.newDirectoryStream(split, "[0-9]*.safetensors")) {
+          if (batches.iterator().hasNext()) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
   }
 
   /** Waits until a file's bytes, or a folder's names, are on the disk. */

@@ -4,15 +4,16 @@ import io.batchmill.batch.Batch;
 import io.batchmill.batch.Note;
 import io.batchmill.operators.feed.FeedStreams;
 import io.batchmill.operators.settings.Section;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.functions.co.CoMapFunction;
 import org.apache.flink.types.Either;
@@ -22,6 +23,7 @@ final class FolderOutput implements Output {
   private final Section settings;
   private final Folder folder;
   private final List<String> splits;
+  private final String run = UUID.randomUUID().toString();
 
   FolderOutput(Section settings, Path folderOfJobFile, List<String> splits) {
     String dir = settings.requiredText("dir");
@@ -33,6 +35,17 @@ final class FolderOutput implements Output {
     this.settings = settings;
     this.folder = new Folder(folderOfJobFile.resolve(dir).toAbsolutePath().normalize());
     this.splits = List.copyOf(splits);
+  }
+
+  @Override
+  public Closeable claim() throws IOException {
+    FolderClaim claim = new FolderClaim(folder);
+    try {
+      claim.take(run);
+      return claim;
+    } catch (IOException e) {
+      throw folder.cannotWrite(e);
+    }
   }
 
   @Override
@@ -66,7 +79,7 @@ final class FolderOutput implements Output {
   }
 
   private void refuseEarlierRun() throws IOException {
-    boolean batches = holdsBatches();
+    boolean batches = folder.holdsBatches();
     Path dictionary = folder.file(Folder.DICTIONARY);
     if (batches || (Files.exists(dictionary) && Files.size(dictionary) > 0)) {
       throw settings.error(
@@ -74,23 +87,6 @@ final class FolderOutput implements Output {
           "%s already holds %s of an earlier run. Resume that run from its state, choose another folder, or empty this one"
               .formatted(folder.root(), batches ? "batches" : "the dictionary"));
     }
-  }
-
-  /** Looks at every split, as an earlier run may have had others. */
-  private boolean holdsBatches() throws IOException {
-    try (DirectoryStream<Path> splitFolders =
-        Files.newDirectoryStream(
-            folder.root(), path -> Files.isDirectory(path) && Files.isReadable(path))) {
-      for (Path split : splitFolders) {
-        try (DirectoryStream<Path> batches =
-            Files.newDirectoryStream(split, "[0-9]*.safetensors")) {
-          if (batches.iterator().hasNext()) {
-            return true;
-          }
-        }
-      }
-    }
-    return false;
   }
 
   @Override
@@ -102,7 +98,7 @@ final class FolderOutput implements Output {
         .name(feed + ": gather batches and notes")
         .uid(feed + "/publish-gather")
         .setParallelism(1)
-        .sinkTo(new FolderSink(folder.root().toString(), splits))
+        .sinkTo(new FolderSink(folder.root().toString(), splits, run))
         .name(feed + ": publish files")
         .setDescription("Stages files, and renames them with each checkpoint")
         .uid(feed + "/publish-files")

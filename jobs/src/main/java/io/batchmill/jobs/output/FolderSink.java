@@ -16,8 +16,12 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.types.Either;
 
-/** Stages files between checkpoints, and moves them into place when one completes. */
-record FolderSink(String root, List<String> splits)
+/**
+ * Stages files between checkpoints, and moves them into place when one completes.
+ *
+ * @param run the name under which its writers claim the folder
+ */
+record FolderSink(String root, List<String> splits, String run)
     implements Sink<Either<Batch, Note>>,
         SupportsWriterState<Either<Batch, Note>, FolderProgress>,
         SupportsCommitter<Delivery> {
@@ -29,7 +33,8 @@ record FolderSink(String root, List<String> splits)
   @Override
   public FolderWriter restoreWriter(WriterInitContext context, Collection<FolderProgress> state)
       throws IOException {
-    return new FolderWriter(folder(), splits, state.stream().findAny().orElse(FolderProgress.NONE));
+    return new FolderWriter(
+        folder(), splits, run, state.stream().findAny().orElse(FolderProgress.NONE));
   }
 
   @Override

@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.batchmill.batch.Batch;
 import io.batchmill.batch.Note;
+import io.batchmill.operators.settings.SettingException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,9 +18,12 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.zip.CRC32C;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.types.Either;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +34,11 @@ final class FolderWriter
   private static final int DISK_THREADS = 16;
 
   private final Folder folder;
+  private final FolderClaim claim;
   private final ExecutorService disk =
       Executors.newFixedThreadPool(DISK_THREADS, new ExecutorThreadFactory("output-folder"));
   private final Map<String, Long> lengths;
+  private final Map<String, Long> checksums;
 
   /** How many steps each split must have, judging by its highest step. */
   private final Map<String, Long> stepsDue = new HashMap<>();
@@ -44,18 +51,62 @@ final class FolderWriter
   private boolean last;
   private @Nullable StagingFolder stage;
 
-  FolderWriter(Folder folder, List<String> splits, FolderProgress restored) throws IOException {
+  FolderWriter(Folder folder, List<String> splits, String run, FolderProgress restored)
+      throws IOException {
     this.folder = folder;
+    claim = new FolderClaim(folder);
     delivered = restored;
     lengths = new TreeMap<>(restored.lengths());
+    checksums = new TreeMap<>(restored.checksums());
     summary = restored.summary();
     try {
+      takeClaim(run);
+      refuseBatchesOfAnotherRun(splits);
       folder.create(splits);
       StagingFolder.clearFrom(folder, restored.deliveries());
       rewind();
+    } catch (SettingException e) {
+      IOUtils.closeQuietly(claim);
+      throw new SuppressRestartsException(e);
     } catch (IOException e) {
+      IOUtils.closeQuietly(claim);
       throw folder.cannotWrite(e);
     }
+  }
+
+  /**
+   * A job that has written here may try again: the tasks of its former self may be about to end.
+   */
+  private void takeClaim(String run) throws IOException {
+    try {
+      claim.take(run);
+    } catch (SettingException e) {
+      if (delivered.deliveries() > 0) {
+        throw new IOException(e.getMessage());
+      }
+      throw e;
+    }
+  }
+
+  /** Another run may have filled the folder since the client looked, or since the checkpoint. */
+  private void refuseBatchesOfAnotherRun(List<String> splits) throws IOException {
+    boolean foreign =
+        splits.stream().allMatch(split -> delivered.length(split) == 0) && folder.holdsBatches();
+    for (Map.Entry<String, Long> split : checksums.entrySet()) {
+      Path latest = folder.batch(split.getKey(), delivered.length(split.getKey()) - 1);
+      foreign |= Files.exists(latest) && checksum(Files.readAllBytes(latest)) != split.getValue();
+    }
+    if (foreign) {
+      throw new SettingException(
+          "%s holds batches that this job's state does not know, as when another run has written there. Choose another output.dir, or empty this one and start anew"
+              .formatted(folder.root()));
+    }
+  }
+
+  private static long checksum(byte[] batch) {
+    CRC32C checksum = new CRC32C();
+    checksum.update(batch);
+    return checksum.getValue();
   }
 
   /** Takes back lines and a summary that are newer than the state, and so will come again. */
@@ -94,7 +145,9 @@ final class FolderWriter
     }
     stage().add(batch);
     lengths.merge(batch.split(), 1L, Long::sum);
-    stepsDue.merge(batch.split(), batch.step() + 1, Math::max);
+    if (stepsDue.merge(batch.split(), batch.step() + 1, Math::max) == batch.step() + 1) {
+      checksums.put(batch.split(), checksum(batch.bytes()));
+    }
   }
 
   private void add(Note note) throws IOException {
@@ -141,11 +194,14 @@ final class FolderWriter
         stage().addSummary(pretty.getBytes(UTF_8));
       }
       stage().seal();
+      claim.confirm();
     } catch (IOException e) {
       throw folder.cannotWrite(e);
     }
     FolderProgress before = delivered;
-    delivered = new FolderProgress(before.deliveries() + 1, new TreeMap<>(lengths), summary);
+    delivered =
+        new FolderProgress(
+            before.deliveries() + 1, new TreeMap<>(lengths), new TreeMap<>(checksums), summary);
     Delivery delivery = new Delivery(stage().name(), before, delivered, last);
     stage = null;
     return List.of(delivery);
@@ -153,14 +209,18 @@ final class FolderWriter
 
   @Override
   public List<FolderProgress> snapshotState(long checkpointId) {
-    return List.of(new FolderProgress(delivered.deliveries(), delivered.lengths(), summary));
+    return List.of(
+        new FolderProgress(
+            delivered.deliveries(), delivered.lengths(), delivered.checksums(), summary));
   }
 
+  /** Never throws: Flink stops the whole TaskManager if a failed task cannot be closed. */
   @Override
-  public void close() throws IOException {
+  public void close() {
     disk.shutdownNow();
     if (stage != null) {
-      stage.close();
+      stage.discard();
     }
+    IOUtils.closeQuietly(claim);
   }
 }

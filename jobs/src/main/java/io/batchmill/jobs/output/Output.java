@@ -3,6 +3,7 @@ package io.batchmill.jobs.output;
 import io.batchmill.operators.feed.FeedStreams;
 import io.batchmill.operators.settings.Section;
 import io.batchmill.operators.settings.SettingException;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,6 +43,16 @@ public interface Output {
     return toTopic
         ? new KafkaOutput(output, Topics.of(output, splits, splitsSet), partitions, kafka)
         : new FolderOutput(output, folderOfJobFile, splits);
+  }
+
+  /**
+   * Keeps other runs out until the result is closed. It is for a client that lives as long as its
+   * job, and comes before {@link #prepare}.
+   *
+   * @throws SettingException if another run is writing to the output
+   */
+  default Closeable claim() throws IOException {
+    return () -> {};
   }
 
   /**

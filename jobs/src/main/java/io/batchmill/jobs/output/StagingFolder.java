@@ -2,7 +2,6 @@ package io.batchmill.jobs.output;
 
 import io.batchmill.batch.Batch;
 import java.io.BufferedOutputStream;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.DirectoryStream;
@@ -18,9 +17,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
 
 /** The hidden folder in which one delivery is written. */
-final class StagingFolder implements Closeable {
+final class StagingFolder {
   private static final int MAX_UNFORCED_FILES = 1024;
 
   private final Path path;
@@ -74,9 +74,9 @@ final class StagingFolder implements Closeable {
 
   /** Returns when all of it would survive a power cut. */
   void seal() throws IOException, InterruptedException {
-    close();
-    for (String file : lineFiles.keySet()) {
-      force(path.resolve(file));
+    for (Map.Entry<String, OutputStream> file : lineFiles.entrySet()) {
+      file.getValue().close();
+      force(path.resolve(file.getKey()));
     }
     force(path);
     awaitAllBut(0);
@@ -103,10 +103,9 @@ final class StagingFolder implements Closeable {
     }
   }
 
-  @Override
-  public void close() throws IOException {
-    for (OutputStream lines : lineFiles.values()) {
-      lines.close();
-    }
+  /** Gives up a stage that no delivery names, and frees its room on the disk. */
+  void discard() {
+    IOUtils.closeAllQuietly(lineFiles.values());
+    FileUtils.deleteDirectoryQuietly(path.toFile());
   }
 }

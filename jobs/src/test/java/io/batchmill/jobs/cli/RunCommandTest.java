@@ -3,6 +3,8 @@ package io.batchmill.jobs.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -66,6 +68,28 @@ class RunCommandTest {
   }
 
   @Test
+  void theUiListensOnRestPort() throws IOException {
+    int port;
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = taken.getLocalPort();
+      Call refused = run("1,2\n", "flink={rest.port: " + port + "}");
+      assertThat(refused.err()).contains("port", String.valueOf(port)).hasLineCount(1);
+      assertThat(refused.status()).isEqualTo(1);
+    }
+    assertThat(run("1,2\n", "flink={rest.port: " + port + "}").err())
+        .contains("http://127.0.0.1:" + port + ";");
+  }
+
+  @Test
+  void twoFeedsCannotShareAFolderThroughALink() throws IOException {
+    Files.createSymbolicLink(folder.resolve("link"), Files.createDirectory(folder.resolve("out")));
+    Call call =
+        run("1,2\n", "feeds.h={kind: graph, input: {file: edges.csv}, output: {dir: link}}");
+    assertThat(call.err()).contains("another run or feed is writing to");
+    assertThat(call.status()).isEqualTo(2);
+  }
+
+  @Test
   void tornadoWithoutItsSdkFailsWithTheReason() throws IOException {
     Call call = run("1,2\n", "kernels=tornado");
     assertThat(call.status()).isEqualTo(1);
@@ -78,25 +102,25 @@ class RunCommandTest {
       delimiter = '|',
       textBlock =
           """
-      feeds.g.fanout=[1]            | feeds.g.fanout: unknown key; the nearest known one is 'fanouts'
-      sead=1                        | sead: unknown key; the nearest known one is 'seed'
-      feeds.g.kind=grpah            | feeds.g.kind: must be one of graph, text
-      feeds.g.batch-size=0          | feeds.g.batch-size: must be from 1
-      feeds.g.window=soon           | feeds.g.window: 'soon' is not a duration
-      feeds.g.buckets=[4]           | feeds.g.buckets: unknown key
-      feeds.g.input.file=gone.csv   | feeds.g.input.file:
-      feeds.g.input.topic=t         | feeds.g.input.file: cannot be set together with 'topic'
-      feeds.g.input={topik: t}      | feeds.g.input.topik: unknown key; the nearest known one is 'topic'
-      feeds.g.input={topic: t}      | feeds.g.input.topic: needs kafka.bootstrap.servers
-      feeds.g.output=               | feeds.g.output: is required
-      feeds.g.remainder=carry       | feeds.g.remainder: carry is for text
-      feeds.g.visibility=before-window | feeds.g.visibility: before-window shows no edges
-      feeds.g.retention=1d          | feeds.g.retention: counts back
-      feeds.g.splits={train: 0.8}   | feeds.g.splits: the shares must add up to 1, not 0.8
-      feeds.g.fanouts={a: [1], b: []} | feeds.g.fanouts.b: every relation needs the same number of hops
-      flink.parallelism.default=many  | flink.parallelism.default
-      flink.execution.checkpointing.unaligned.enabled=true | must be aligned
-      """,
+          feeds.g.fanout=[1]            | feeds.g.fanout: unknown key; the nearest known one is 'fanouts'
+          sead=1                        | sead: unknown key; the nearest known one is 'seed'
+          feeds.g.kind=grpah            | feeds.g.kind: must be one of graph, text
+          feeds.g.batch-size=0          | feeds.g.batch-size: must be from 1
+          feeds.g.window=soon           | feeds.g.window: 'soon' is not a duration
+          feeds.g.buckets=[4]           | feeds.g.buckets: unknown key
+          feeds.g.input.file=gone.csv   | feeds.g.input.file:
+          feeds.g.input.topic=t         | feeds.g.input.file: cannot be set together with 'topic'
+          feeds.g.input={topik: t}      | feeds.g.input.topik: unknown key; the nearest known one is 'topic'
+          feeds.g.input={topic: t}      | feeds.g.input.topic: needs kafka.bootstrap.servers
+          feeds.g.output=               | feeds.g.output: is required
+          feeds.g.remainder=carry       | feeds.g.remainder: carry is for text
+          feeds.g.visibility=before-window | feeds.g.visibility: before-window shows no edges
+          feeds.g.retention=1d          | feeds.g.retention: counts back
+          feeds.g.splits={train: 0.8}   | feeds.g.splits: the shares must add up to 1, not 0.8
+          feeds.g.fanouts={a: [1], b: []} | feeds.g.fanouts.b: every relation needs the same number of hops
+          flink.parallelism.default=many  | flink.parallelism.default
+          flink.execution.checkpointing.unaligned.enabled=true | must be aligned
+          """,
       quoteCharacter = '"')
   void aWrongJobFileGetsStatusTwoAndNamesTheKey(String override, String message)
       throws IOException {

@@ -13,10 +13,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.types.Either;
+import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(120)
@@ -55,7 +59,7 @@ class FolderOutputTest {
   @Test
   void aCommitThatBreaksOffIsFinishedByTheNextTry() throws Exception {
     Folder folder = new Folder(out);
-    Delivery delivery = stageThreeBatches(folder);
+    Delivery delivery = stageThreeBatches();
     assertThat(out.resolve("train")).isEmptyDirectory();
     Path obstacle = Files.createDirectory(folder.batch("train", 1));
 
@@ -78,7 +82,7 @@ class FolderOutputTest {
   @Test
   void stagedFilesThatWereDeletedAreReported() throws Exception {
     Folder folder = new Folder(out);
-    Delivery delivery = stageThreeBatches(folder);
+    Delivery delivery = stageThreeBatches();
     Files.delete(Folder.stagedBatch(folder.staging().resolve(delivery.stage()), "train", 2));
 
     assertThatThrownBy(() -> new FolderCommitter(folder).commit(delivery))
@@ -87,7 +91,7 @@ class FolderOutputTest {
 
   @Test
   void aMissingStepFailsTheCheckpoint() throws Exception {
-    try (var writer = new FolderWriter(new Folder(out), List.of("train"), FolderProgress.NONE)) {
+    try (var writer = writer("a", FolderProgress.NONE)) {
       writer.write(Either.Left(new Batch("train", 1, new byte[1])), null);
       assertThatThrownBy(() -> writer.flush(false)).hasMessageContaining("is missing");
     }
@@ -95,15 +99,84 @@ class FolderOutputTest {
 
   @Test
   void aMissingLastStepKeepsTheSummaryBack() throws Exception {
-    try (var writer = new FolderWriter(new Folder(out), List.of("train"), FolderProgress.NONE)) {
+    try (var writer = writer("a", FolderProgress.NONE)) {
       writer.write(Either.Left(Batch.end("train", 1)), null);
       writer.flush(false);
       assertThatThrownBy(() -> writer.flush(true)).hasMessageContaining("is missing");
     }
   }
 
-  private static Delivery stageThreeBatches(Folder folder) throws Exception {
-    try (var writer = new FolderWriter(folder, List.of("train"), FolderProgress.NONE)) {
+  @Test
+  void aWriterKeepsOutOtherJobsButNotItsOwnSuccessor() throws Exception {
+    try (var first = writer("a", FolderProgress.NONE)) {
+      first.write(Either.Left(new Batch("train", 0, new byte[1])), null);
+      assertThatThrownBy(() -> writer("b", FolderProgress.NONE))
+          .isInstanceOf(SuppressRestartsException.class)
+          .hasStackTraceContaining("another run or feed is writing to " + out);
+      FolderProgress resumed = first.prepareCommit().iterator().next().after();
+      assertThatThrownBy(() -> writer("b", resumed))
+          .as("a resumed job restarts, and so waits")
+          .isInstanceOf(IOException.class)
+          .hasMessageContaining("another run or feed is writing");
+      writer("a", FolderProgress.NONE).close();
+    }
+    writer("b", FolderProgress.NONE).close();
+    assertThat(names(".staging")).isEmpty();
+  }
+
+  @Test
+  void aWriterDeliversNothingToAFolderThatWasMadeAnew() throws Exception {
+    try (var first = writer("a", FolderProgress.NONE)) {
+      FileUtils.cleanDirectory(out.toFile());
+      try (var second = writer("b", FolderProgress.NONE)) {
+        for (FolderWriter writer : List.of(first, second)) {
+          writer.write(Either.Left(new Batch("train", 0, new byte[1])), null);
+        }
+        assertThatThrownBy(first::prepareCommit).hasMessageContaining("was deleted");
+        assertThat(second.prepareCommit()).hasSize(1);
+      }
+    }
+  }
+
+  @Test
+  void aWriterRefusesBatchesThatItsStateDoesNotKnow() throws Exception {
+    Folder folder = new Folder(out);
+    Delivery delivery = stageThreeBatches();
+    new FolderCommitter(folder).commit(delivery);
+    FolderProgress state =
+        FolderProgress.read(
+            FolderProgress.FORMAT.open(FolderProgress.FORMAT.write(delivery.after())));
+    writer("b", state).close();
+
+    Files.writeString(folder.batch("train", 2), "another run's");
+    for (FolderProgress other : List.of(FolderProgress.NONE, state)) {
+      assertThatThrownBy(() -> writer("b", other))
+          .hasStackTraceContaining("holds batches that this job's state does not know");
+    }
+    assertThat(out.resolve("dictionary.jsonl")).hasContent("{}");
+
+    Files.delete(folder.batch("train", 2));
+    writer("b", state).close();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aWriterClosesOnAFullDiskAndFreesItsStage() throws Exception {
+    try (var writer = writer("a", FolderProgress.NONE)) {
+      writer.write(Either.Left(new Batch("train", 0, new byte[1])), null);
+      Path stage = out.resolve(".staging").resolve(names(".staging").get(0));
+      Files.createSymbolicLink(stage.resolve("dictionary.jsonl"), Path.of("/dev/full"));
+      writer.write(Either.Right(new Note(Note.Kind.DICTIONARY, "key", "{}")), null);
+    }
+    assertThat(names(".staging")).isEmpty();
+  }
+
+  private FolderWriter writer(String run, FolderProgress state) throws IOException {
+    return new FolderWriter(new Folder(out), List.of("train"), run, state);
+  }
+
+  private Delivery stageThreeBatches() throws Exception {
+    try (var writer = writer("a", FolderProgress.NONE)) {
       writer.write(Either.Right(new Note(Note.Kind.SUMMARY, "", "{}")), null);
       for (int step = 2; step >= 0; step--) {
         writer.write(Either.Left(new Batch("train", step, new byte[1])), null);
