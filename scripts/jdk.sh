@@ -50,6 +50,9 @@ exec_java() {
   if grep -qs -e '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then
     flags+=(-XX:+UseTransparentHugePages)
   fi
+  if [[ -t 2 && ${TERM:-dumb} != dumb ]]; then
+    flags+=(-Dbatchmill.terminal=true)
+  fi
   if tornado_is_usable; then
     tornado_flags=$("$root/scripts/tornado-flags" "$classpath")
     while IFS= read -r flag; do

@@ -56,6 +56,7 @@ final class DemoCommand implements Callable<Integer> {
       DemoJob demo =
           new DemoJob(Map.of("bootstrap.servers", broker.bootstrapServers()), keep, edges, text);
       Job job = demo.job();
+      FatalErrors.whenHeapIsFullSay(HeapAdvice.of(job));
       try (DemoProducer producer = new DemoProducer(demo, HISTORY)) {
         say(
             String.format(

@@ -46,10 +46,19 @@ record Failure(String message, boolean wrongSetting) {
         && !String.valueOf(thrown.getCause()).equals(thrown.getMessage());
   }
 
+  /** Other memory can run out too: that for buffers, classes or threads. */
+  static boolean isFullHeap(Throwable thrown) {
+    String message = String.valueOf(thrown.getMessage());
+    return thrown instanceof OutOfMemoryError
+        && (message.startsWith("Java heap space") || message.startsWith("GC overhead"));
+  }
+
   private static String describe(Throwable thrown) {
     String message = thrown.getMessage();
-    if (thrown instanceof OutOfMemoryError) {
-      return "out of memory (" + message + "); raise the limit, as in BATCHMILL_OPTS=-Xmx8g";
+    if (isFullHeap(thrown)) {
+      return HeapAdvice.general();
+    } else if (thrown instanceof OutOfMemoryError) {
+      return "out of memory (" + message + "); BATCHMILL_OPTS sets the JVM's limits, as in -Xmx8g";
     } else if (thrown instanceof NoSuchFileException) {
       return "no such file or folder: " + message;
     } else if (thrown instanceof AccessDeniedException) {

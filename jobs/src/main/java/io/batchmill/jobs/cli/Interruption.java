@@ -48,6 +48,7 @@ final class Interruption implements AutoCloseable {
     happened.set(true);
     // Flink's own shutdown hooks pull its files from under the tasks.
     Configurator.setLevel("org.apache.flink.runtime.taskmanager.Task", Level.OFF);
+    FatalErrors.ignoreFromNowOn();
     IOUtils.closeAllQuietly(open);
   }
 

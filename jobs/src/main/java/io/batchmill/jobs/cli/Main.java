@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.batchmill.PublicApi;
 import io.batchmill.jobs.job.WrongCall;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
@@ -45,11 +46,20 @@ public final class Main {
       description = "Show the logs of Flink and Kafka, and stack traces.")
   boolean verbose;
 
-  private Main() {}
+  /** False inside another program, such as a test. */
+  private final boolean ownsProcess;
+
+  private Main(boolean ownsProcess) {
+    this.ownsProcess = ownsProcess;
+  }
 
   public static void main(String[] args) {
+    if (Terminal.isAttached()) {
+      System.setErr(new PrintStream(new Terminal(System.err), true, UTF_8));
+    }
     System.exit(
         execute(
+            new Main(true),
             new PrintWriter(System.out, true, UTF_8),
             new PrintWriter(System.err, true, UTF_8),
             args));
@@ -57,7 +67,10 @@ public final class Main {
 
   /** Runs one command and returns its exit status. */
   public static int execute(PrintWriter out, PrintWriter err, String... args) {
-    Main main = new Main();
+    return execute(new Main(false), out, err, args);
+  }
+
+  private static int execute(Main main, PrintWriter out, PrintWriter err, String... args) {
     try {
       return new CommandLine(main)
           .setOut(out)
@@ -79,6 +92,9 @@ public final class Main {
     if (verbose) {
       Configurator.setRootLevel(Level.INFO);
       Configurator.setLevel("io.batchmill", Level.DEBUG);
+    }
+    if (ownsProcess) {
+      FatalErrors.watch(verbose);
     }
     return new CommandLine.RunLast().execute(parsed);
   }

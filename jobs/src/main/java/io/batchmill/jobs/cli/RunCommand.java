@@ -1,11 +1,14 @@
 package io.batchmill.jobs.cli;
 
 import io.batchmill.feed.Tally;
+import io.batchmill.jobs.job.FeedPlan;
 import io.batchmill.jobs.job.Job;
 import io.batchmill.jobs.job.LocalRun;
+import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,32 +24,54 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Job job = arguments.job();
+    PrintWriter err = spec.commandLine().getErr();
+    FatalErrors.whenHeapIsFullSay(HeapAdvice.of(job));
     try (LocalRun run = LocalRun.start(job);
-        Interruption interruption = new Interruption(run)) {
-      if (job.stateDir().isPresent()
-          && job.feeds().stream().anyMatch(feed -> feed.output().destination().isKafka())) {
-        interruption.beforeShutdown(run::stopWithSavepoint);
-      }
-      spec.commandLine()
-          .getErr()
-          .println("Running. Flink's UI is at " + run.webAddress() + "; Ctrl-C stops the job.");
+        Interruption interruption = new Interruption(run);
+        ProgressPrinter progress = new ProgressPrinter(run, new ProgressLine(job.feeds()), err)) {
+      interruption.beforeShutdown(
+          () -> {
+            progress.close();
+            stop(job, run);
+          });
+      err.println("Running. Flink's UI is at " + run.webAddress() + "; Ctrl-C stops the job.");
       Map<String, Object> counts = interruption.quietly(run.result()::get);
-      job.feeds()
-          .forEach(
-              feed ->
-                  spec.commandLine()
-                      .getOut()
-                      .println(counts(feed.name(), counts) + ", in " + feed.output().describe()));
+      progress.close();
+      print(job, counts);
     }
     return 0;
+  }
+
+  private void stop(Job job, LocalRun run) throws Exception {
+    boolean saved =
+        job.stateDir().isPresent()
+            && job.feeds().stream().anyMatch(feed -> feed.output().destination().isKafka())
+            && run.stopWithSavepoint();
+    if (!saved) {
+      run.cancel();
+    }
+    spec.commandLine()
+        .getErr()
+        .println(
+            saved
+                ? "Stopped."
+                : "Stopped. What came after the last checkpoint is counted, but not published.");
+    print(job, run.counts().get(10, TimeUnit.SECONDS));
+  }
+
+  private void print(Job job, Map<String, Object> counts) {
+    for (FeedPlan feed : job.feeds()) {
+      spec.commandLine()
+          .getOut()
+          .println(counts(feed.name(), counts) + ", in " + feed.output().describe());
+    }
   }
 
   static String counts(String feed, Map<String, Object> counts) {
     return Tally.ALWAYS.stream()
         .map(
             name ->
-                String.format(
-                    Locale.ROOT, "%s %,d", name, (Long) counts.getOrDefault(feed + "/" + name, 0L)))
+                String.format(Locale.ROOT, "%s %,d", name, ProgressLine.count(counts, feed, name)))
         .collect(Collectors.joining(", ", feed + ": ", ""));
   }
 }

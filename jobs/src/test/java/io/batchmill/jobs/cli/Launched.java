@@ -17,6 +17,10 @@ import java.util.stream.Stream;
 /** The command line in a process of its own, with the logging that users get. */
 record Launched(Process process, Path log) implements AutoCloseable {
   static Launched start(Path folder, Object... args) throws IOException {
+    return start(List.of(), folder, args);
+  }
+
+  static Launched start(List<String> jvmFlags, Path folder, Object... args) throws IOException {
     List<String> line =
         new ArrayList<>(
             List.of(
@@ -27,8 +31,9 @@ record Launched(Process process, Path log) implements AutoCloseable {
                 "-Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")),
                 "-Dlog4j.configurationFile=src/main/resources/log4j2.properties",
                 "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
+                System.getProperty("java.class.path")));
+    line.addAll(jvmFlags);
+    line.add(Main.class.getName());
     Stream.of(args).map(Object::toString).forEach(line::add);
     Path log = Files.createTempFile(folder, "run-", ".log");
     return new Launched(

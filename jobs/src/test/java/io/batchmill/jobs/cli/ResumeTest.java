@@ -66,6 +66,9 @@ class ResumeTest {
     try (Launched run = Launched.start(root, "run", job)) {
       run.await(() -> Files.exists(out.resolve("train/000000000.safetensors")));
       assertThat(Call.of("run", job).err()).contains("another run is using the state");
+      Call second = Call.of("run", job, "-D", "state-dir=", "-D", "seed=2");
+      assertThat(second.err()).contains("another run or feed is writing to " + out);
+      assertThat(second.status()).isEqualTo(2);
     }
     assertThat(out.resolve("summary.json")).as("it was killed before its end").doesNotExist();
 
@@ -89,8 +92,11 @@ class ResumeTest {
     try (Launched run = Launched.start(root, "run", job)) {
       run.awaitRunning();
       assertThat(run.interrupt()).isEqualTo(143);
-      assertThat(run.said()).contains("resuming from").doesNotContain("warning", "error", "\tat ");
+      assertThat(run.said())
+          .contains("resuming from", "Stopped.\nedges: read 20,001")
+          .doesNotContain("warning", "error", "\tat ");
     }
+    assertThat(root.resolve("tmp")).as("what the killed run left is gone").isEmptyDirectory();
     assertThat(job.resolveSibling("state"))
         .isDirectoryRecursivelyContaining("glob:**/savepoint-*/_metadata");
 
