@@ -98,7 +98,8 @@ final class FileContent implements Closeable {
     } else if (cause instanceof EOFException) {
       why = "it is cut short";
     }
-    return new IOException("cannot read " + file + ": " + why, cause);
+    // The command line shows the innermost cause, which would not name the file.
+    return new IOException("cannot read " + file + ": " + why);
   }
 
   @Override

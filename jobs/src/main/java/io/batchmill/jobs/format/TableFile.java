@@ -68,7 +68,7 @@ final class TableFile implements FileRecords {
       sample.inform(layout);
       return layout;
     } catch (Rejection e) {
-      throw new IOException(file.path() + ": " + e.reason(), e);
+      throw new IOException(file.path() + ": " + e.reason());
     }
   }
 

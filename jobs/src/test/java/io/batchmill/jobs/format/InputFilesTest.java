@@ -75,6 +75,7 @@ class InputFilesTest {
     Path file = Files.write(folder.resolve("part-0"), HexFormat.of().parseHex(hex));
     for (String format : List.of("text", "table", "json")) {
       assertThatThrownBy(() -> Input.file(TEXT, "format: " + format, file))
+          .hasNoCause()
           .hasMessageContainingAll("part-0", cause);
     }
   }
