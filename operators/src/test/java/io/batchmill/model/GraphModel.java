@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.batchmill.batch.Safetensors;
+import io.batchmill.model.ModelGraph.Appearance;
 import io.batchmill.model.ModelGraph.InEdge;
 import io.batchmill.model.ModelGraph.Node;
 import java.io.UncheckedIOException;
@@ -13,12 +14,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -97,18 +98,14 @@ public final class GraphModel {
           tick);
       Map<Node, List<InEdge>> inEdges = sampled.inEdges(add -> split(add).equals("train"));
       Map<List<Object>, Set<Node>> links = now.links();
-      Map<String, Long> nodesOfType = counted(now.seen.stream().map(Node::type));
-      Map<String, Map<ShownBatch.Pair, Long>> added = new HashMap<>();
-      entry
-          .getValue()
-          .forEach(
-              add ->
-                  added
-                      .computeIfAbsent(add.relation(), relation -> new HashMap<>())
-                      .merge(pair(keys, add), 1L, Long::sum));
+      Map<String, Map<ShownBatch.Pair, List<Update>>> added =
+          entry.getValue().stream()
+              .collect(
+                  Collectors.groupingBy(
+                      Update::relation, Collectors.groupingBy(add -> pair(keys, add))));
       for (ShownBatch batch : batches) {
+        missing += checkNegatives(batch, now.seen, links);
         new NeighbourCheck(keys, batch, inEdges, added.get(batch.relation)).run();
-        missing += checkNegatives(batch, now.seen, nodesOfType, links);
       }
     }
     checkNumbering();
@@ -165,37 +162,38 @@ public final class GraphModel {
   }
 
   private long checkNegatives(
-      ShownBatch batch,
-      Set<Node> seen,
-      Map<String, Long> nodesOfType,
-      Map<List<Object>, Set<Node>> links) {
-    Iterator<ShownBatch.Pair> negatives = batch.negatives.iterator();
-    long missing = 0;
-    for (ShownBatch.Pair target :
-        keys.has("negatives") ? batch.targets : List.<ShownBatch.Pair>of()) {
-      String type = target.dst().type();
-      Set<Node> barred =
-          new HashSet<>(links.getOrDefault(List.of(batch.relation, target.src()), Set.of()));
-      barred.add(target.src());
-      long due =
-          Math.min(
-              keys.number("negatives", 0),
-              nodesOfType.get(type)
-                  - barred.stream().filter(node -> node.type().equals(type)).count());
-      missing += keys.number("negatives", 0) - due;
-      for (int i = 0; i < due; i++) {
-        ShownBatch.Pair negative = negatives.next();
-        boolean right =
-            negative.src().equals(target.src())
-                && Objects.equals(negative.time(), target.time())
-                && negative.dst().type().equals(type)
-                && seen.contains(negative.dst())
-                && barred.add(negative.dst());
-        assertThat(right).as("%s is a true negative of %s", negative, target).isTrue();
+      ShownBatch batch, Map<Node, Appearance> seen, Map<List<Object>, Set<Node>> links) {
+    long wanted = keys.number("negatives", 0);
+    assertThat(batch.negativesOfTargets.stream().mapToInt(List::size).sum())
+        .as("negatives that follow their target's source and time")
+        .isEqualTo(batch.negatives.size());
+    for (int i = 0; i < batch.targets.size(); i++) {
+      ShownBatch.Pair target = batch.targets.get(i);
+      long time = Objects.requireNonNullElse(target.time(), Long.MAX_VALUE);
+      Set<Node> linked = links.getOrDefault(List.of(batch.relation, target.src()), Set.of());
+      Predicate<Node> unlinked =
+          node ->
+              node.type().equals(target.dst().type())
+                  && !node.equals(target.src())
+                  && !linked.contains(node);
+      Set<Node> drawn = new HashSet<>();
+      for (ShownBatch.Pair negative : batch.negativesOfTargets.get(i)) {
+        Node node = negative.dst();
+        assertThat(unlinked.test(node) && drawn.add(node))
+            .as("%s is a true negative of %s", negative, target)
+            .isTrue();
+        assertThat(seen.containsKey(node) && seen.get(node).time() <= time)
+            .as("the end of the negative %s has appeared", negative)
+            .isTrue();
       }
+      long due =
+          seen.keySet().stream()
+              .filter(node -> seen.get(node).dueFrom() <= time && unlinked.test(node))
+              .limit(wanted)
+              .count();
+      assertThat((long) drawn.size()).as("negatives of %s", target).isBetween(due, wanted);
     }
-    assertThat(negatives.hasNext()).as("negatives too many").isFalse();
-    return missing;
+    return wanted * batch.targets.size() - batch.negatives.size();
   }
 
   /** Dense ids count from 0 per type, by first appearance. */
@@ -215,11 +213,11 @@ public final class GraphModel {
     }
   }
 
-  static boolean isTarget(ModelKeys keys, Update update) {
+  private static boolean isTarget(ModelKeys keys, Update update) {
     return !update.delete() && update.time() >= keys.number("train-from", Long.MIN_VALUE);
   }
 
-  static ShownBatch.Pair pair(ModelKeys keys, Update add) {
+  private static ShownBatch.Pair pair(ModelKeys keys, Update add) {
     return new ShownBatch.Pair(keys.src(add), keys.dst(add), keys.temporal() ? add.time() : null);
   }
 

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,12 +30,19 @@ final class ModelGraph {
     }
   }
 
-  final Set<Node> seen = new LinkedHashSet<>();
+  /**
+   * The time of a node's earliest add, and the time from which it must be offered as a negative.
+   * They differ only after late rows and panes.
+   */
+  record Appearance(long time, long dueFrom) {}
+
+  final Map<Node, Appearance> seen = new LinkedHashMap<>();
   private final ModelKeys keys;
   private final Iterator<List<Update>> ticks;
   private final List<Live> edges = new ArrayList<>();
   private List<Update> nextTick;
   private long windowStart = Long.MIN_VALUE;
+  private long lastAppearance = Long.MIN_VALUE;
 
   ModelGraph(ModelKeys keys, List<Update> inInputOrder) {
     this.keys = keys;
@@ -89,8 +96,18 @@ final class ModelGraph {
       }
     }
     edges.add(added);
-    seen.add(keys.src(update));
-    seen.add(keys.dst(update));
+    appear(keys.src(update), update.time());
+    appear(keys.dst(update), update.time());
+  }
+
+  private void appear(Node node, long time) {
+    Appearance first = seen.get(node);
+    if (first == null) {
+      lastAppearance = Math.max(lastAppearance, time);
+      seen.put(node, new Appearance(time, lastAppearance));
+    } else if (time < first.time()) {
+      seen.put(node, new Appearance(time, first.dueFrom()));
+    }
   }
 
   private boolean joins(Update add, Update update) {

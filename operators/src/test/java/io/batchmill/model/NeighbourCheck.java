@@ -7,7 +7,6 @@ import io.batchmill.model.ModelGraph.Node;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,23 +21,22 @@ final class NeighbourCheck {
   private final ShownBatch batch;
   private final Map<Node, List<InEdge>> inEdges;
 
-  /** How often the batch's tick added each pair, and how often the batch has it as a target. */
-  private final Map<ShownBatch.Pair, Long> added;
+  /** The adds of the batch's tick and relation that look like each target. */
+  private final Map<ShownBatch.Pair, List<Update>> added;
 
-  private final Map<ShownBatch.Pair, Long> targets;
-  private final Set<Set<Node>> targetEnds = new HashSet<>();
+  /** What is hidden from the whole batch, unless each pair has a subgraph of its own. */
+  private final Exclusion shared;
 
   NeighbourCheck(
       ModelKeys keys,
       ShownBatch batch,
       Map<Node, List<InEdge>> inEdges,
-      Map<ShownBatch.Pair, Long> added) {
+      Map<ShownBatch.Pair, List<Update>> added) {
     this.keys = keys;
     this.batch = batch;
     this.inEdges = inEdges;
     this.added = added;
-    this.targets = GraphModel.counted(batch.targets.stream());
-    batch.targets.forEach(target -> targetEnds.add(GraphModel.ends(target.src(), target.dst())));
+    this.shared = new Exclusion(keys, batch.relation, batch.targets, batch.targets, added);
   }
 
   void run() {
@@ -93,7 +91,17 @@ final class NeighbourCheck {
 
   private void checkNode(int position, int hop, List<ShownBatch.Edge> drawn) {
     Node node = batch.nodes.get(position);
-    Long before = keys.temporal() ? batch.pair((int) batch.subgraphs[position]).time() : null;
+    int subgraph = (int) batch.subgraphs[position];
+    Long before = batch.pair(subgraph).time();
+    Exclusion exclusion =
+        keys.temporal()
+            ? new Exclusion(
+                keys,
+                batch.relation,
+                List.of(batch.pair(subgraph)),
+                List.of(batch.owners.get(subgraph)),
+                added)
+            : shared;
     Map<String, List<InEdge>> visible = new HashMap<>();
     for (InEdge in : inEdges.getOrDefault(node, List.of())) {
       boolean inTime =
@@ -101,7 +109,7 @@ final class NeighbourCheck {
               ? in.edge().deletedAt == Long.MAX_VALUE
               : in.edge().add.time() < before && in.edge().deletedAt >= before;
       if (inTime
-          && !surelyHidden(node, in)
+          && !exclusion.surelyHides(node, in)
           && (in.edge().weight > 0 || !keys.is("strategy", "uniform", "weighted"))) {
         visible
             .computeIfAbsent(keys.fanoutGroup(in.relation()), group -> new ArrayList<>())
@@ -117,20 +125,15 @@ final class NeighbourCheck {
     visible.forEach(
         (group, edges) ->
             checkDraw(
-                position, keys.fanout(group, hop), edges, shown.getOrDefault(group, List.of())));
+                position,
+                keys.fanout(group, hop),
+                edges,
+                exclusion.mostAlsoHidden(node, edges),
+                shown.getOrDefault(group, List.of())));
   }
 
   private void checkDraw(
-      int position, int fanout, List<InEdge> visible, List<ShownBatch.Edge> shown) {
-    // A batch does not say which of a pair's copies it holds, so some may or may not be hidden.
-    long doubtful =
-        !keys.excludes("id")
-            ? 0
-            : GraphModel.counted(visible.stream().map(this::asTarget).filter(targets::containsKey))
-                .entrySet()
-                .stream()
-                .mapToLong(copies -> Math.min(copies.getValue(), 2 * targets.get(copies.getKey())))
-                .sum();
+      int position, int fanout, List<InEdge> visible, long doubtful, List<ShownBatch.Edge> shown) {
     require(
         shown.size() <= Math.min(fanout, visible.size())
             && shown.size() >= Math.min(fanout, visible.size() - doubtful),
@@ -147,27 +150,6 @@ final class NeighbourCheck {
         require(false, "it should not have " + edge, position);
       }
     }
-  }
-
-  private boolean surelyHidden(Node node, InEdge in) {
-    if (keys.excludes("pair")) {
-      return in.edge().add.relation().equals(batch.relation)
-          && targetEnds.contains(GraphModel.ends(node, in.neighbour()));
-    }
-    ShownBatch.Pair pair = asTarget(in);
-    return keys.excludes("id")
-        && targets.containsKey(pair)
-        && targets.get(pair).equals(added.get(pair));
-  }
-
-  /** An empty pair for an edge that no batch of this tick and relation can have as a target. */
-  private ShownBatch.Pair asTarget(InEdge in) {
-    Update add = in.edge().add;
-    return add.tick() == batch.tick
-            && add.relation().equals(batch.relation)
-            && GraphModel.isTarget(keys, add)
-        ? GraphModel.pair(keys, add)
-        : new ShownBatch.Pair(null, null, null);
   }
 
   private ShownBatch.Edge asShown(InEdge in) {

@@ -16,7 +16,12 @@ final class ShownBatch {
   record Edge(Node neighbour, String relation, Long id, Float weight, Long time) {}
 
   /** A labelled pair; its time is null unless pairs have their own subgraphs. */
-  record Pair(Node src, Node dst, Long time) {}
+  record Pair(Node src, Node dst, Long time) {
+    /** What a target has in common with its negatives. */
+    Pair withoutDst() {
+      return new Pair(src, null, time);
+    }
+  }
 
   final Safetensors document;
   final String relation;
@@ -25,6 +30,11 @@ final class ShownBatch {
   final long[] subgraphs;
   final List<Pair> targets = new ArrayList<>();
   final List<Pair> negatives = new ArrayList<>();
+  final List<List<Pair>> negativesOfTargets = new ArrayList<>();
+
+  /** For each pair, the target that it is or that it was drawn for. */
+  final List<Pair> owners = new ArrayList<>();
+
   final long[] labelIndex;
   final long[] edgeIndex;
   final List<Edge> edges = new ArrayList<>();
@@ -66,6 +76,7 @@ final class ShownBatch {
                   nodes.get((int) labelIndex[labels.length + i]),
                   labelTimes == null ? null : labelTimes[i]));
     }
+    assignNegatives();
 
     edgeIndex = longs("edge_index");
     long[] relations = longs("edge_type");
@@ -82,6 +93,23 @@ final class ShownBatch {
               edgeIds == null ? null : edgeIds[e],
               weights == null ? null : weights[e],
               times == null ? null : times[e]));
+    }
+  }
+
+  /** Targets of one source and time have the same nodes to draw from, and so get equally many. */
+  private void assignNegatives() {
+    Map<Pair, Long> sharing = GraphModel.counted(targets.stream().map(Pair::withoutDst));
+    Map<Pair, Long> shared = GraphModel.counted(negatives.stream().map(Pair::withoutDst));
+    owners.addAll(targets);
+    for (Pair target : targets) {
+      Pair start = target.withoutDst();
+      List<Pair> own =
+          negatives.subList(owners.size() - targets.size(), negatives.size()).stream()
+              .limit(shared.getOrDefault(start, 0L) / sharing.get(start))
+              .takeWhile(negative -> negative.withoutDst().equals(start))
+              .toList();
+      negativesOfTargets.add(own);
+      own.forEach(negative -> owners.add(target));
     }
   }
 

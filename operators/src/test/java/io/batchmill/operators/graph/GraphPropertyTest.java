@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GraphPropertyTest {
   /** A longer search: -Dhistories=20000. */
@@ -36,7 +37,7 @@ class GraphPropertyTest {
     InMemoryFeed calm = calmRun(history.keys, history.updates);
     List<Safetensors> batches = calm.finish();
 
-    GraphModel model = model(history, calm);
+    GraphModel model = model(history.keys, history.updates, calm);
     if (history.keys.containsKey("splits")) {
       // Pairs that are never targets have a split too.
       Map<String, Object> everyPair = new HashMap<>(history.keys);
@@ -53,6 +54,38 @@ class GraphPropertyTest {
         .containsExactlyElementsOf(calm.batches);
     assertThat(troubled.notes).isEqualTo(calm.notes);
     assertThat(troubled.counts.counts()).isEqualTo(calm.counts.counts());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pair", "id", "none"})
+  void aPairSeesAnEarlierTargetOfItsBatch(String exclude) {
+    List<Safetensors> batches =
+        checkedRun(
+            Map.of("visibility", "before-target", "fanouts", List.of(5), "exclude", exclude),
+            Update.add(0, 1, 1, "edge", "1", "2"),
+            Update.add(0, 2, 2, "edge", "3", "2"));
+
+    assertThat(batches.get(0).tensor("num_sampled_edges").longs()).containsExactly(1);
+  }
+
+  @Test
+  void aNegativeHasAppearedByItsTime() {
+    List<Safetensors> batches =
+        checkedRun(
+            Map.of(
+                "visibility",
+                "before-target",
+                "negatives",
+                1,
+                "shuffle",
+                false,
+                "relations",
+                Map.of("edge", Map.of("src", "user", "dst", "page"))),
+            Update.add(0, 1, 1, "edge", "1", "10"),
+            Update.add(0, 1_000_000, 2, "edge", "2", "20"));
+
+    assertThat(batches.get(0).tensor("edge_label_time").longs())
+        .containsExactly(1, 1_000_000, 1_000_000);
   }
 
   @ParameterizedTest
@@ -93,12 +126,12 @@ class GraphPropertyTest {
             "recent"));
     InMemoryFeed right = calmRun(history.keys, history.updates);
     List<Safetensors> rightBatches = right.finish();
-    model(history, right).check(rightBatches);
+    model(history.keys, history.updates, right).check(rightBatches);
 
     Map<String, Object> wrong = new HashMap<>(history.keys);
     wrong.put(key, other);
     List<Safetensors> wrongBatches = calmRun(wrong, history.updates).finish();
-    assertThatThrownBy(() -> model(history, right).check(wrongBatches))
+    assertThatThrownBy(() -> model(history.keys, history.updates, right).check(wrongBatches))
         .isInstanceOf(AssertionError.class);
   }
 
@@ -126,11 +159,18 @@ class GraphPropertyTest {
         .isLessThan(feeds.get(0).kernelCalls.get("draw"));
   }
 
-  private static GraphModel model(RandomHistory history, InMemoryFeed feed) {
+  private static List<Safetensors> checkedRun(Map<String, Object> keys, Update... updates) {
+    InMemoryFeed feed = calmRun(keys, List.of(updates));
+    List<Safetensors> batches = feed.finish();
+    assertThat(model(keys, List.of(updates), feed).check(batches))
+        .isEqualTo(feed.counts.get("missing_negatives"));
+    return batches;
+  }
+
+  private static GraphModel model(
+      Map<String, Object> keys, List<Update> updates, InMemoryFeed feed) {
     return new GraphModel(
-        history.keys,
-        history.updates,
-        feed.notes(Note.Kind.DICTIONARY).stream().map(GraphModel::json).toList());
+        keys, updates, feed.notes(Note.Kind.DICTIONARY).stream().map(GraphModel::json).toList());
   }
 
   private static InMemoryFeed calmRun(Map<String, Object> keys, List<Update> updates) {

@@ -78,6 +78,9 @@ final class RandomHistory {
     long spread = any(List.of(1L, -7L, Long.MAX_VALUE / 19));
     int mostPerTick = any(List.of(3, 20, 60, 300));
     double deletes = any(List.of(0.0, 0.15, 0.5));
+    // Late rows and panes leave the number of negatives open, so some histories have neither.
+    boolean orderly = random.nextInt(3) == 0;
+    boolean idsRepeat = random.nextInt(4) == 0;
     long tick = -3 * WINDOW;
     for (int left = random.nextInt(1, mostPerTick > 100 ? 5 : 14); left > 0; left--) {
       long start = Math.floorDiv(tick, WINDOW) * WINDOW;
@@ -85,7 +88,7 @@ final class RandomHistory {
         long time =
             start
                 + random.nextLong(WINDOW)
-                - (random.nextInt(10) == 0 ? random.nextLong(5 * WINDOW) : 0);
+                - (!orderly && random.nextInt(10) == 0 ? random.nextLong(5 * WINDOW) : 0);
         long line = updates.size() + 1L;
         if (!updates.isEmpty() && random.nextDouble() < deletes) {
           Update old = any(updates);
@@ -112,11 +115,11 @@ final class RandomHistory {
                   "" + spread * random.nextInt(nodes),
                   "" + spread * random.nextInt(1 + random.nextInt(nodes)),
                   false,
-                  random.nextBoolean() ? null : -line,
+                  random.nextBoolean() ? null : idsRepeat ? -line % 5 : -line,
                   any(List.of(0f, 0.1f, 1f, 2.5f))));
         }
       }
-      boolean nextPane = random.nextInt(4) == 0 && tick + 1 < start + WINDOW;
+      boolean nextPane = !orderly && random.nextInt(4) == 0 && tick + 1 < start + WINDOW;
       tick = nextPane ? tick + 1 : start + WINDOW * random.nextInt(1, 3);
     }
   }
