@@ -117,11 +117,14 @@
           <execution>
             <id>default-testCompile</id>
             <configuration>
-              <!-- Whole jobs are checked against the same model as the operators. -->
+              <!-- Whole jobs are checked against the same model and histories as the operators. -->
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
-                <root>${project.basedir}/../operators/src/test/java/io/batchmill/model</root>
+                <root>${project.basedir}/../operators/src/test/java</root>
               </compileSourceRoots>
+              <testExcludes>
+                <exclude>%regex[io/batchmill/operators/(?!InMemoryFeed|graph/RandomHistory).*[.]java]</exclude>
+              </testExcludes>
             </configuration>
           </execution>
         </executions>

@@ -17,6 +17,7 @@ final class Accounts implements Verdicts {
   private final Model model;
   private final Timeline timeline;
   private final Stock stock;
+  private final boolean idlenessRejects;
 
   /** The rejected output's positions that no record has matched yet. */
   private final Map<String, Integer> unmatched;
@@ -24,11 +25,18 @@ final class Accounts implements Verdicts {
   private final List<String> unlisted = new ArrayList<>();
   private final Map<Long, Long> rejectedAtClose = new HashMap<>();
   private long allRejectedAtClose;
+  private long rejectedWhenIdle;
   private long accepted;
   private long skipped;
   private long rejected;
 
-  Accounts(Model model, Timeline timeline, Stock stock, Map<String, Integer> rejectedOutput) {
+  Accounts(
+      Model model,
+      Timeline timeline,
+      Stock stock,
+      Map<String, Integer> rejectedOutput,
+      boolean idlenessRejects) {
+    this.idlenessRejects = idlenessRejects;
     this.model = model;
     this.timeline = timeline;
     this.stock = stock;
@@ -37,6 +45,11 @@ final class Accounts implements Verdicts {
 
   @Override
   public void accepted(String place, long position, long time, Fields fields) throws Rejection {
+    if (idlenessRejects && match(place)) {
+      rejected++;
+      rejectedWhenIdle++;
+      return;
+    }
     Arrival arrival = timeline.arrive(place, position, time);
     if (!unmatched.isEmpty()
         && model.mayRejectAtClose(fields)
@@ -71,6 +84,11 @@ final class Accounts implements Verdicts {
 
   long read() {
     return accepted + skipped + rejected;
+  }
+
+  /** The rejected records that were not late by their partition's own times. */
+  long rejectedWhenIdle() {
+    return rejectedWhenIdle;
   }
 
   /** The samples of a window that were rejected when it closed; of any window, if they may move. */

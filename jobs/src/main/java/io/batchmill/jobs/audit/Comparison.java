@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares one feed's output with its input. */
 final class Comparison {
@@ -22,24 +23,25 @@ final class Comparison {
   private final Model model;
   private final Published batches;
   private final Notes notes;
+  private final boolean idlenessRejects;
   private final Allowance allowance;
   private final Timeline timeline;
   private final Stock stock = new Stock();
   private final Accounts accounts;
   private final Ties splitsOfPairs;
   private final OnceCheck once;
-  private long edges;
-  private long negatives;
+  private @Nullable GraphChecks graphChecks;
 
-  Comparison(FeedPlan plan, Model model, Published batches, Notes notes) {
+  Comparison(FeedPlan plan, Model model, Published batches, Notes notes, boolean rejectsLate) {
     this.plan = plan;
     this.settings = plan.feed().settings();
     this.model = model;
     this.batches = batches;
     this.notes = notes;
+    this.idlenessRejects = rejectsLate && !plan.input().isBounded();
     this.allowance = Allowance.of(plan.feed());
     this.timeline = new Timeline(settings.windows().length(), plan.input());
-    this.accounts = new Accounts(model, timeline, stock, notes.rejected);
+    this.accounts = new Accounts(model, timeline, stock, notes.rejected, idlenessRejects);
     this.splitsOfPairs = new Ties(allowance, settings.windows().length());
     this.once = new OnceCheck(settings, model, allowance, stock);
   }
@@ -72,13 +74,15 @@ final class Comparison {
 
   /** A first look at the batches: how far the job had read at each tick, and each pair's split. */
   private void survey(boolean allRead) {
-    boolean splitsPairs = model instanceof GraphModel && settings.splits().names().size() > 1;
+    boolean splitsPairs = model instanceof GraphModel graph && graph.hasSplits();
+    // Without all rejections, a record that the job has passed may not be in the feed.
+    boolean confirms = !allRead && (notes.settled || !idlenessRejects);
     try {
-      if (!allRead || splitsPairs) {
+      if (confirms || splitsPairs) {
         batches.forEach(
             batch -> {
               List<?> keys = model.keys(batch);
-              if (!allRead && batch.epoch() == 0) {
+              if (confirms && batch.epoch() == 0) {
                 stock.survey(keys, batch.tick(), allowance.oversamples(), timeline);
               }
               if (splitsPairs) {
@@ -95,7 +99,7 @@ final class Comparison {
     }
     timeline.bound(allRead);
     if (model instanceof GraphModel graph) {
-      graph.history.close();
+      graphChecks = new GraphChecks(graph, stock, timeline, splitsOfPairs);
     }
   }
 
@@ -119,10 +123,8 @@ final class Comparison {
           loss.reach(Math.min(wholeBefore, batch.window()));
           FeedAudit.requireEntries(notes.dictionary, batch);
           once.check(batch);
-          if (model instanceof GraphModel graph) {
-            SubgraphCheck check = new SubgraphCheck(graph, stock, timeline, splitsOfPairs, batch);
-            edges += check.checkEdges();
-            negatives += check.checkNegatives();
+          if (graphChecks != null) {
+            graphChecks.check(batch);
           }
         });
     if (batches.ended()) {
@@ -154,6 +156,9 @@ final class Comparison {
     due.put("accepted + skipped + rejected", summary.path("read").asLong());
     if (allRead && settings.epochs() == 1 && !allowance.oversamples()) {
       due.put("dropped + clipped + undersampled", absent);
+    }
+    if (graphChecks != null) {
+      due.put("missing_negatives", graphChecks.missingNegatives());
     }
     due.forEach(
         (names, count) -> {
@@ -187,12 +192,8 @@ final class Comparison {
             + " in batches, each from the input and in one split, "
             + (allowance.oversamples() ? "repeated in training only" : "once per epoch")
             + (leftOut > 0 ? "; " + number(leftOut) + " left out, as the settings allow" : ""));
-    if (model instanceof GraphModel) {
-      findings.checked(
-          "sampled edges: "
-              + number(edges)
-              + ", none excluded, held out, too late, deleted or expired");
-      findings.checked("negatives: " + number(negatives) + ", none a real edge");
+    if (graphChecks != null) {
+      graphChecks.report(findings);
     }
     if (loss.unverified() > 0) {
       findings.notChecked(
@@ -214,6 +215,12 @@ final class Comparison {
     if (pendingRejections > 0) {
       findings.notChecked(
           number(pendingRejections) + " of the bad records, which the job may not have read");
+    }
+    if (accounts.rejectedWhenIdle() > 0) {
+      findings.notChecked(
+          "that idleness had made "
+              + number(accounts.rejectedWhenIdle())
+              + " of the rejected records late");
     }
     if (timeline.doubtful() > 0) {
       findings.notChecked(

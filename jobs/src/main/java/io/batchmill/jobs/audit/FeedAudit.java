@@ -44,8 +44,7 @@ public final class FeedAudit {
     boolean passed = true;
     try {
       Findings findings = new FeedAudit(plan, job).audit();
-      lines.add(
-          plan.name() + (findings.isPartial() ? ": passed, as far as can be known" : ": passed"));
+      lines.add(plan.name() + ": " + findings.verdict());
       lines.addAll(findings.lines());
     } catch (Fault fault) {
       lines.add(plan.name() + ": FAILED, " + fault.getMessage());
@@ -70,7 +69,9 @@ public final class FeedAudit {
     Optional<String> doubt = InputDoubts.find(plan.input().topics(), keys.section("input"), kafka);
     Findings findings = new Findings();
     try {
-      new Comparison(plan, model(batches, notes.dictionary), batches, notes).run(summary, findings);
+      new Comparison(
+              plan, model(batches, notes.dictionary), batches, notes, keys.is("late", "reject"))
+          .run(summary, findings);
     } catch (Fault mismatch) {
       if (doubt.isEmpty()) {
         throw mismatch;

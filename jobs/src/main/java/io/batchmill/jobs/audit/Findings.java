@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 
 /** The account of an audit that found no fault. */
 final class Findings {
+  private final List<String> warnings = new ArrayList<>();
   private final List<String> checked = new ArrayList<>();
   private final List<String> unchecked = new ArrayList<>();
 
@@ -17,11 +18,19 @@ final class Findings {
     unchecked.add("  not checked: " + what);
   }
 
-  boolean isPartial() {
-    return !unchecked.isEmpty();
+  /** Notes something that the settings allow, and that spoils batches all the same. */
+  void warning(String what) {
+    warnings.add("  warning: " + what);
+  }
+
+  String verdict() {
+    if (!warnings.isEmpty()) {
+      return "no fault, but a WARNING";
+    }
+    return unchecked.isEmpty() ? "passed" : "passed, as far as can be known";
   }
 
   List<String> lines() {
-    return Stream.concat(checked.stream(), unchecked.stream()).toList();
+    return Stream.of(warnings, checked, unchecked).flatMap(List::stream).toList();
   }
 }

@@ -9,7 +9,6 @@ import io.batchmill.input.Fields;
 import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import io.batchmill.operators.settings.Section;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -41,7 +40,9 @@ final class GraphModel implements Model {
   private final Map<String, Integer> relations = new HashMap<>();
   private final Map<Node, Integer> numbers = new HashMap<>();
   private final List<Node> nodes = new ArrayList<>();
-  private final LongArrayList firstTicks = new LongArrayList();
+
+  /** The ids that adds have in place of their positions, where {@code exclude} needs them. */
+  private final Map<Arrival, Long> givenIds = new HashMap<>();
 
   GraphModel(GraphFeed feed, Lexicon dictionary, Section keys) {
     this.feed = feed;
@@ -72,12 +73,14 @@ final class GraphModel implements Model {
     if (spelt != null || adds) {
       id = spelt == null ? arrival.position : Numbers.integer("id", spelt);
     }
-    history.add(link(relation, src, dst), new EdgeHistory.Update(arrival, adds, id));
+    history.add(
+        link(relation, src, dst),
+        new EdgeHistory.Update(
+            arrival, adds, id, rules.expiry(arrival.time), adds && hasWeight(fields)));
     if (!adds) {
       return List.of();
-    }
-    for (int node : new int[] {src, dst}) {
-      firstTicks.set(node, Math.min(firstTicks.getLong(node), arrival.earliest));
+    } else if (spelt != null && graph.exclude() == GraphSettings.Exclude.ID) {
+      givenIds.put(arrival, id);
     }
     return arrival.time < graph.trainFrom()
         ? List.of()
@@ -85,9 +88,13 @@ final class GraphModel implements Model {
             new Item(
                 new Target(relation, src, dst, graph.isTemporal() ? arrival.time : 0),
                 relation,
-                feed.settings().splits().names().size() > 1
-                    ? List.of(Ends.of(src, dst))
-                    : List.of()));
+                hasSplits() ? List.of(Ends.of(src, dst)) : List.of()));
+  }
+
+  private boolean hasWeight(Fields fields) throws Rejection {
+    String weight =
+        graph.strategy() == GraphSettings.Strategy.WEIGHTED ? fields.text("weight") : null;
+    return weight == null || Numbers.real("weight", weight) > 0;
   }
 
   private int end(Fields fields, String field, int type) throws Rejection {
@@ -161,19 +168,38 @@ final class GraphModel implements Model {
     return new EdgeHistory.Link(relation, swap ? dst : src, swap ? src : dst);
   }
 
-  boolean mayBeKnown(int node, long tick) {
-    return firstTicks.getLong(node) <= tick;
+  /** The rows that hold a link's edges. */
+  List<InEdges.Row> rows(EdgeHistory.Link link) {
+    InEdges.Row forward = new InEdges.Row(link.dst(), fanoutList(link.relation()));
+    return schema.reverse(link.relation()) != Schema.NONE
+            || (graph.undirected() && link.src() != link.dst())
+        ? List.of(forward, new InEdges.Row(link.src(), fanoutList(schema.mirror(link.relation()))))
+        : List.of(forward);
+  }
+
+  /** Which of the lists in {@code fanouts} a relation's edges count towards. */
+  int fanoutList(int relation) {
+    return graph.fanouts().perRelation() ? relation : 0;
+  }
+
+  boolean hasSplits() {
+    return feed.settings().splits().names().size() > 1;
+  }
+
+  long edgeId(Arrival add) {
+    return givenIds.getOrDefault(add, add.position);
   }
 
   int type(int node) {
     return nodes.get(node).type();
   }
 
+  String name(int node) {
+    return Rejection.quote(nodes.get(node).name());
+  }
+
   String describe(int src, int dst) {
-    return "from "
-        + Rejection.quote(nodes.get(src).name())
-        + " to "
-        + Rejection.quote(nodes.get(dst).name());
+    return "from " + name(src) + " to " + name(dst);
   }
 
   private boolean isDense() {
@@ -189,7 +215,6 @@ final class GraphModel implements Model {
         new Node(type, name),
         node -> {
           nodes.add(node);
-          firstTicks.add(Arrival.NEVER);
           return nodes.size() - 1;
         });
   }

@@ -10,7 +10,12 @@ import java.util.List;
  * @param retention in milliseconds; negative keeps every edge
  */
 record GraphRules(
-    long window, long retention, boolean replacesDuplicates, boolean showsIds, boolean showsTimes) {
+    long window,
+    long retention,
+    boolean replacesDuplicates,
+    boolean sumsWeights,
+    boolean showsIds,
+    boolean showsTimes) {
   /** Reads two keys from the job file, as the job holds them in types of its adjacency code. */
   static GraphRules of(GraphFeed feed, Section keys) {
     List<String> fields = keys.list("edge-fields");
@@ -18,6 +23,7 @@ record GraphRules(
         feed.settings().windows().length(),
         feed.graph().retention(),
         keys.has("duplicates") && !keys.is("duplicates", "keep"),
+        keys.is("duplicates", "sum"),
         fields.stream().anyMatch("id"::equalsIgnoreCase),
         fields.stream().anyMatch("time"::equalsIgnoreCase));
   }

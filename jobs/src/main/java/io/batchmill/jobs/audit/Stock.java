@@ -89,17 +89,15 @@ final class Stock {
       return Search.leading(all, copy -> copy.arrival.earliest <= tick);
     }
 
-    /** The copies that a batch with this many of them must have; none if there was a choice. */
-    List<Arrival> surelyIn(long tick, int count) {
+    /** The copies that a batch of this tick may have. */
+    List<Arrival> mayBeIn(long tick) {
       List<Arrival> candidates = new ArrayList<>();
-      for (int i = upTo(tick) - 1;
-          i >= 0 && candidates.size() <= count && (reach == null || reach[i] >= tick);
-          i--) {
+      for (int i = upTo(tick) - 1; i >= 0 && (reach == null || reach[i] >= tick); i--) {
         if (all.get(i).arrival.latest >= tick) {
           candidates.add(all.get(i).arrival);
         }
       }
-      return candidates.size() == count ? candidates : List.of();
+      return candidates;
     }
 
     private void bound() {

@@ -30,6 +30,11 @@ final class Ties {
     return Optional.empty();
   }
 
+  /** Empty for a tie that no batch has. */
+  Optional<String> splitOf(Object tie) {
+    return Optional.ofNullable(last.get(tie)).map(Sighting::split);
+  }
+
   /** The batch outside training that has a tie, if one does. */
   Optional<String> heldOutBy(Object tie) {
     return Optional.ofNullable(last.get(tie))

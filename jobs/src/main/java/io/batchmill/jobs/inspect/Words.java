@@ -24,7 +24,7 @@ public final class Words {
     return number(count) + " " + noun + (count == 1 ? "" : "s");
   }
 
-  static String share(long part, long whole) {
+  public static String share(long part, long whole) {
     return String.format(Locale.ROOT, "%.1f%%", 100.0 * part / Math.max(1, whole));
   }
 

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -50,9 +51,8 @@ class AuditTest {
       strings = {
         "plain",
         "open",
-        "temporal",
-        "typed",
-        "earlier",
+        "recent",
+        "weighted",
         "text",
         "packed",
         "budget",
@@ -65,6 +65,24 @@ class AuditTest {
         .startsWith(feed + ": passed\n")
         .contains("to the end")
         .doesNotContain(": 0 in batches");
+  }
+
+  /** The first drops some pairs, and so hides their split; the others have copies of targets. */
+  @ParameterizedTest
+  @ValueSource(strings = {"temporal", "typed", "earlier"})
+  void saysWhereItCannotKnowWhetherAnEdgeIsVisible(String feed) throws IOException {
+    assertThat(passed(job.audit(feed)).lines().filter(line -> line.contains("not checked")))
+        .singleElement()
+        .asString()
+        .contains("of the expanded nodes lack an edge");
+  }
+
+  @Test
+  void warnsOfTargetsThatSawALaterEdge() throws IOException {
+    assertThat(passed(job.audit("unsorted")))
+        .startsWith("unsorted: no fault, but a WARNING\n  warning: 1 (25.0%) of the targets saw")
+        .contains("out-of-order", "late: reject", "late 2")
+        .doesNotContain("passed");
   }
 
   @Test
@@ -84,7 +102,7 @@ class AuditTest {
   @Test
   void passesTopicsAndSaysWhatCameAfterTheJob() throws Exception {
     assertThat(passed(job.audit("closed")))
-        .startsWith("closed: passed")
+        .startsWith("closed: no fault")
         .doesNotContain("in no batch");
     assertThat(passed(job.audit("closed-samples"))).contains("summary.json: its counts agree");
     fails(job.audit("closed", "visibility=before-window"), "step 0: it shows the edge");
@@ -130,6 +148,8 @@ class AuditTest {
         "open | duplicates=last | was deleted or replaced",
         "open | train-from=50 | is not among the input's targets",
         "open | epochs=2 | epoch 1 had 0 of the",
+        "open | strategy=weighted | has the weight 0",
+        "open | fanouts=[2] | at a fanout of 2",
         "plain | negatives=1 | step 0: ",
         "temporal | epochs=1 | this split has no epoch 1",
         "budget | remainder=emit | is in no batch",
@@ -139,6 +159,57 @@ class AuditTest {
       })
   void findsWhatTheSettingsForbid(String feed, String override, String fault) throws IOException {
     fails(job.audit(feed, override), fault);
+  }
+
+  /** The output of stricter settings is what a job that hid too much would write. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "plain | fanouts=[3, 3] | has 2 edges at a fanout of 3, and lacks the visible edge",
+        "plain | exclude=none | lacks the visible edge",
+        "plain | strategy=recent | lacks the more recent edge",
+        "plain | negatives=3 | has 2 of 3 negatives, though",
+        "earlier | visibility=window | lacks the visible edge",
+        "recent | fanouts.b=[2, 2] | has 1 edge at a fanout of 2",
+        "recent | exclude=none | and lacks the",
+        "weighted | strategy=uniform | lacks the visible edge"
+      })
+  void findsWhatTheSettingsAskForAndIsMissing(String feed, String override, String fault)
+      throws IOException {
+    fails(job.audit(feed, override), fault);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"plain", "open", "temporal", "typed", "earlier", "recent", "weighted"})
+  void findsAMissingNeighbour(String feed) throws IOException {
+    copyOf(feed);
+    change(9, Damage::removeLastEdge);
+    fails(auditCopy(feed), "split train, step 9: node ", "lacks the visible edge");
+  }
+
+  @Test
+  void findsANegativeFromTheFuture() throws IOException {
+    copyOf("recent");
+    // Node 99 comes in the first window's last millisecond.
+    Path input = Files.copy(job.folder.resolve("edges.jsonl"), copy.resolve("edges.jsonl"));
+    Files.writeString(
+        input,
+        "{\"src\": 99, \"dst\": 99, \"relation\": \"a\", \"time\": 99}\n",
+        StandardOpenOption.APPEND);
+    change(
+        0,
+        batch -> {
+          long[] ends = batch.tensor("edge_label_index").longs();
+          set(batch, "n_id", (int) ends[ends.length - 1], 99);
+          while (batch.tensor("edge_index").size() > 0) {
+            Damage.removeLastEdge(batch);
+          }
+        });
+    fails(
+        job.audit("recent", "output.dir=" + copy, "input.file=" + input),
+        "step 0: the negative",
+        "to '99' ends at a node that first appears after the pair's time");
   }
 
   @Test
@@ -283,6 +354,9 @@ class AuditTest {
 
   @Test
   void findsWrongAccounts() throws IOException {
+    copyOf("recent");
+    edit("summary.json", text -> text.replace("missing_negatives\" : ", "missing_negatives\" : 1"));
+    fails(auditCopy("recent"), "summary.json: missing_negatives is 1");
     copyOf("plain");
     edit("summary.json", text -> text.replaceFirst("\"skipped\" : 8", "\"skipped\" : 9"));
     fails(auditCopy("plain"), "summary.json: skipped is 9, and should be 8");

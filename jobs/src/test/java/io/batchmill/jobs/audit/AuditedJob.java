@@ -44,6 +44,7 @@ final class AuditedJob {
 
   final String closedTopic = TestBroker.newTopic("audit-closed", 2);
   final String liveTopic = TestBroker.newTopic("audit-live", 2);
+  final String unsortedTopic = TestBroker.newTopic("audit-unsorted", 2);
   final String graphOutput = TestBroker.unusedName("audit-graph");
   final String liveOutput = TestBroker.unusedName("audit-panes");
   final String textOutput = TestBroker.unusedName("audit-text");
@@ -61,28 +62,45 @@ final class AuditedJob {
     Files.write(folder.resolve("samples.jsonl"), lines(300, this::sample));
     send(closedTopic, edges);
     send(liveTopic, edges.subList(0, 200));
+    // The last two are late, and only the first of those has an end with a later edge.
+    send(
+        unsortedTopic,
+        Stream.of(List.of(1, 2, 250), List.of(3, 4, 260), List.of(5, 2, 10), List.of(6, 7, 20))
+            .map(edge -> "{\"src\": %d, \"dst\": %d, \"time\": %d}".formatted(edge.toArray()))
+            .toList());
 
     toFolder("plain", EDGES + "fanouts: [3, 2], negatives: 2, " + SPLITS);
     toFolder("open", EDGES + "fanouts: [-1], exclude: none, edge-fields: [id, time]");
     toFolder(
         "temporal",
         EDGES
-            + "fanouts: [4], negatives: 1, visibility: before-target, undirected: true, retention: 100 ms, epochs: 2, remainder: drop, "
+            + "fanouts: [4], negatives: 1, visibility: before-target, undirected: true, retention:"
+            + " 100 ms, epochs: 2, remainder: drop, "
             + SPLITS);
     toFolder(
         "typed",
         EDGES
-            + "fanouts: [-1], negatives: 30, node-ids: dense, duplicates: last, exclude: id, train-from: 120, edge-fields: [id],"
-            + " relations: {a: {src: user, dst: item, reverse: ra}, b: {src: user, dst: user}}");
+            + "fanouts: [-1], negatives: 30, node-ids: dense, duplicates: last, exclude: id,"
+            + " train-from: 120, edge-fields: [id], relations: {a: {src: user, dst: item, reverse:"
+            + " ra}, b: {src: user, dst: user}}");
     toFolder(
         "earlier",
         EDGES
-            + "fanouts: [-1], visibility: before-window, duplicates: sum, undirected: true, negatives: 3, retention: 50 ms");
+            + "fanouts: [-1], visibility: before-window, duplicates: sum, undirected: true,"
+            + " negatives: 3, retention: 50 ms");
+    toFolder(
+        "recent",
+        EDGES
+            + "fanouts: {a: [2, 1], b: [1, 2]}, strategy: recent, visibility: before-target,"
+            + " exclude: pair, negatives: 2");
+    toFolder(
+        "weighted", EDGES + "fanouts: [12], strategy: weighted, duplicates: sum, exclude: none");
     toFolder("text", TEXT + "batch-size: 8, buckets: [2, 4], epochs: 2, " + SPLITS);
     toFolder(
         "packed",
         TEXT
-            + "batch-size: 4, pack: 6, layout: TN, remainder: carry, overlong: reject, vocabulary: {max-size: 8}");
+            + "batch-size: 4, pack: 6, layout: TN, remainder: carry, overlong: reject, vocabulary:"
+            + " {max-size: 8}");
     toFolder("budget", TEXT + "max-tokens: 20, max-length: 5, overlong: truncate, remainder: drop");
     toFolder("samples", SAMPLES + "drop-labels: [unsure], " + SPLITS);
     toFolder(
@@ -92,12 +110,17 @@ final class AuditedJob {
             + SPLITS);
     toFolder("under", SAMPLES + "balance: undersample, remainder: carry");
     String fromTopic =
-        "kind: graph, window: 100 ms, out-of-order: 10 ms, batch-size: 16, fanouts: [-1], negatives: 2, ";
+        "kind: graph, window: 100 ms, out-of-order: 10 ms, batch-size: 16, fanouts: [-1],"
+            + " negatives: 2, ";
     feeds.put(
         "closed",
         fromTopic
             + "input: {topic: %s, until: end}, output: {topic: %s, partitions: 2}, %s"
                 .formatted(closedTopic, graphOutput, SPLITS));
+    toFolder(
+        "unsorted",
+        "kind: graph, window: 100 ms, out-of-order: 0 ms, fanouts: [-1], exclude: none, input: {topic: %s, until: end}"
+            .formatted(unsortedTopic));
     feeds.put("text-topic", TEXT + "batch-size: 8, output: {topic: %s}".formatted(textOutput));
     toFolder(
         "closed-samples",
@@ -196,12 +219,13 @@ final class AuditedJob {
   }
 
   private String edge(int line) {
-    return "\"src\": %d, \"dst\": %d, \"relation\": \"%s\", \"op\": \"%s\"%s"
+    return "\"src\": %d, \"dst\": %d, \"relation\": \"%s\", \"op\": \"%s\", \"weight\": %d%s"
         .formatted(
             random.nextInt(8),
             random.nextInt(14),
             line % 3 == 0 ? "b" : "a",
             random.nextInt(5) == 0 ? "delete" : "add",
+            line % 4,
             random.nextInt(3) == 0 ? ", \"id\": " + random.nextInt(3) : "");
   }
 

@@ -15,15 +15,15 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Random settings for a graph feed, and a random history of updates on a few nodes. */
-final class RandomHistory {
+public final class RandomHistory {
   static final long WINDOW = 10;
 
-  final Map<String, Object> keys = new TreeMap<>();
-  final List<Update> updates = new ArrayList<>();
+  public final Map<String, Object> keys = new TreeMap<>();
+  public final List<Update> updates = new ArrayList<>();
   private final SplittableRandom random;
   private final List<String> relations;
 
-  RandomHistory(long seed) {
+  public RandomHistory(long seed) {
     random = new SplittableRandom(seed);
     relations = any(List.of(List.of("edge"), List.of("a", "b", "c")));
     chooseKeys(seed);
@@ -124,7 +124,12 @@ final class RandomHistory {
     }
   }
 
-  static Fields fields(Update update) {
+  public static Fields fields(Update update) {
+    return new TextFields(record(update));
+  }
+
+  /** An update's fields but for its time. */
+  public static Map<String, String> record(Update update) {
     Map<String, String> fields =
         new HashMap<>(
             Map.of(
@@ -141,7 +146,7 @@ final class RandomHistory {
     if (update.id() != null) {
       fields.put("id", "" + update.id());
     }
-    return new TextFields(fields);
+    return fields;
   }
 
   private void maybe(String key, Object... values) {
