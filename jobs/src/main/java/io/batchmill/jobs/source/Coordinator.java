@@ -104,10 +104,7 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
 
   @Override
   public void start() {
-    if (input instanceof TopicInput topics) {
-      discovery = topics.newDiscovery();
-      context.callAsync(discovery::look, this::discovered, 0, DISCOVERY_MILLIS);
-    } else {
+    if (input instanceof FileInput) {
       identity.requireSameFiles(known, atSubmission);
       identity = atSubmission.identity();
       discovered = List.of();
@@ -144,6 +141,11 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
 
   @Override
   public void addReader(int subtask) {
+    // A feed that is restored as finished gets no readers, and has no business with its topics.
+    if (discovery == null && input instanceof TopicInput topics) {
+      discovery = topics.newDiscovery();
+      context.callAsync(discovery::look, this::discovered, 0, DISCOVERY_MILLIS);
+    }
     assign();
     Directive before = directive;
     update();

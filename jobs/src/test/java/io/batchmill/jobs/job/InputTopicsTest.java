@@ -68,10 +68,7 @@ class InputTopicsTest {
   @Test
   void onlyCommittedTransactionsAreReadAndTheirMarkersHoldNothingUp() throws Exception {
     String in = TestBroker.newTopic("transactional", 1);
-    Map<String, Object> settings = new HashMap<>(TestBroker.kafka());
-    settings.put("transactional.id", in);
-    try (var producer =
-        new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+    try (var producer = transactionalProducer(in)) {
       producer.initTransactions();
       for (int id = 1; id <= 5; id++) {
         producer.beginTransaction();
@@ -183,10 +180,7 @@ class InputTopicsTest {
   @Test
   void anInterceptorThatRebuildsTheRecordsRepeatsNoneAndHoldsNothingUp() throws Exception {
     String in = TestBroker.newTopic("intercepted", 1);
-    Map<String, Object> settings = new HashMap<>(TestBroker.kafka());
-    settings.put("transactional.id", in);
-    try (var producer =
-        new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+    try (var producer = transactionalProducer(in)) {
       producer.initTransactions();
       producer.beginTransaction();
       for (int id = 0; id < 103; id++) {
@@ -205,6 +199,12 @@ class InputTopicsTest {
                     .formatted(in),
                 "kafka.interceptor.classes=" + RebuildingInterceptor.class.getName()))
         .containsEntry("ids/read", 103L);
+  }
+
+  private static KafkaProducer<byte[], byte[]> transactionalProducer(String id) {
+    Map<String, Object> settings = new HashMap<>(TestBroker.kafka());
+    settings.put("transactional.id", id);
+    return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
   }
 
   private static ProducerRecord<byte[], byte[]> sentence(String topic, int partition, int id) {
