@@ -8,7 +8,7 @@ import java.io.OutputStream;
 
 /** Standard error on a terminal. A line that ends with a carriage return yields to what follows. */
 final class Terminal extends FilterOutputStream {
-  private static final byte[] ERASE_LINE = "\r\033[K".getBytes(UTF_8);
+  private static final byte[] ERASE_LINE = "\r\033[J".getBytes(UTF_8);
 
   private boolean transientLineShown;
 
@@ -21,7 +21,7 @@ final class Terminal extends FilterOutputStream {
     return Boolean.getBoolean("batchmill.terminal");
   }
 
-  /** It is cut off at the terminal's edge, since only one row is erased. */
+  /** It is cut off at the edge, so that the carriage return gets back to its start. */
   static String transientLine(String text) {
     return "\033[?7l" + text + "\033[?7h\r";
   }

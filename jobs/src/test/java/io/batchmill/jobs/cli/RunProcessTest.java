@@ -35,7 +35,7 @@ class RunProcessTest {
       run.await(() -> run.said().matches("(?s).*batching \\d+%: 20,000 records.*"));
       assertThat(run.interrupt()).isEqualTo(143);
       assertThat(run.said())
-          .containsPattern("\r\033\\[KStopped.*\ng: read 20,000, .* batches [1-9]")
+          .containsPattern("\r\033\\[JStopped.*\ng: read 20,000, .* batches [1-9]")
           .doesNotContain("kernels", "error", "\tat ");
     }
     assertThat(folder.resolve("tmp")).isEmptyDirectory();
