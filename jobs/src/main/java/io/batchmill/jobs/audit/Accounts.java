@@ -29,6 +29,7 @@ final class Accounts implements Verdicts {
   private long accepted;
   private long skipped;
   private long rejected;
+  private long readBeforeRecord;
 
   Accounts(
       Model model,
@@ -44,8 +45,14 @@ final class Accounts implements Verdicts {
   }
 
   @Override
+  public void parsed(Fields fields) {
+    readBeforeRecord = read();
+  }
+
+  @Override
   public void accepted(String place, long position, long time, Fields fields) throws Rejection {
-    if (idlenessRejects && match(place)) {
+    long row = read() - readBeforeRecord + 1;
+    if (idlenessRejects && match(row == 1 ? place : place + ", row " + row)) {
       rejected++;
       rejectedWhenIdle++;
       return;

@@ -124,6 +124,13 @@ class AuditTest {
     fails(job.audit("live", "train-from=0"), "the target at " + job.liveTopic, "is in no batch");
   }
 
+  @Test
+  void passesRowsThatWereRejectedBecauseIdlenessMadeThemLate() throws IOException {
+    assertThat(passed(job.audit("strict")))
+        .contains("rejected 2, late 0", "that idleness had made 2 of the rejected records late");
+    fails(job.audit("strict", "late=keep"), "from '2' to '9', which was deleted");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"plain", "temporal", "text", "packed", "samples"})
   void passesAStoppedJob(String feed) throws IOException {
@@ -312,7 +319,7 @@ class AuditTest {
     Files.delete(batch(1));
     fails(auditCopy(feed), "split train, step 1: ", "missing");
     Files.delete(copy.resolve("summary.json"));
-    fails(auditCopy(feed), "split train, step 1: it is missing");
+    fails(auditCopy(feed), "split train, step 1: ", "is missing");
 
     copyOf(feed);
     Files.delete(lastBatch());

@@ -45,6 +45,8 @@ final class AuditedJob {
   final String closedTopic = TestBroker.newTopic("audit-closed", 2);
   final String liveTopic = TestBroker.newTopic("audit-live", 2);
   final String unsortedTopic = TestBroker.newTopic("audit-unsorted", 2);
+  final String strictTopic = TestBroker.newTopic("audit-strict", 2);
+  final String strictOutput = TestBroker.unusedName("audit-strict-out");
   final String graphOutput = TestBroker.unusedName("audit-graph");
   final String liveOutput = TestBroker.unusedName("audit-panes");
   final String textOutput = TestBroker.unusedName("audit-text");
@@ -62,6 +64,7 @@ final class AuditedJob {
     Files.write(folder.resolve("samples.jsonl"), lines(300, this::sample));
     send(closedTopic, edges);
     send(liveTopic, edges.subList(0, 200));
+    send(strictTopic, List.of(change("c", 1, 250), change("c", 2, 10)));
     // The last two are late, and only the first of those has an end with a later edge.
     send(
         unsortedTopic,
@@ -131,6 +134,11 @@ final class AuditedJob {
         fromTopic
             + "idle: 200 ms, train-from: 20, input: {topic: %s}, output: {topic: %s}"
                 .formatted(liveTopic, liveOutput));
+    feeds.put(
+        "strict",
+        fromTopic
+            + "idle: 200 ms, late: reject, input: {topic: %s, format: debezium, fields: {time: source.ts_ms}}, output: {topic: %s}"
+                .formatted(strictTopic, strictOutput));
 
     try (LocalRun run =
             TestJob.start(
@@ -140,11 +148,16 @@ final class AuditedJob {
                 "flink.execution.checkpointing.interval=1s",
                 "flink.execution.buffer-timeout.interval=0",
                 "flink.state.backend.type=hashmap");
-        BatchReader live = BatchReader.ofTopic(TestBroker.kafka(), liveOutput)) {
+        BatchReader live = BatchReader.ofTopic(TestBroker.kafka(), liveOutput);
+        BatchReader strict = BatchReader.ofTopic(TestBroker.kafka(), strictOutput)) {
       awaitBatch(run, live, batch -> batch.metadata("window_start").equals("200"));
+      awaitBatch(run, strict, batch -> batch.metadata("window_start").equals("200"));
+      // The update's two rows are in order within their partition, and late only by idleness.
+      send(strictTopic, List.of(change("c", 3, 450), change("u", 4, 20), "", change("c", 5, 450)));
       // Idleness has closed the windows of these, so they move on.
       send(liveTopic, edges.subList(100, 400));
       awaitBatch(run, live, batch -> batch.metadata("window_start").equals("400"));
+      awaitBatch(run, strict, batch -> batch.metadata("window_start").equals("400"));
       whileRunning = audit("live");
       List.of(graphOutput + "-train", graphOutput + "-val", textOutput).forEach(TestJob::batches);
       for (String feed : feeds.keySet()) {
@@ -227,6 +240,13 @@ final class AuditedJob {
             random.nextInt(5) == 0 ? "delete" : "add",
             line % 4,
             random.nextInt(3) == 0 ? ", \"id\": " + random.nextInt(3) : "");
+  }
+
+  private static String change(String op, int src, int time) {
+    return """
+    {"op": "%s", "source": {"ts_ms": %d}, "before": {"src": 2, "dst": 9}, "after": {"src": %d, "dst": 9}}\
+    """
+        .formatted(op, time, src);
   }
 
   private String sentence(int line) {
