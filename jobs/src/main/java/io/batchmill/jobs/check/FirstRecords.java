@@ -55,8 +55,7 @@ final class FirstRecords implements Verdicts {
             if (trial.isFull()) {
               throw new Enough();
             }
-          },
-          () -> false);
+          });
     } catch (Enough ignored) {
       // The rest is the job's to read.
     }

@@ -92,15 +92,13 @@ public abstract sealed class Input implements Serializable permits FileInput, To
 
   /** Reads what the input holds now, outside Flink, each partition in order. */
   public void scan(Verdicts verdicts) throws IOException {
-    scan(verdicts, intake -> {}, () -> false);
+    scan(verdicts, intake -> {});
   }
 
   /**
-   * The same, until the caller has had enough. It also hands over what the job's source would emit.
-   *
-   * @return whether it reached the end
+   * The same, which also hands over what the job's source would emit.
    */
-  public boolean scan(Verdicts verdicts, Consumer<Intake> intakes, BooleanSupplier enough)
+  public void scan(Verdicts verdicts, Consumer<Intake> intakes)
       throws IOException {
     Admission admission = new Admission(this, this instanceof FileInput);
     admission.sendTo(intakes);
@@ -110,9 +108,7 @@ public abstract sealed class Input implements Serializable permits FileInput, To
       partitions.forEach(fetcher::add);
       Deadline deadline = Deadline.fromNow(SCAN_PATIENCE);
       while (!partitions.stream().allMatch(partition -> partition.ended)) {
-        if (enough.getAsBoolean()) {
-          return false;
-        } else if (fetcher.fetch()) {
+        if (fetcher.fetch()) {
           admission.flush();
           deadline = Deadline.fromNow(SCAN_PATIENCE);
         } else if (deadline.isOverdue()) {
@@ -123,7 +119,6 @@ public abstract sealed class Input implements Serializable permits FileInput, To
       }
     }
     admission.flush();
-    return true;
   }
 
   /** The size on disk of the files that it reads; 0 if it reads topics. */
