@@ -130,7 +130,9 @@ public final class Diagnosis {
   private void judgeBatches() {
     long batches = count(Tally.BATCHES);
     // A small input has one short batch for each split and epoch, whatever the settings.
-    if (isEnough(batches, BATCHES_TO_JUDGE_BY) && batches > (long) settings.splits().names().size() * settings.epochs() && 10 * count(Tally.BATCHED) < batches * settings.batchSize()) {
+    if (isEnough(batches, BATCHES_TO_JUDGE_BY)
+        && batches > (long) settings.splits().names().size() * settings.epochs()
+        && 10 * count(Tally.BATCHED) < batches * settings.batchSize()) {
       warn(
           THIN_BATCHES,
           "batches average under a tenth full (%d rows in %d batches, with a batch-size of %d); a"

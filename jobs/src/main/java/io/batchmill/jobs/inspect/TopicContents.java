@@ -29,7 +29,7 @@ public final class TopicContents implements FeedContents {
             .filter(existing::contains)
             .toList();
     if (splits.isEmpty()) {
-      throw new SettingException("there is no topic " + topic);
+      throw new SettingException("there is no topic " + topic + ", or the user lacks Read on it");
     }
     String withoutSplit = topic.replaceFirst("-[^-]*$", "");
     boolean oneSplit =

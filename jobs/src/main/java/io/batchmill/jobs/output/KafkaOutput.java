@@ -120,7 +120,8 @@ final class KafkaOutput implements Output {
         .setDescription("Puts each partition's batches in step order")
         .uid(feed + "/order")
         .sinkTo(
-            new TopicSink<Addressed>(kafka, prefix + "batches", topics.batches(), records::ofBatch))
+            new TopicSink<Addressed>(
+                kafka, prefix + "batches", topics.batches(), new FirstStepGuard(records, kafka)))
         .name(feed + ": publish batches")
         .setDescription("Writes batches to Kafka, and commits them with each checkpoint")
         .uid(feed + "/publish-batches");

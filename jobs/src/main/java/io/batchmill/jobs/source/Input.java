@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.time.Deadline;
@@ -95,11 +94,8 @@ public abstract sealed class Input implements Serializable permits FileInput, To
     scan(verdicts, intake -> {});
   }
 
-  /**
-   * The same, which also hands over what the job's source would emit.
-   */
-  public void scan(Verdicts verdicts, Consumer<Intake> intakes)
-      throws IOException {
+  /** The same, which also hands over what the job's source would emit. */
+  public void scan(Verdicts verdicts, Consumer<Intake> intakes) throws IOException {
     Admission admission = new Admission(this, this instanceof FileInput);
     admission.sendTo(intakes);
     admission.showTo(verdicts);

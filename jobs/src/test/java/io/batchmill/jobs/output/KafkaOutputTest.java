@@ -192,6 +192,18 @@ class KafkaOutputTest {
   }
 
   @Test
+  void aJobThatAnotherHasOvertakenBeforeItsFirstBatchIsRefused() throws Exception {
+    String savepoint =
+        ScriptedJob.start(output(), ScriptedFeed.waitingAt(0), state, 1, Map.of()).stop(state);
+    ScriptedJob.start(output(), ScriptedFeed.steady(), state, 1, Map.of()).awaitEnd();
+    ScriptedJob overtaken =
+        ScriptedJob.start(output(), ScriptedFeed.steady(), state, 1, ScriptedJob.from(savepoint));
+    assertThatThrownBy(overtaken::awaitEnd)
+        .hasStackTraceContaining("holds batches that this job's state does not know");
+    assertPartition("train", 0);
+  }
+
+  @Test
   void abortedBatchesDoNotCountAsAnEarlierRun() {
     output().prepare(false);
     try (var producer = transactionalProducer(topic)) {
