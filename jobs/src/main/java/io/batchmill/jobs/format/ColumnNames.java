@@ -47,13 +47,16 @@ final class ColumnNames {
         .orElse(-1);
   }
 
-  /** How many of the first columns are an index, given that this many must be left. */
+  /**
+   * How many of the first columns are an index. None are if that would leave fewer than are needed:
+   * a matrix that pandas has stacked has an edge's ends in its index.
+   */
   static int indexes(List<String> names, int needed) {
     int count = 0;
-    while (count + needed < Separator.width(names) && INDEX.matcher(names.get(count)).matches()) {
+    while (count < Separator.width(names) && INDEX.matcher(names.get(count)).matches()) {
       count++;
     }
-    return count;
+    return count + needed <= Separator.width(names) ? count : 0;
   }
 
   /** Whether the names after the first are 0, 1, ..., as pandas calls the columns of an array. */

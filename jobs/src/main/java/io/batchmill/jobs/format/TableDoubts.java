@@ -109,6 +109,17 @@ final class TableDoubts {
     }
   }
 
+  /** Takes the columns that their names made an edge's ends. */
+  void usualEnds(List<String> header, int src, int dst) {
+    int first = ColumnNames.indexes(header, 2);
+    if (header.get(src).equalsIgnoreCase("from") && Math.min(src, dst) >= first + 2) {
+      warnings.add(
+          "from-and-to",
+          "'from' and 'to' are read as src and dst, but may be a span of time; name the two columns"
+              + " in input.fields");
+    }
+  }
+
   void shortHeader(String line) {
     warnings.add(
         "short-header",

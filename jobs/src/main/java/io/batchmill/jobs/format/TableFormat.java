@@ -26,7 +26,8 @@ record TableFormat(
   private static final Pattern SPREADSHEET_ERROR =
       Pattern.compile("#(N/A|DIV/0!|NAME\\?|(NULL|NUM|REF|VALUE)!)");
   private static final Pattern MATRIX_MARKET = Pattern.compile("(?i)%+MatrixMarket\\s");
-  private static final Pattern PERCENT_NAME = Pattern.compile("%\\p{L}");
+  private static final Pattern PERCENT_ENCODED = Pattern.compile("%[2-9A-F][0-9A-F]");
+  private static final Pattern PERCENT_NAME = Pattern.compile("%(\\p{L}|.*[,;|\\t])");
 
   enum Header {
     PRESENT,
@@ -114,13 +115,17 @@ record TableFormat(
         && !SPREADSHEET_ERROR.matcher(line).lookingAt();
   }
 
-  /** Whether a line above the first row is a comment. A header may start with "%change". */
+  /**
+   * Whether a line above the first row is a comment. A header may start with "% iron", and a key
+   * with "%C3".
+   */
   boolean isLeadingComment(String line) {
     return isComment(line)
         || isMatrixMarket(line)
         || (comments
             && !isV1()
             && line.stripLeading().startsWith("%")
+            && !PERCENT_ENCODED.matcher(line).lookingAt()
             && !(header == Header.PRESENT && PERCENT_NAME.matcher(line).lookingAt()));
   }
 

@@ -103,12 +103,13 @@ final class TableRow implements Fields {
         && Arrays.stream(columns).allMatch(this::isFree)) {
       bind(ends.get(0), columns[0]);
       bind(ends.get(1), columns[1]);
+      doubts.usualEnds(header, columns[0], columns[1]);
     }
   }
 
   private void bindByPosition() throws Rejection {
     List<String> positional = fields.positional();
-    int indexes = format.isV1() ? 0 : ColumnNames.indexes(header, positional.size());
+    int indexes = format.isV1() ? 0 : indexesToSkip(positional);
     for (int i = 0; i < positional.size(); i++) {
       String field = positional.get(i);
       if (byField.containsKey(field)) {
@@ -116,13 +117,19 @@ final class TableRow implements Fields {
       }
       if (isFree(indexes + i)) {
         bind(field, indexes + i);
-      } else if (indexes > 0 && isFree(i) && positional.stream().anyMatch(fields::isMapped)) {
-        // The job file gives the column after the index to the other end.
-        bind(field, i);
       } else if (!header.isEmpty()) {
         throw noColumn(field);
       }
     }
+  }
+
+  /** The index is data itself where a column after it already belongs to another field. */
+  private int indexesToSkip(List<String> positional) {
+    int indexes = ColumnNames.indexes(header, positional.size());
+    return IntStream.range(0, positional.size())
+            .allMatch(i -> byField.containsKey(positional.get(i)) || isFree(indexes + i))
+        ? indexes
+        : 0;
   }
 
   private boolean isFree(int index) {

@@ -142,7 +142,7 @@ class TableFormatTest {
         .singleElement(STRING)
         .startsWith("501: ");
     assertThat(warnings(TEXT, "format: table", "Fine day\tx\n#win at last\ty\n")).hasSize(1);
-    assertThat(warnings(GRAPH, "", "%20a,b\nc,d\n")).singleElement(STRING).contains("'%20a,b'");
+    assertThat(warnings(GRAPH, "", "%ai,b\nc,d\n")).singleElement(STRING).contains("'%ai,b'");
     assertThat(warnings(TEXT, "format: table", "text,n\n# A heading,1\nb,2\n")).hasSize(1);
     assertThat(Input.of(GRAPH, "format: table").topic("src,dst", "#ai,ann"))
         .last(STRING)
@@ -170,6 +170,35 @@ class TableFormatTest {
                 GRAPH, "", ("1" + "0".repeat(17) + " ").repeat(230_000).concat("\n").repeat(2)))
         .singleElement(STRING)
         .contains("transposed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {",,count", ",,weight", ",dst,weight", ",other,weight"})
+  void anIndexThatHoldsAnEndIsRead(String header) throws IOException {
+    assertThat(read(GRAPH, "", header + "\n0,100,1\n"))
+        .singleElement(STRING)
+        .startsWith("2: src=0 dst=100");
+  }
+
+  @Test
+  void headersAndKeysThatStartWithAPercentSignAreNoComments() throws IOException {
+    String assays = "% iron,% silica,label\n1,2,a\n";
+    for (String settings :
+        List.of(
+            "fields: {features: ['% iron', '% silica']}",
+            "header: true, fields: {features: [1, 2], label: 3}")) {
+      assertThat(read(LABELLED, settings, assays)).containsExactly("2: label=a features=[1, 2]");
+    }
+    assertThat(read(GRAPH, "", "# Links\n%C3%85land\tSweden\nOslo\tNorway\n"))
+        .containsExactly("2: src=%C3%85land dst=Sweden", "3: src=Oslo dst=Norway");
+  }
+
+  @Test
+  void fromAndToBehindTwoOtherColumnsArePointedOut() throws IOException {
+    String table = "employee,company,from,to\n0,100,2000,2010\n";
+    assertThat(warnings(GRAPH, "", table)).singleElement(STRING).contains("input.fields");
+    assertThat(warnings(GRAPH, "fields: {src: from, dst: to}", table)).isEmpty();
+    assertThat(warnings(GRAPH, "", ",kind,from,to\n0,a,1,2\n")).isEmpty();
   }
 
   @Test
