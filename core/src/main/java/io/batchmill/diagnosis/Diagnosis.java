@@ -18,7 +18,8 @@ import java.util.function.ToLongFunction;
  */
 public final class Diagnosis {
   public static final String REJECTED = "rejected";
-  public static final String THIN_BATCHES = "thin batches";
+  static final String THIN_BATCHES = "thin batches";
+  static final String EMPTY_SPLIT = "empty split";
 
   private static final int ROWS_TO_JUDGE_BY = 100;
   static final int BATCHES_TO_JUDGE_BY = 100;
@@ -165,7 +166,7 @@ public final class Diagnosis {
     }
     if (!empty.isEmpty()) {
       warn(
-          "empty split",
+          EMPTY_SPLIT,
           "none of %,d rows went to %s, because a split takes %s; change splits%s",
           rows,
           String.join(" or ", empty),

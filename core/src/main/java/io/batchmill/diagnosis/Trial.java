@@ -6,6 +6,7 @@ import io.batchmill.feed.Tally;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.input.Warning;
 import io.batchmill.kernel.CpuKernels;
+import io.batchmill.labelled.LabelledFeed;
 import io.batchmill.plan.Planner;
 import io.batchmill.state.MemoryCells;
 import io.batchmill.state.Store;
@@ -63,10 +64,15 @@ public final class Trial {
   public List<Warning> warnings(boolean bounded) {
     boolean whole = plan() && !isFull();
     Diagnosis.of(feed, counts::get, whole && bounded).stream()
-        // The rest of the input may fill the same windows.
-        .filter(warning -> whole || !warning.cause().equals(Diagnosis.THIN_BATCHES))
+        .filter(warning -> whole || !restMayMend(warning.cause()))
         .forEach(counts::warn);
     return List.copyOf(counts.warnings());
+  }
+
+  /** The rest of the input may fill the same windows, or bring other groups. */
+  private boolean restMayMend(String cause) {
+    return cause.equals(Diagnosis.THIN_BATCHES)
+        || (cause.equals(Diagnosis.EMPTY_SPLIT) && feed instanceof LabelledFeed);
   }
 
   /** Returns whether it got to the last batch. */

@@ -28,7 +28,8 @@ final class TimeEvidence {
       long spelt = unit == TimeSpelling.S ? time / 1_000 : time;
       // Each range is that of the years 1980 to 2100, so a clock that starts at 0 is in none.
       epochSeconds += spelt >= 315_532_800 && spelt < 4_102_444_800L ? 1 : 0;
-      serialDates += spelt >= 29_221 && spelt < 73_051 ? 1 : 0;
+      // A clock that counts seconds from 0 spends half a day in this range.
+      serialDates += unit == TimeSpelling.MS && spelt >= 29_221 && spelt < 73_051 ? 1 : 0;
       compactDates += spelt >= 19_800_101 && spelt < 21_000_101 ? 1 : 0;
     }
   }

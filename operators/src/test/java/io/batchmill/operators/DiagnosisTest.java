@@ -3,8 +3,10 @@ package io.batchmill.operators;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.batchmill.diagnosis.Diagnosis;
+import io.batchmill.diagnosis.Trial;
 import io.batchmill.feed.Feed;
 import io.batchmill.graph.GraphFeed;
+import io.batchmill.input.Rejection;
 import io.batchmill.input.TextFields;
 import io.batchmill.input.Warning;
 import io.batchmill.labelled.LabelledEncoder;
@@ -14,6 +16,7 @@ import io.batchmill.operators.labelled.LabelledKeys;
 import io.batchmill.operators.text.TextKeys;
 import io.batchmill.text.TextEncoder;
 import io.batchmill.text.TextFeed;
+import io.batchmill.window.IntakeBuilder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,6 +72,12 @@ class DiagnosisTest {
     assertThat(ofGraph(Map.of("visibility", "before-target"), row -> 10_000_000L * row))
         .as("a clock that starts at 0")
         .isEmpty();
+    assertThat(
+            ofGraph(
+                Map.of("window", "1 h", "input", Map.of("time-unit", "s")),
+                row -> 1_000L * (40_000 + row)))
+        .as("noon on such a clock")
+        .isEmpty();
     assertThat(ofGraph(Map.of(), row -> -1)).as("no times, and no need of them").isEmpty();
   }
 
@@ -87,6 +96,7 @@ class DiagnosisTest {
     assertOne(
         ofGraph(Map.of("visibility", "before-target"), row -> -1), "400 of 400", "input.fields");
     assertOne(ofGraph(Map.of("window", "1 d"), row -> row < 8 ? -1 : START), "8 of 400");
+    assertOne(ofGraph(Map.of("strategy", "recent"), row -> -1), "input.fields");
   }
 
   @Test
@@ -164,6 +174,31 @@ class DiagnosisTest {
   void tooFewGroupsForTheSplits() {
     assertOne(ofGroups(3), "none of 400 rows went to test or val", "splits", "group");
     assertThat(ofGroups(50)).isEmpty();
+  }
+
+  @Test
+  void aTrialDoesNotJudgeTheSplitsByTheFirstGroupsOfALargeInput() throws Rejection {
+    LabelledFeed feed = InMemoryFeed.read(Map.of("splits", SPLITS), LabelledKeys::read);
+    Trial trial = new Trial(feed);
+    addOneGroup(trial, feed, 0, 1_000);
+    assertThat(trial.warnings(true))
+        .singleElement()
+        .extracting(Warning::text)
+        .asString()
+        .contains("test or val");
+    trial = new Trial(feed);
+    for (int first = 0; !trial.isFull(); first += 10_000) {
+      addOneGroup(trial, feed, first, 10_000);
+    }
+    assertThat(trial.warnings(true)).isEmpty();
+  }
+
+  private static void addOneGroup(Trial trial, Feed feed, int first, int rows) throws Rejection {
+    IntakeBuilder builder = new IntakeBuilder(feed);
+    for (int row = first; row < first + rows; row++) {
+      builder.accept(new TextFields(Map.of("label", "a", "group", "g")), 0, 0, row);
+    }
+    trial.add(builder.take());
   }
 
   @Test
