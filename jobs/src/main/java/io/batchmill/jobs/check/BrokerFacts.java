@@ -12,16 +12,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** A cluster's topics and limits, against which the producers' settings are checked. */
 final class BrokerFacts {
@@ -97,6 +102,11 @@ final class BrokerFacts {
   }
 
   void checkTransactions(Duration checkpointInterval, Checklist list) {
+    if (isTooOldForTheSink()) {
+      list.problem(
+          "transactions", "the broker cannot list them; a topic as output needs Kafka 3.0");
+      return;
+    }
     long timeout = producerSetting(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
     Optional<Long> most = limit(broker, "transaction.max.timeout.ms");
     if (most.isEmpty()) {
@@ -122,6 +132,25 @@ final class BrokerFacts {
               + " ms, before the checkpoint that commits them, which comes every "
               + checkpointInterval.toMillis()
               + " ms");
+    }
+  }
+
+  private boolean isTooOldForTheSink() {
+    try (KafkaCluster cluster = new KafkaCluster(kafka)) {
+      return cluster.ask(
+          "list the transactions",
+          admin -> {
+            try {
+              admin
+                  .listTransactions(
+                      new ListTransactionsOptions().filterStates(List.of(TransactionState.ONGOING)))
+                  .all()
+                  .get();
+              return false;
+            } catch (ExecutionException e) {
+              return ExceptionUtils.indexOfType(e, UnsupportedVersionException.class) >= 0;
+            }
+          });
     }
   }
 
