@@ -16,7 +16,6 @@ restart-strategy.type: fixed-delay
 restart-strategy.fixed-delay.attempts: 100000
 restart-strategy.fixed-delay.delay: 1 s
 heartbeat.interval: 1 s
-heartbeat.timeout: 15 s
 client.timeout: 5 min
 pekko.ask.timeout: 1 min
 

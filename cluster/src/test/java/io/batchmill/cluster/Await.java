@@ -5,7 +5,7 @@ import java.util.concurrent.Callable;
 
 /** Waits for conditions, with a patience that only a real stall exhausts. */
 final class Await {
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  static final Duration PATIENCE = Duration.ofMinutes(5);
 
   private Await() {}
 

@@ -1,18 +1,8 @@
 package io.batchmill.cluster;
 
-import com.sun.jdi.Bootstrap;
-import com.sun.jdi.ObjectCollectedException;
-import com.sun.jdi.ReferenceType;
-import com.sun.jdi.VirtualMachine;
-import com.sun.jdi.connect.AttachingConnector;
-import com.sun.jdi.connect.Connector;
-import com.sun.jdi.connect.IllegalConnectorArgumentsException;
-import com.sun.jdi.event.BreakpointEvent;
-import com.sun.jdi.event.EventSet;
-import java.io.IOException;
-import java.util.Map;
+import java.util.List;
 
-/** Halts a TaskManager at a method, since a kill at a random moment would seldom hit a commit. */
+/** A method at which to halt a process, since a kill at a random moment would seldom hit it. */
 record Breakpoint(String className, String method) {
   private static final String OUTPUT = "io.batchmill.jobs.output.";
 
@@ -23,38 +13,28 @@ record Breakpoint(String className, String method) {
   static final Breakpoint ABOUT_TO_COMMIT =
       new Breakpoint(OUTPUT + "TransactionCommitter$CheckedRequest", "<init>");
 
-  /** Crashes the TaskManager when it gets here. It must be running a sink that has committed. */
-  void crash(FlinkCluster.TaskManager taskManager) throws Exception {
-    VirtualMachine machine = attach(taskManager.debugPort());
-    for (ReferenceType type : machine.classesByName(className)) {
-      try {
-        machine
-            .eventRequestManager()
-            .createBreakpointRequest(type.methodsByName(method).get(0).location())
-            .enable();
-      } catch (ObjectCollectedException ignored) {
-        // It was an earlier job's copy of the class.
-      }
-    }
-    Await.until(
-        "a TaskManager reaches " + this,
-        () -> {
-          EventSet events = machine.eventQueue().remove(1);
-          return events != null && events.stream().anyMatch(BreakpointEvent.class::isInstance);
-        });
-    taskManager.jvm().crash();
-  }
+  /** The JobManager has stored a checkpoint as complete, and has told no task yet. */
+  static final Breakpoint ABOUT_TO_NOTIFY =
+      new Breakpoint(
+          "org.apache.flink.runtime.checkpoint.CheckpointCoordinator", "sendAcknowledgeMessages");
 
-  private static VirtualMachine attach(int port)
-      throws IOException, IllegalConnectorArgumentsException {
-    AttachingConnector socket =
-        Bootstrap.virtualMachineManager().attachingConnectors().stream()
-            .filter(connector -> connector.name().equals("com.sun.jdi.SocketAttach"))
-            .findFirst()
-            .orElseThrow();
-    Map<String, Connector.Argument> arguments = socket.defaultArguments();
-    arguments.get("hostname").setValue("127.0.0.1");
-    arguments.get("port").setValue(String.valueOf(port));
-    return socket.attach(arguments);
+  /** A file is open, and one of its lines is being rejected. */
+  static final Breakpoint REJECTING_A_LINE =
+      new Breakpoint("io.batchmill.jobs.source.FileFetcher$Line", "place");
+
+  /** Files are staged, and the checkpoint that would hold them is not yet complete. */
+  static final Breakpoint STAGED = new Breakpoint(OUTPUT + "Delivery", "write");
+
+  /** A complete checkpoint holds staged files, and one of them is about to move into place. */
+  static final Breakpoint ABOUT_TO_MOVE = new Breakpoint(OUTPUT + "FolderCommitter", "move");
+
+  /** The input has ended, and the last checkpoint is not yet complete. */
+  static final Breakpoint ABOUT_TO_SUM_UP = new Breakpoint(OUTPUT + "StagingFolder", "addSummary");
+
+  /** Crashes the process when it gets here. */
+  void crash(FlinkCluster.Member process) throws Exception {
+    try (Debugger debugger = new Debugger(this, List.of(process))) {
+      debugger.halt(() -> true).jvm().crash();
+    }
   }
 }

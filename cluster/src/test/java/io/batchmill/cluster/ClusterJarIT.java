@@ -71,9 +71,8 @@ class ClusterJarIT {
         Command.run(
             "../scripts/tornado-flags", Files.readString(Path.of("target/flink.classpath")));
 
-    try (FlinkCluster cluster = new FlinkCluster(folder, lib, flags.output().lines().toList())) {
-      Await.until(
-          "the cluster is up", () -> cluster.get("/overview").path("taskmanagers").asInt() == 2);
+    try (FlinkCluster cluster =
+        FlinkCluster.session(folder, FlinkCluster.PATIENT, lib, flags.output().lines().toList())) {
       for (String kernels : List.of("cpu", "tornado")) {
         cluster
             .flink(

@@ -1,5 +1,8 @@
 package io.batchmill.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -12,11 +15,19 @@ import java.util.concurrent.TimeUnit;
 
 /** A Java process that the test starts, disturbs and starts again. Its output goes to one log. */
 final class Jvm implements AutoCloseable {
+  static final String BATCHMILL = "io.batchmill.jobs.cli.Main";
+
+  /** Makes a process log to its output, at the level of the property {@code log.level}. */
+  static final String LOGGING =
+      "-Dlog4j.configurationFile=src/test/resources/process-log4j2.properties";
+
+  private final Path log;
   private final ProcessBuilder command;
   private volatile Process process;
 
   Jvm(Path log, String classPath, Map<String, String> environment, List<String> arguments)
       throws IOException {
+    this.log = log;
     List<String> line =
         new ArrayList<>(
             List.of(
@@ -39,6 +50,16 @@ final class Jvm implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
   }
 
+  /** With the class path of the command line, which has the broker on it. */
+  static Jvm withAllLibraries(Path log, Map<String, String> environment, List<String> arguments)
+      throws IOException {
+    String classPath =
+        Files.readString(Path.of("../jobs/target/libraries.classpath"))
+            + File.pathSeparator
+            + System.getProperty("java.class.path");
+    return new Jvm(log, classPath, environment, arguments);
+  }
+
   static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
@@ -49,14 +70,25 @@ final class Jvm implements AutoCloseable {
     return process.isAlive();
   }
 
-  int exitStatus() {
+  /** Waits for its end, and returns its exit status. */
+  int awaitExit() throws Exception {
+    Await.until("the process of " + log + " ends", () -> !isAlive());
     return process.exitValue();
+  }
+
+  void awaitSuccess() throws Exception {
+    assertThat(awaitExit()).as("the exit status; see " + log).isZero();
+  }
+
+  /** Starts it again after its end. */
+  void start() throws IOException {
+    process = command.start();
   }
 
   /** Ends it as kill -9 does, and starts it again. */
   void crash() throws IOException {
     close();
-    process = command.start();
+    start();
   }
 
   /** Lets it shut down in order, and starts it again. */
