@@ -122,7 +122,11 @@ class InspectCommandTest {
     }
     assertThat(inspectTopic(base + "-rejected").err()).contains("is not a batch");
     assertThat(inspectTopic(base + "-absent"))
-        .isEqualTo(new Call(2, "", "error: there is no topic " + base + "-absent\n"));
+        .isEqualTo(
+            new Call(
+                2,
+                "",
+                "error: there is no topic " + base + "-absent, or the user lacks Read on it\n"));
   }
 
   @Test

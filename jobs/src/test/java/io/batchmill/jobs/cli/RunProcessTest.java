@@ -32,7 +32,7 @@ class RunProcessTest {
   void aLongRunShowsProgressAndCtrlCPrintsTheCounts() throws Exception {
     Path job = job(20_000, "fanouts: [2], epochs: 10000, batch-size: 20000, negatives: 5");
     try (Launched run = Launched.start(List.of("-Dbatchmill.terminal=true"), folder, "run", job)) {
-      run.await(() -> run.said().matches("(?s).*batching \\d+%: 20,000 records.*"));
+      run.await(() -> run.said().matches("(?s).*batching \\d+%: 20,000 records[^\r]*\\), [1-9].*"));
       assertThat(run.interrupt()).isEqualTo(143);
       assertThat(run.said())
           .containsPattern("\r\033\\[JStopped.*\ng: read 20,000, .* batches [1-9]")

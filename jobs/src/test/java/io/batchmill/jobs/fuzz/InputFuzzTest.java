@@ -251,7 +251,11 @@ class InputFuzzTest {
     int kept = intake.blocks().stream().mapToInt(block -> block.table().size()).sum();
     // A long sentence makes several rows.
     assertThat(keys.contains(TEXT) ? Math.min(kept, 1) : kept).isEqualTo(rows);
-    outcome.add(HexFormat.of().formatHex(stored));
+    // Not the tally, which tells of the input and of each warning only the first time.
+    outcome.add(
+        HexFormat.of()
+            .formatHex(new WireWriter().putAll(intake.blocks()).putAll(intake.keys()).toBytes()));
+    outcome.add(intake.tally().counts());
     return outcome;
   }
 
