@@ -19,7 +19,11 @@
   <modules>
     <module>core</module>
     <module>operators</module>
+    <module>formats</module>
+    <module>broker</module>
+    <module>connectors</module>
     <module>jobs</module>
+    <module>cli</module>
     <module>cluster</module>
     <module>archive</module>
     <module>benchmarks</module>
@@ -74,6 +78,28 @@
         <artifactId>commons-lang3</artifactId>
         <version>3.20.0</version>
       </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.15.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.5</version>
+      </dependency>
+      <dependency>
+        <groupId>ai.djl.huggingface</groupId>
+        <artifactId>tokenizers</artifactId>
+        <version>0.40.0</version>
+        <exclusions>
+          <!-- Flink brings its own version. -->
+          <exclusion>
+            <groupId>org.apache.commons</groupId>
+            <artifactId>commons-compress</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -97,6 +123,15 @@
   </dependencies>
 
   <build>
+    <testResources>
+      <testResource>
+        <directory>src/test/resources</directory>
+      </testResource>
+      <testResource>
+        <!-- The logging and the time limit of every module's tests. -->
+        <directory>../core/src/testFixtures/resources</directory>
+      </testResource>
+    </testResources>
     <pluginManagement>
       <plugins>
         <plugin>

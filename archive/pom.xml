@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.batchmill</groupId>
-      <artifactId>batchmill-jobs</artifactId>
+      <artifactId>batchmill-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

@@ -17,27 +17,19 @@
       <groupId>io.batchmill</groupId>
       <artifactId>batchmill-jobs</artifactId>
       <version>${project.version}</version>
-      <exclusions>
-        <!-- The broker. -->
-        <exclusion>
-          <groupId>org.apache.kafka</groupId>
-          <artifactId>kafka_2.13</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.kafka</groupId>
-          <artifactId>kafka-metadata</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.kafka</groupId>
-          <artifactId>kafka-server</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.apache.kafka</groupId>
-          <artifactId>kafka-server-common</artifactId>
-        </exclusion>
-      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.batchmill</groupId>
+      <artifactId>batchmill-cli</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <!-- What a Flink distribution has in lib/. -->
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
@@ -129,10 +121,13 @@
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
-                    <exclude>log4j2.properties</exclude>
-                    <exclude>io/batchmill/jobs/broker/**</exclude>
-                    <exclude>io/batchmill/jobs/cli/**</exclude>
-                    <exclude>io/batchmill/jobs/demo/**</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>io.batchmill:batchmill-connectors</artifact>
+                  <excludes>
+                    <!-- Only the commands read batches back. -->
+                    <exclude>io/batchmill/connectors/reader/**</exclude>
                   </excludes>
                 </filter>
               </filters>

@@ -10,12 +10,12 @@
   </parent>
 
   <artifactId>batchmill-jobs</artifactId>
-  <description>The job file, input and output, and the command line.</description>
+  <description>The job file, and the wiring of a job.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.batchmill</groupId>
-      <artifactId>batchmill-operators</artifactId>
+      <artifactId>batchmill-connectors</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -44,43 +44,8 @@
       <version>${flink.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-connector-kafka</artifactId>
-      <version>5.0.0-2.2</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-clients</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka_2.13</artifactId>
-      <version>${kafka.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-metadata</artifactId>
-      <version>${kafka.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-server</artifactId>
-      <version>${kafka.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-server-common</artifactId>
-      <version>${kafka.version}</version>
-    </dependency>
-    <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
-      <version>2.5</version>
-    </dependency>
-    <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
-      <version>4.2.0</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -88,12 +53,10 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-slf4j-impl</artifactId>
+      <groupId>io.batchmill</groupId>
+      <artifactId>batchmill-broker</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -102,9 +65,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.tngtech.archunit</groupId>
-      <artifactId>archunit-junit5</artifactId>
-      <version>1.5.0</version>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-slf4j-impl</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -117,14 +84,12 @@
           <execution>
             <id>default-testCompile</id>
             <configuration>
-              <!-- Whole jobs are checked against the same model and histories as the operators. -->
               <compileSourceRoots>
                 <root>${project.basedir}/src/test/java</root>
-                <root>${project.basedir}/../operators/src/test/java</root>
+                <root>${project.basedir}/src/testFixtures/java</root>
+                <root>${project.basedir}/../core/src/testFixtures/java</root>
+                <root>${project.basedir}/../broker/src/testFixtures/java</root>
               </compileSourceRoots>
-              <testExcludes>
-                <exclude>%regex[io/batchmill/operators/(?!InMemoryFeed|graph/RandomHistory).*[.]java]</exclude>
-              </testExcludes>
             </configuration>
           </execution>
         </executions>
@@ -133,27 +98,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Short jobs never earn back what the optimizing compiler costs. -->
-          <argLine>@jvm.args -XX:TieredStopAtLevel=1</argLine>
+          <argLine>@../jobs/jvm.args -XX:TieredStopAtLevel=1</argLine>
           <!-- Many tests spend their time waiting for windows and checkpoints. -->
           <forkCount>2</forkCount>
         </configuration>
-      </plugin>
-      <plugin>
-        <!-- Lists the libraries for the launcher, which adds the project's own jars. -->
-        <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>package</phase>
-            <goals>
-              <goal>build-classpath</goal>
-            </goals>
-            <configuration>
-              <includeScope>runtime</includeScope>
-              <excludeGroupIds>io.batchmill</excludeGroupIds>
-              <outputFile>${project.build.directory}/libraries.classpath</outputFile>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -2,7 +2,7 @@
 # Sourced by ./batchmill in a checkout: builds what has changed in $root, and sets classpath.
 
 built=${root:?}/target/launcher
-modules=(jobs operators core)
+modules=(cli jobs connectors broker formats operators core)
 if tornado_is_usable; then
   modules+=(tornado-kernels)
 fi
@@ -67,11 +67,11 @@ build() {
     echo "error: the build failed; its whole log is $built/build.log" >&2
     exit 1
   fi
-  version=$(sed -n 's/^version=//p' jobs/target/maven-archiver/pom.properties)
+  version=$(sed -n 's/^version=//p' cli/target/maven-archiver/pom.properties)
   for module in "${modules[@]}"; do
     keep "$module/target/batchmill-$module-$version.jar" "$module.jar"
   done
-  keep jobs/target/libraries.classpath libraries
+  keep cli/target/libraries.classpath libraries
   mv "$built/next-stamp" "$built/stamp"
 }
 

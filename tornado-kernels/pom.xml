@@ -37,7 +37,7 @@
     </dependency>
     <dependency>
       <groupId>io.batchmill</groupId>
-      <artifactId>batchmill-jobs</artifactId>
+      <artifactId>batchmill-cli</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>

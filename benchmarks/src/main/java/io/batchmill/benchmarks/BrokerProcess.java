@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
+import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.jobs.cli.Main;
-import io.batchmill.jobs.kafka.KafkaCluster;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

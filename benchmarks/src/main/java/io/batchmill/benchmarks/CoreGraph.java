@@ -1,32 +1,32 @@
 package io.batchmill.benchmarks;
 
-import io.batchmill.adjacency.Updates;
+import io.batchmill.adjacency.EdgeUpdates;
+import io.batchmill.block.RowBlock;
+import io.batchmill.counts.Counts;
 import io.batchmill.dictionary.Dictionary;
+import io.batchmill.feed.FeedOptions;
 import io.batchmill.feed.Splits;
-import io.batchmill.feed.Tally;
 import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphOptions;
+import io.batchmill.ingest.ParsedRecords;
+import io.batchmill.ingest.ParsedRecordsBuilder;
+import io.batchmill.ingest.WindowBuffer;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.kernel.CpuKernels;
 import io.batchmill.kernel.Kernels;
-import io.batchmill.operators.feed.FeedKeys;
-import io.batchmill.operators.graph.GraphKeys;
-import io.batchmill.operators.settings.Section;
-import io.batchmill.plan.Planner;
-import io.batchmill.plan.Ticket;
+import io.batchmill.options.OptionReader;
+import io.batchmill.planner.BatchPlanner;
+import io.batchmill.planner.PlannedBatch;
 import io.batchmill.random.Seeds;
-import io.batchmill.sampling.Answer;
-import io.batchmill.sampling.Draft;
 import io.batchmill.sampling.GraphEncoder;
-import io.batchmill.sampling.Query;
-import io.batchmill.sampling.Round;
-import io.batchmill.sampling.Stage;
-import io.batchmill.state.MemoryCells;
-import io.batchmill.state.Store;
-import io.batchmill.window.Holding;
-import io.batchmill.window.Intake;
-import io.batchmill.window.IntakeBuilder;
-import io.batchmill.window.Rows;
+import io.batchmill.sampling.PartialSubgraph;
+import io.batchmill.sampling.SamplingRequest;
+import io.batchmill.sampling.SamplingResponse;
+import io.batchmill.sampling.SamplingStep;
+import io.batchmill.sampling.ShardServer;
+import io.batchmill.state.HeapKeyValueState;
+import io.batchmill.state.StateStore;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -58,17 +58,17 @@ final class CoreGraph {
           "1 s");
 
   private final GraphFeed feed;
-  private final IntakeBuilder intake;
+  private final ParsedRecordsBuilder intake;
   private final Dictionary dictionary;
-  private final Holding holding;
-  private final List<Round> rounds;
-  private final List<Stage<Integer>> stages;
+  private final WindowBuffer windowBuffer;
+  private final List<SamplingStep> rounds;
+  private final List<ShardServer<Integer>> stages;
   private final GraphEncoder encoder;
-  private final Tally tally = new Tally();
-  private final List<Rows> lastWindow = new ArrayList<>();
+  private final Counts counts = new Counts();
+  private final List<RowBlock> lastWindow = new ArrayList<>();
   private long tick = -1000;
   private long position;
-  private long serial;
+  private long sequenceNumber;
   private double dictionarySeconds;
 
   private static final class Pair implements Fields {
@@ -95,24 +95,24 @@ final class CoreGraph {
   }
 
   CoreGraph(Map<String, Object> keys, Kernels kernels) {
-    Section section = new Section(keys);
-    feed = GraphKeys.read(FeedKeys.read("graph", section, section, false), section);
-    intake = new IntakeBuilder(feed);
-    dictionary = new Dictionary(feed.spaces(), new Store(new MemoryCells()));
-    holding = new Holding(feed, stores(Holding.SHELVES));
-    rounds = Round.of(feed);
+    OptionReader options = new OptionReader(keys);
+    feed = GraphOptions.read(FeedOptions.read("graph", options, options, false), options);
+    intake = new ParsedRecordsBuilder(feed);
+    dictionary = new Dictionary(feed.idSpaces(), new StateStore(new HeapKeyValueState()));
+    windowBuffer = new WindowBuffer(feed, stores(WindowBuffer.KEY_GROUPS));
+    rounds = SamplingStep.of(feed);
     int shards = feed.graph().shards();
     stages =
         rounds.stream()
-            .map(round -> new Stage<Integer>(round, kernels, shards, stores(shards)))
+            .map(step -> new ShardServer<Integer>(step, kernels, shards, stores(shards)))
             .toList();
     encoder = new GraphEncoder(feed);
   }
 
-  private static Map<Integer, Store> stores(int count) {
+  private static Map<Integer, StateStore> stores(int count) {
     return IntStream.range(0, count)
         .boxed()
-        .collect(Collectors.toMap(number -> number, number -> new Store(new OffHeapCells())));
+        .collect(Collectors.toMap(number -> number, number -> new StateStore(new OffHeapCells())));
   }
 
   void load(Rmat graph, int windows) throws Rejection {
@@ -129,98 +129,106 @@ final class CoreGraph {
       pair.packed = pairs[i];
       intake.accept(pair, tick, tick, ++position);
       if (intake.isFull() || i == pairs.length - 1) {
-        Intake taken = intake.take();
-        taken.blocks().forEach(holding::add);
+        ParsedRecords taken = intake.take();
+        taken.blocks().forEach(windowBuffer::add);
         taken.keys().forEach(dictionary::add);
       }
     }
     double start = Meter.threadSeconds();
-    dictionary.close(tick, entry -> {}, holding::add);
+    dictionary.close(tick, entry -> {}, windowBuffer::add);
     dictionarySeconds += Meter.threadSeconds() - start;
     lastWindow.clear();
-    holding.release(tick, tally, lastWindow::add);
-    Map<Class<?>, List<Map<Integer, Updates>>> routed = new HashMap<>();
+    windowBuffer.release(tick, counts, lastWindow::add);
+    Map<Class<?>, List<Map<Integer, EdgeUpdates>>> routed = new HashMap<>();
     for (int r = 0; r < rounds.size(); r++) {
-      Round round = rounds.get(r);
-      Stage<Integer> stage = stages.get(r);
+      SamplingStep step = rounds.get(r);
+      ShardServer<Integer> server = stages.get(r);
       routed
           .computeIfAbsent(
-              round.getClass(),
+              step.getClass(),
               kind ->
                   lastWindow.stream()
-                      .map(rows -> round.updates(rows.table()).byShard(feed.graph().shards()))
+                      .map(rows -> step.updates(rows.table()).byShard(feed.graph().shards()))
                       .toList())
-          .forEach(parts -> parts.forEach((shard, part) -> stage.update(shard, tick, part)));
-      stage.closeUpdates(tick);
-      stage.closeQueries(tick - 1);
-      stage.advance((answer, nobody) -> {});
+          .forEach(parts -> parts.forEach((shard, part) -> server.addUpdates(shard, tick, part)));
+      server.onUpdateWatermark(tick);
+      server.onRequestWatermark(tick - 1);
+      server.advance((response, nobody) -> {});
     }
   }
 
   /** A batch whose targets are a random run of the last window's edges. */
   byte[] sample() {
-    return sample((query, stage) -> stage.apply(query));
+    return sample((request, stage) -> stage.apply(request));
   }
 
   /** The same, with each query put to its stage as the caller likes. */
-  byte[] sample(BiFunction<Query, Function<Query, Answer>, Answer> exchange) {
-    Draft draft = nextDraft(feed.settings().batchSize());
+  byte[] sample(
+      BiFunction<SamplingRequest, Function<SamplingRequest, SamplingResponse>, SamplingResponse>
+          exchange) {
+    PartialSubgraph subgraph = nextDraft(feed.settings().batchSize());
     for (int r = 0; r < rounds.size(); r++) {
-      Stage<Integer> stage = stages.get(r);
-      draft =
+      ShardServer<Integer> server = stages.get(r);
+      subgraph =
           rounds
               .get(r)
-              .absorb(
-                  draft,
-                  exchange.apply(rounds.get(r).ask(draft), query -> answer(stage, query)),
-                  tally);
+              .applyResponse(
+                  subgraph,
+                  exchange.apply(
+                      rounds.get(r).request(subgraph), request -> answer(server, request)),
+                  counts);
     }
-    return encoder.encode(draft).bytes();
+    return encoder.encode(subgraph).bytes();
   }
 
-  private Draft nextDraft(int size) {
-    long key = Seeds.derive(2, serial);
-    Rows block = lastWindow.get(0);
+  private PartialSubgraph nextDraft(int size) {
+    long key = Seeds.derive(2, sequenceNumber);
+    RowBlock block = lastWindow.get(0);
     int first = Seeds.below(key, block.table().size() - size);
-    Rows targets = block.batch(IntStream.range(first, first + size).toArray());
-    return Draft.of(new Ticket(serial, Splits.TRAIN, serial++, 0, key, targets));
+    RowBlock targets = block.selectBatch(IntStream.range(first, first + size).toArray());
+    return PartialSubgraph.of(
+        new PlannedBatch(sequenceNumber, Splits.TRAIN, sequenceNumber++, 0, key, targets));
   }
 
   /** Batches of so many targets, whose queries wait for each other as they do in a busy job. */
   List<byte[]> sampleTogether(int batches, int targets) {
-    List<Draft> drafts =
+    List<PartialSubgraph> subgraphs =
         new ArrayList<>(Stream.generate(() -> nextDraft(targets)).limit(batches).toList());
     for (int r = 0; r < rounds.size(); r++) {
-      Round round = rounds.get(r);
-      Stage<Integer> stage = stages.get(r);
+      SamplingStep step = rounds.get(r);
+      ShardServer<Integer> server = stages.get(r);
       for (int batch = 0; batch < batches; batch++) {
-        stage.ask(round.ask(drafts.get(batch)), batch);
-        if (!stage.launchHasRoom() || batch == batches - 1) {
-          stage.advance(
-              (answer, asker) -> drafts.set(asker, round.absorb(drafts.get(asker), answer, tally)));
+        server.addRequest(step.request(subgraphs.get(batch)), batch);
+        if (!server.launchHasRoom() || batch == batches - 1) {
+          server.advance(
+              (response, asker) ->
+                  subgraphs.set(asker, step.applyResponse(subgraphs.get(asker), response, counts)));
         }
       }
     }
-    return drafts.stream().map(draft -> encoder.encode(draft).bytes()).toList();
+    return subgraphs.stream().map(subgraph -> encoder.encode(subgraph).bytes()).toList();
   }
 
-  private static Answer answer(Stage<Integer> stage, Query query) {
-    List<Answer> answers = new ArrayList<>();
-    stage.ask(query, 0);
-    stage.advance((answer, nobody) -> answers.add(answer));
-    return answers.get(0);
+  private static SamplingResponse answer(ShardServer<Integer> server, SamplingRequest request) {
+    List<SamplingResponse> responses = new ArrayList<>();
+    server.addRequest(request, 0);
+    server.advance((response, nobody) -> responses.add(response));
+    return responses.get(0);
   }
 
   /** Shuffles the last window into serialized tickets, and returns the number of targets. */
   long planLastWindow() {
-    Planner planner = new Planner(feed, new CpuKernels(), new Store(new MemoryCells()));
+    BatchPlanner planner =
+        new BatchPlanner(feed, new CpuKernels(), new StateStore(new HeapKeyValueState()));
     lastWindow.forEach(rows -> planner.add(rows.with(feed.targets(rows.table()))));
     planner.close(tick);
-    Tally planned = new Tally();
-    for (Ticket ticket = planner.next(planned); ticket != null; ticket = planner.next(planned)) {
+    Counts planned = new Counts();
+    for (PlannedBatch ticket = planner.next(planned);
+        ticket != null;
+        ticket = planner.next(planned)) {
       planned.add("bytes", new WireWriter().put(ticket).size());
     }
-    return planned.get(Tally.BATCHED);
+    return planned.get(Counts.BATCHED);
   }
 
   double dictionarySeconds() {
@@ -228,6 +236,6 @@ final class CoreGraph {
   }
 
   long sampledEdges() {
-    return tally.get("sampled_edges");
+    return counts.get("sampled_edges");
   }
 }

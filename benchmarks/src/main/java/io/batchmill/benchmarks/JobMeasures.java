@@ -3,7 +3,7 @@ package io.batchmill.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.batchmill.jobs.inspect.BatchReader;
+import io.batchmill.connectors.reader.BatchReader;
 import io.batchmill.jobs.job.LocalRun;
 import java.nio.file.Files;
 import java.nio.file.Path;

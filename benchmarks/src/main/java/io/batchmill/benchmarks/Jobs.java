@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.batchmill.jobs.job.Job;
 import io.batchmill.jobs.job.LocalRun;
-import io.batchmill.operators.settings.Section;
+import io.batchmill.options.OptionReader;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
@@ -51,7 +51,7 @@ final class Jobs {
     return LocalRun.start(
         Job.read(
             "benchmark",
-            new Section(
+            new OptionReader(
                 Map.of("kafka", broker.kafka(), "flink", flink, "feeds", Map.of("feed", feed))),
             Path.of("")));
   }

@@ -1,7 +1,7 @@
 package io.batchmill.benchmarks;
 
 import io.batchmill.input.Rejection;
-import io.batchmill.kernel.BreakEven;
+import io.batchmill.kernel.BreakEvenSizes;
 import io.batchmill.kernel.Kernel;
 import io.batchmill.kernel.KernelChoice;
 import io.batchmill.kernel.Kernels;
@@ -26,7 +26,7 @@ final class KernelMeasures {
         Kernels device = KernelChoice.TORNADO.open()) {
       System.out.printf(
           "%s: %s%nauto chose %s%n",
-          device.name(), BreakEven.measure(cpu, device, System::nanoTime), auto.name());
+          device.name(), BreakEvenSizes.measure(cpu, device, System::nanoTime), auto.name());
       printKernels(cpu, auto, control, device);
       printSampler(cpu, auto, control, device);
     }
@@ -36,7 +36,7 @@ final class KernelMeasures {
     printHead("Kernel | Elements");
     for (Kernel kernel : Kernel.values()) {
       for (int size = 1_000; size <= 100_000_000; size *= 10) {
-        Kernel.Trial trial = kernel.trial(size);
+        Kernel.Workload trial = kernel.trial(size);
         BatchCheck.require(
             hash(kernel.trial(size), device) == hash(trial, cpu), "both back ends give the same");
         // The device goes apart, as whoever follows it finds cold caches.
@@ -50,7 +50,7 @@ final class KernelMeasures {
     }
   }
 
-  private static int hash(Kernel.Trial trial, Kernels kernels) {
+  private static int hash(Kernel.Workload trial, Kernels kernels) {
     trial.call().accept(kernels);
     return trial.hashOfOutput().getAsInt();
   }

@@ -1,7 +1,7 @@
 package io.batchmill.benchmarks;
 
 import io.batchmill.batch.Safetensors;
-import io.batchmill.jobs.inspect.BatchReader;
+import io.batchmill.connectors.reader.BatchReader;
 import io.batchmill.jobs.job.LocalRun;
 import java.nio.file.Files;
 import java.nio.file.Path;

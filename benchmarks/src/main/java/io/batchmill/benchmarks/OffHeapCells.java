@@ -1,13 +1,13 @@
 package io.batchmill.benchmarks;
 
-import io.batchmill.state.Cells;
+import io.batchmill.state.KeyValueState;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** State that lies outside the heap, as RocksDB's does. */
-final class OffHeapCells implements Cells {
+final class OffHeapCells implements KeyValueState {
   private final Map<String, ByteBuffer> values = new HashMap<>();
 
   @Override

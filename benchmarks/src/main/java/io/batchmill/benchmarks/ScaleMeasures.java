@@ -1,8 +1,8 @@
 package io.batchmill.benchmarks;
 
-import io.batchmill.adjacency.Shard;
+import io.batchmill.adjacency.GraphShard;
 import io.batchmill.operators.state.KeyGroups;
-import io.batchmill.sampling.Answer;
+import io.batchmill.sampling.SamplingResponse;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,7 +45,7 @@ final class ScaleMeasures {
   }
 
   private static void printSpread(CoreGraph graph, int subtasks) {
-    LongToIntFunction owner = node -> SHARDS.owner(Shard.of(node, SHARDS.count()), subtasks);
+    LongToIntFunction owner = node -> SHARDS.owner(GraphShard.of(node, SHARDS.count()), subtasks);
     long[] held = new long[subtasks];
     for (long pair : Rmat.STANDARD.window(0, 1)) {
       held[owner.applyAsInt(Rmat.src(pair))]++;
@@ -55,18 +55,18 @@ final class ScaleMeasures {
     LongAdder bytes = new LongAdder();
     for (int batch = 0; batch < BATCHES; batch++) {
       graph.sample(
-          (query, stage) -> {
-            List<Answer> answers = new ArrayList<>();
-            query
+          (request, stage) -> {
+            List<SamplingResponse> responses = new ArrayList<>();
+            request
                 .split(owner)
                 .forEach(
                     (subtask, part) -> {
-                      Answer answer = stage.apply(part);
-                      drawn[subtask] += answer.edges().size();
-                      bytes.add(new WireWriter().put(part).put(answer).size());
-                      answers.add(answer);
+                      SamplingResponse response = stage.apply(part);
+                      drawn[subtask] += response.edges().size();
+                      bytes.add(new WireWriter().put(part).put(response).size());
+                      responses.add(response);
                     });
-            return Answer.merge(query.serial(), answers);
+            return SamplingResponse.merge(request.sequenceNumber(), responses);
           });
     }
     System.out.printf(

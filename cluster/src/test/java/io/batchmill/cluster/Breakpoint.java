@@ -4,7 +4,7 @@ import java.util.List;
 
 /** A method at which to halt a process, since a kill at a random moment would seldom hit it. */
 record Breakpoint(String className, String method) {
-  private static final String OUTPUT = "io.batchmill.jobs.output.";
+  private static final String OUTPUT = "io.batchmill.connectors.sink.";
 
   /** A transaction is flushed, and the checkpoint that would hold it is not yet complete. */
   static final Breakpoint PRE_COMMITTED = new Breakpoint(OUTPUT + "Transaction", "write");
@@ -20,7 +20,7 @@ record Breakpoint(String className, String method) {
 
   /** A file is open, and one of its lines is being rejected. */
   static final Breakpoint REJECTING_A_LINE =
-      new Breakpoint("io.batchmill.jobs.source.FileFetcher$Line", "place");
+      new Breakpoint("io.batchmill.connectors.source.FileFetcher$Line", "place");
 
   /** Files are staged, and the checkpoint that would hold them is not yet complete. */
   static final Breakpoint STAGED = new Breakpoint(OUTPUT + "Delivery", "write");

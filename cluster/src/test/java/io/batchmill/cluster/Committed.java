@@ -3,7 +3,7 @@ package io.batchmill.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.batchmill.batch.Safetensors;
-import io.batchmill.jobs.kafka.KafkaCluster;
+import io.batchmill.connectors.kafka.KafkaCluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

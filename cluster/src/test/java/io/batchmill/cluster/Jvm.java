@@ -2,7 +2,6 @@ package io.batchmill.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -53,11 +52,7 @@ final class Jvm implements AutoCloseable {
   /** With the class path of the command line, which has the broker on it. */
   static Jvm withAllLibraries(Path log, Map<String, String> environment, List<String> arguments)
       throws IOException {
-    String classPath =
-        Files.readString(Path.of("../jobs/target/libraries.classpath"))
-            + File.pathSeparator
-            + System.getProperty("java.class.path");
-    return new Jvm(log, classPath, environment, arguments);
+    return new Jvm(log, System.getProperty("java.class.path"), environment, arguments);
   }
 
   static int freePort() throws IOException {

@@ -1,7 +1,7 @@
 package io.batchmill.adjacency;
 
-import io.batchmill.wire.Column;
-import io.batchmill.wire.Table;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.Table;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;

@@ -1,7 +1,7 @@
 package io.batchmill.adjacency;
 
-import io.batchmill.wire.Column;
-import io.batchmill.wire.Order;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.IndexSort;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +15,7 @@ public final class Neighbourhoods {
   private static final int SWEEP = 1 << 10;
 
   private final Column nodes;
-  private final List<Lane> lanes = new ArrayList<>();
+  private final List<EdgeSet> edgeSets = new ArrayList<>();
 
   /** For each row, an index into the lanes. */
   private final int[] laneOf;
@@ -25,50 +25,50 @@ public final class Neighbourhoods {
 
   /** Takes each row's node and lane number, and the shards by their numbers. */
   public Neighbourhoods(
-      Column nodes, Column laneNumbers, int shardCount, IntFunction<Shard> shards) {
+      Column nodes, Column laneNumbers, int shardCount, IntFunction<GraphShard> shards) {
     this.nodes = nodes;
     long[] ids = nodes.toLongs();
     long[] keys = new long[ids.length];
     for (int row = 0; row < keys.length; row++) {
-      keys[row] = laneNumbers.get(row) * shardCount + Shard.of(ids[row], shardCount);
+      keys[row] = laneNumbers.get(row) * shardCount + GraphShard.of(ids[row], shardCount);
     }
-    rowsByLane = Order.ascending(keys);
+    rowsByLane = IndexSort.ascending(keys);
     laneOf = new int[ids.length];
     runs = new long[ids.length];
     for (int from = 0, to = 0; from < keys.length; from = to) {
       long key = keys[rowsByLane[from]];
       for (; to < keys.length && keys[rowsByLane[to]] == key; to++) {
-        laneOf[rowsByLane[to]] = lanes.size();
+        laneOf[rowsByLane[to]] = edgeSets.size();
       }
-      Lane lane = shards.apply((int) (key % shardCount)).lane((int) (key / shardCount));
-      lanes.add(lane);
-      lane.edges.runs.findAll(ids, rowsByLane, from, to, runs);
+      EdgeSet edgeSet = shards.apply((int) (key % shardCount)).edgeSet((int) (key / shardCount));
+      edgeSets.add(edgeSet);
+      edgeSet.edges.runs.findAll(ids, rowsByLane, from, to, runs);
     }
   }
 
   public int degree(int row) {
-    return RunTable.length(runs[row]);
+    return RowPointerTable.length(runs[row]);
   }
 
-  private Lane lane(int row) {
-    return lanes.get(laneOf[row]);
+  private EdgeSet lane(int row) {
+    return edgeSets.get(laneOf[row]);
   }
 
   /**
    * Chooses, for each {@code i}, the edges of {@code rows[i]} whose ranks lie from {@code
    * starts[i]} to the next start.
    */
-  public Picks pick(int[] rows, int[] starts, int[] ranks) {
+  public SelectedEdges pick(int[] rows, int[] starts, int[] ranks) {
     long[] keys = new long[rows.length];
     for (int i = 0; i < rows.length; i++) {
       keys[i] = laneOf[rows[i]];
     }
-    return new Picks(rows, Order.ascending(keys), starts, ranks);
+    return new SelectedEdges(rows, IndexSort.ascending(keys), starts, ranks);
   }
 
   /** {@link #pick} for all rows in order. */
-  public Picks pickInAll(int[] starts, int[] ranks) {
-    return new Picks(Order.identity(runs.length), rowsByLane, starts, ranks);
+  public SelectedEdges pickInAll(int[] starts, int[] ranks) {
+    return new SelectedEdges(IndexSort.identity(runs.length), rowsByLane, starts, ranks);
   }
 
   /** For each {@code i}, whether {@code rows[i]} has the node numbered {@code neighbours[i]}. */
@@ -86,13 +86,13 @@ public final class Neighbourhoods {
   }
 
   /** Chosen edges, row after row. */
-  public final class Picks {
+  public final class SelectedEdges {
     private final int[] rows;
     private final int[] byLane;
     private final int[] starts;
     private final int[] ranks;
 
-    private Picks(int[] rows, int[] byLane, int[] starts, int[] ranks) {
+    private SelectedEdges(int[] rows, int[] byLane, int[] starts, int[] ranks) {
       this.rows = rows;
       this.byLane = byLane;
       this.starts = starts;
@@ -105,7 +105,7 @@ public final class Neighbourhoods {
 
     /** True if the lanes that they come from have never held another value in the field. */
     public boolean allHave(EdgeField field, long value) {
-      return lanes.stream().allMatch(lane -> lane.column(field).holdsOnly(value));
+      return edgeSets.stream().allMatch(edgeSet -> edgeSet.column(field).holdsOnly(value));
     }
 
     public long[] read(EdgeField field) {
@@ -114,12 +114,12 @@ public final class Neighbourhoods {
       int[] targets = new int[places.length];
       long[] found = new long[places.length];
       for (int next = 0; next < byLane.length; ) {
-        int lane = laneOf[rows[byLane[next]]];
-        PackedArray column = lanes.get(lane).column(field);
+        int edgeSet = laneOf[rows[byLane[next]]];
+        PackedArray column = edgeSets.get(edgeSet).column(field);
         int count = 0;
-        for (; next < byLane.length && laneOf[rows[byLane[next]]] == lane; next++) {
+        for (; next < byLane.length && laneOf[rows[byLane[next]]] == edgeSet; next++) {
           int i = byLane[next];
-          int first = RunTable.start(runs[rows[i]]);
+          int first = RowPointerTable.start(runs[rows[i]]);
           for (int at = starts[i], end = starts[i + 1]; at < end; at++) {
             places[count] = first + ranks[at];
             targets[count++] = at;
@@ -139,7 +139,7 @@ public final class Neighbourhoods {
       long[] times = new long[size()];
       for (int i = 0; i < rows.length; i++) {
         for (int at = starts[i]; at < starts[i + 1]; at++) {
-          times[at] = lane(rows[i]).deletedAt(RunTable.start(runs[rows[i]]) + ranks[at]);
+          times[at] = lane(rows[i]).deletedAt(RowPointerTable.start(runs[rows[i]]) + ranks[at]);
         }
       }
       return times;

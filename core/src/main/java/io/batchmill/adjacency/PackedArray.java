@@ -1,6 +1,6 @@
 package io.batchmill.adjacency;
 
-import io.batchmill.wire.Column;
+import io.batchmill.columnar.Column;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;

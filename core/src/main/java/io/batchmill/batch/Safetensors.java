@@ -28,7 +28,7 @@ public record Safetensors(Map<String, String> metadata, Map<String, Tensor> tens
 
   /** The same content always gives the same bytes. */
   public byte[] toBytes() {
-    return DocumentWriter.write(metadata, tensors);
+    return SafetensorsWriter.write(metadata, tensors);
   }
 
   /**

@@ -12,7 +12,7 @@ import java.util.List;
  * @param data its elements in row-major order, little-endian
  */
 @PublicApi
-public record Tensor(Type type, int[] shape, ByteBuffer data) implements Elements {
+public record Tensor(Type type, int[] shape, ByteBuffer data) implements WritableTensor {
   /** The safetensors element types. Batches use the first five; input may have any. */
   public enum Type {
     I64(8),
@@ -78,7 +78,7 @@ public record Tensor(Type type, int[] shape, ByteBuffer data) implements Element
 
   /** The elements of some arrays, one after another, in the narrowest type that holds them. */
   public static Tensor joining(List<int[]> parts, int... shape) {
-    JoinedInts joined = JoinedInts.of(parts, shape);
+    ConcatenatedIntTensor joined = ConcatenatedIntTensor.of(parts, shape);
     Tensor tensor = allocate(joined.type(), shape);
     joined.writeTo(tensor.data);
     return tensor;

@@ -1,21 +1,21 @@
 package io.batchmill.diagnosis;
 
 import io.batchmill.adjacency.EdgeField;
-import io.batchmill.feed.Evidence;
-import io.batchmill.feed.Tally;
+import io.batchmill.counts.Counts;
+import io.batchmill.counts.DiagnosticCounts;
 import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
-import io.batchmill.graph.Schema;
 import java.util.List;
 import java.util.Optional;
 
-/** The part of a {@link Diagnosis} that is particular to graphs. */
+/** The part of a {@link FeedDiagnosis} that is particular to graphs. */
 final class GraphDiagnosis {
   private final GraphFeed feed;
   private final GraphSettings graph;
-  private final Diagnosis diagnosis;
+  private final FeedDiagnosis diagnosis;
 
-  GraphDiagnosis(GraphFeed feed, Diagnosis diagnosis) {
+  GraphDiagnosis(GraphFeed feed, FeedDiagnosis diagnosis) {
     this.feed = feed;
     this.graph = feed.graph();
     this.diagnosis = diagnosis;
@@ -34,12 +34,12 @@ final class GraphDiagnosis {
       judgeNeighbours();
     }
     if (diagnosis.ended()
-        && diagnosis.count(Tally.ACCEPTED) > 0
-        && diagnosis.count(Tally.BATCHED) + diagnosis.count(Tally.DROPPED) == 0) {
+        && diagnosis.count(Counts.ACCEPTED) > 0
+        && diagnosis.count(Counts.BATCHED) + diagnosis.count(Counts.DROPPED) == 0) {
       diagnosis.warn("no targets", "no add is a target, so there are no batches; check train-from");
     }
-    long wanted = diagnosis.count(Tally.BATCHED) * graph.negatives();
-    if (diagnosis.isEnough(diagnosis.count(Tally.BATCHES), Diagnosis.BATCHES_TO_JUDGE_BY)
+    long wanted = diagnosis.count(Counts.BATCHED) * graph.negatives();
+    if (diagnosis.isEnough(diagnosis.count(Counts.BATCHES), FeedDiagnosis.BATCHES_TO_JUDGE_BY)
         && 2 * diagnosis.count("missing_negatives") > wanted) {
       diagnosis.warn(
           "missing negatives",
@@ -63,7 +63,7 @@ final class GraphDiagnosis {
   }
 
   private void judgeNeighbours() {
-    Optional<Schema.Relation> oneWay = relationFromATypeWithoutInEdges();
+    Optional<GraphSchema.Relation> oneWay = relationFromATypeWithoutInEdges();
     if (oneWay.isPresent()) {
       diagnosis.warn(
           "no reverse",
@@ -71,11 +71,11 @@ final class GraphDiagnosis {
               + " relations.%s.reverse",
           graph.schema().nodeTypes().get(oneWay.get().srcType()),
           oneWay.get().name());
-    } else if (diagnosis.count(Evidence.UNTIMED) == 0 || !graph.isTemporal()) {
+    } else if (diagnosis.count(DiagnosticCounts.UNTIMED) == 0 || !graph.isTemporal()) {
       for (int hop = 0; hop < graph.fanouts().hops() && draws(hop); hop++) {
-        long batches = diagnosis.count(Evidence.batchesOfHop(hop));
-        if (diagnosis.isEnough(batches, Diagnosis.BATCHES_TO_JUDGE_BY)
-            && diagnosis.count(Evidence.edgesOfHop(hop)) == 0) {
+        long batches = diagnosis.count(DiagnosticCounts.batchesOfHop(hop));
+        if (diagnosis.isEnough(batches, FeedDiagnosis.BATCHES_TO_JUDGE_BY)
+            && diagnosis.count(DiagnosticCounts.edgesOfHop(hop)) == 0) {
           diagnosis.warn(
               "empty hop",
               "hop %d has no edge in any of %,d batches; %s",
@@ -104,8 +104,9 @@ final class GraphDiagnosis {
         : "visibility shows only earlier edges, so check the times and window, or set train-from";
   }
 
-  private Optional<Schema.Relation> relationFromATypeWithoutInEdges() {
-    List<Schema.Relation> relations = graph.undirected() ? List.of() : graph.schema().declared();
+  private Optional<GraphSchema.Relation> relationFromATypeWithoutInEdges() {
+    List<GraphSchema.Relation> relations =
+        graph.undirected() ? List.of() : graph.schema().declared();
     return relations.stream()
         .filter(
             relation ->

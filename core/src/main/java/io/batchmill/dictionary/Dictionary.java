@@ -3,7 +3,7 @@ package io.batchmill.dictionary;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.batchmill.batch.Note;
-import io.batchmill.state.Store;
+import io.batchmill.state.StateStore;
 import io.batchmill.state.TickBuffer;
 import io.batchmill.wire.StoredFormat;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -24,20 +24,20 @@ public final class Dictionary {
   private static final StoredFormat WAITING = new StoredFormat("waiting keys", 1);
   private static final int HEAP_BUDGET = 1 << 20;
 
-  private final List<Space> spaces;
-  private final Entries entries;
-  private final TickBuffer<Keys> waiting;
+  private final List<IdSpace> spaces;
+  private final DictionaryEntries entries;
+  private final TickBuffer<BlockKeys> waiting;
   private final int[] sizes;
   private final int[] nextIds;
   private final List<IntSet> taken = new ArrayList<>();
   private int published;
 
-  public Dictionary(List<Space> spaces, Store store) {
+  public Dictionary(List<IdSpace> spaces, StateStore store) {
     this.spaces = spaces;
-    this.entries = new Entries(spaces.stream().map(Space::name).toList(), store);
-    this.waiting = new TickBuffer<>(store, WAITING, "keys", Keys::read, HEAP_BUDGET);
+    this.entries = new DictionaryEntries(spaces.stream().map(IdSpace::name).toList(), store);
+    this.waiting = new TickBuffer<>(store, WAITING, "keys", BlockKeys::read, HEAP_BUDGET);
     this.sizes = new int[spaces.size()];
-    this.nextIds = spaces.stream().mapToInt(Space::firstId).toArray();
+    this.nextIds = spaces.stream().mapToInt(IdSpace::firstId).toArray();
     this.published = entries.size();
     spaces.forEach(space -> taken.add(new IntOpenHashSet(space.reserved())));
     for (int entry = 0; entry < entries.size(); entry++) {
@@ -75,12 +75,12 @@ public final class Dictionary {
             });
   }
 
-  public void add(Keys keys) {
+  public void add(BlockKeys keys) {
     waiting.add(keys.tick(), keys, keys.size());
   }
 
   /** Numbers the ticks up to the watermark. New entries are published ahead of their ids. */
-  public void close(long watermark, Consumer<Note> publish, Consumer<Ids> reply) {
+  public void close(long watermark, Consumer<Note> publish, Consumer<BlockIds> reply) {
     publishNew(publish);
     while (waiting.hasUpTo(watermark)) {
       long tick = waiting.firstTick();
@@ -101,17 +101,22 @@ public final class Dictionary {
               int entry = found[key];
               if (entry >= 0
                   && spaces.get(keys.spaces().getInt(key)).audience()
-                      == Space.Audience.READERS_AND_ROWS) {
+                      == IdSpace.Audience.READERS_AND_ROWS) {
                 names.put(ids[key], entries.key(entry));
               }
               if (entry >= firstAdded
-                  && keys.times().get(key) != Mentions.LOOKUP
+                  && keys.times().get(key) != KeyOccurrences.LOOKUP
                   && keys.positions().get(key) == firstPositions.getLong(entry - firstAdded)) {
                 added.add(key);
               }
             }
             reply.accept(
-                new Ids(tick, keys.block(), ids, added.toIntArray(), new Excerpt(sizesNow, names)));
+                new BlockIds(
+                    tick,
+                    keys.block(),
+                    ids,
+                    added.toIntArray(),
+                    new DictionarySlice(sizesNow, names)));
           });
       waiting.remove(tick);
     }
@@ -121,7 +126,7 @@ public final class Dictionary {
    * Finds the entries that were lacking, too. The ids are fetched in a loop of their own, to
    * overlap its cache misses.
    */
-  private int[] idsOf(Keys keys, int[] found) {
+  private int[] idsOf(BlockKeys keys, int[] found) {
     for (int key = 0; key < found.length; key++) {
       if (found[key] < 0) {
         found[key] = keys.findIn(entries.keys, key);
@@ -129,7 +134,7 @@ public final class Dictionary {
     }
     int[] ids = new int[found.length];
     for (int key = 0; key < found.length; key++) {
-      ids[key] = found[key] < 0 ? Ids.ABSENT : entries.id(found[key]);
+      ids[key] = found[key] < 0 ? BlockIds.ABSENT : entries.id(found[key]);
     }
     return ids;
   }
@@ -141,7 +146,7 @@ public final class Dictionary {
    */
   private Queue<int[]> addNewKeys(long tick, LongArrayList firstPositions) {
     Queue<int[]> known = new ArrayDeque<>();
-    Mentions unseen = new Mentions(0);
+    KeyOccurrences unseen = new KeyOccurrences(0);
     waiting.forEach(
         tick,
         keys -> {
@@ -149,7 +154,7 @@ public final class Dictionary {
           known.add(found);
           for (int key = 0; key < found.length; key++) {
             if (found[key] < 0
-                && keys.times().get(key) != Mentions.LOOKUP
+                && keys.times().get(key) != KeyOccurrences.LOOKUP
                 && hasRoom(keys.spaces().getInt(key))) {
               keys.addTo(unseen, key);
             }

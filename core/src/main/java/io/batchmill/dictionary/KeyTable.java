@@ -1,8 +1,8 @@
 package io.batchmill.dictionary;
 
-import io.batchmill.input.Limit;
+import io.batchmill.columnar.Column;
+import io.batchmill.input.FeedLimit;
 import io.batchmill.random.Seeds;
-import io.batchmill.wire.Column;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -118,8 +118,8 @@ final class KeyTable {
     if (slots[slot + 1] != 0) {
       return (int) slots[slot + 1] - 1;
     }
-    Limit.DICTIONARY_ENTRIES.check(size + 1L);
-    Limit.DICTIONARY_BYTES.check((long) starts[size] + to - from);
+    FeedLimit.DICTIONARY_ENTRIES.check(size + 1L);
+    FeedLimit.DICTIONARY_BYTES.check((long) starts[size] + to - from);
     int end = starts[size] + to - from;
     if (end > bytes.length) {
       bytes = ByteArrays.grow(bytes, end);

@@ -1,15 +1,16 @@
 package io.batchmill.feed;
 
-import io.batchmill.dictionary.Ids;
-import io.batchmill.dictionary.Space;
+import io.batchmill.block.RowBlock;
+import io.batchmill.block.RowBlockBuilder;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.BlockIds;
+import io.batchmill.dictionary.IdSpace;
 import io.batchmill.input.FieldNames;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.plan.Cutter;
-import io.batchmill.state.Store;
-import io.batchmill.window.BlockBuilder;
-import io.batchmill.window.Rows;
-import io.batchmill.wire.Table;
+import io.batchmill.state.StateStore;
 import java.io.Serializable;
 import java.util.List;
 
@@ -23,38 +24,38 @@ public interface Feed extends Serializable {
   FieldNames fieldNames();
 
   /** The dictionary's spaces, which keys name by their index here. */
-  List<Space> spaces();
+  List<IdSpace> idSpaces();
 
-  /** The number of columns in a block, those of {@link Rows} included. */
-  int columns();
+  /** The number of columns in a block, those of {@link RowBlock} included. */
+  int columnCount();
 
   /** The number of columns that hold a list per row. */
-  int lists();
+  int listColumnCount();
 
-  Reader newReader();
+  RowReader newReader();
 
   /** Turns records into rows, for one thread. */
-  interface Reader {
+  interface RowReader {
     /**
      * Adds the record's rows to the block, or leaves the block untouched and throws.
      *
      * @return false for a record that the settings leave out
      */
-    boolean read(Fields fields, BlockBuilder block, Tally tally) throws Rejection;
+    boolean read(Fields fields, RowBlockBuilder block, Counts counts) throws Rejection;
   }
 
   /** Replaces a block's key indexes by their ids. */
-  Table resolve(Table block, Ids ids, Tally tally);
+  Table replaceKeysWithIds(Table block, BlockIds ids, Counts counts);
 
   /** Opens the feed's one preparer, which may keep a memory of earlier panes in the store. */
-  default Preparer newPreparer(Store memory) {
-    return (pane, tally) -> pane.table();
+  default PanePreparer newPreparer(StateStore memory) {
+    return (pane, counts) -> pane.table();
   }
 
   /** Sees each pane once, in order. */
-  interface Preparer {
+  interface PanePreparer {
     /** The rows to make batches of, from all the rows of a pane in input order. */
-    Table prepare(Rows pane, Tally tally);
+    Table prepare(RowBlock pane, Counts counts);
 
     /** Writes what has changed to the store, for a checkpoint. */
     default void save() {}

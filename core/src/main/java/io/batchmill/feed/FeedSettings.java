@@ -1,6 +1,6 @@
 package io.batchmill.feed;
 
-import io.batchmill.input.TimeSpelling;
+import io.batchmill.input.TimestampUnit;
 import io.batchmill.kernel.KernelChoice;
 import io.batchmill.random.Seeds;
 import io.batchmill.window.Windows;
@@ -12,7 +12,7 @@ public record FeedSettings(
     long seed,
     KernelChoice kernels,
     Windows windows,
-    TimeSpelling times,
+    TimestampUnit timeUnit,
     int batchSize,
     boolean shuffle,
     Remainder remainder,
@@ -27,12 +27,12 @@ public record FeedSettings(
   }
 
   /** The root of all randomness in one pane. */
-  public long paneKey(long tick) {
+  public long paneSeed(long tick) {
     return Seeds.derive(Seeds.derive(seed, name), tick);
   }
 
   /** Leaves the feed's name out, so that two feeds of the same data agree on its splits. */
-  public long splitKey() {
+  public long splitSeed() {
     return Seeds.derive(seed, "splits");
   }
 }

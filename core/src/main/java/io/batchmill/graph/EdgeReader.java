@@ -3,34 +3,34 @@ package io.batchmill.graph;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.batchmill.adjacency.EdgeField;
-import io.batchmill.adjacency.Updates;
-import io.batchmill.dictionary.Space;
+import io.batchmill.adjacency.EdgeUpdates;
+import io.batchmill.block.RowBlock;
+import io.batchmill.block.RowBlockBuilder;
+import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.IdSpace;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.feed.Splits;
-import io.batchmill.feed.Tally;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.Warning;
 import io.batchmill.random.Seeds;
-import io.batchmill.window.BlockBuilder;
-import io.batchmill.window.Rows;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a record, and makes it a row of {@link Edges}. */
-final class EdgeReader implements Feed.Reader {
-  private static final byte[] DEFAULT_RELATION = Schema.DEFAULT_RELATION.getBytes(UTF_8);
+/** Checks a record, and makes it a row of {@link EdgeColumns}. */
+final class EdgeReader implements Feed.RowReader {
+  private static final byte[] DEFAULT_RELATION = GraphSchema.DEFAULT_RELATION.getBytes(UTF_8);
   private static final int RELATION_SPACE = 0;
   private static final int FIRST_NODE_SPACE = 1;
 
   private final GraphSettings graph;
-  private final Schema schema;
+  private final GraphSchema schema;
   private final Splits splits;
-  private final long splitKey;
+  private final long splitSeed;
   private final long[] typeKeys;
   private final Map<String, Integer> relationIds = new LinkedHashMap<>();
   private final boolean dense;
@@ -45,9 +45,9 @@ final class EdgeReader implements Feed.Reader {
     this.graph = graph;
     this.schema = graph.schema();
     this.splits = settings.splits();
-    this.splitKey = settings.splitKey();
+    this.splitSeed = settings.splitSeed();
     this.typeKeys =
-        schema.nodeTypes().stream().mapToLong(type -> Seeds.derive(splitKey, type)).toArray();
+        schema.nodeTypes().stream().mapToLong(type -> Seeds.derive(splitSeed, type)).toArray();
     this.dense = graph.nodeIds() == GraphSettings.NodeIds.DENSE;
     this.readsWeights =
         graph.strategy() == GraphSettings.Strategy.WEIGHTED
@@ -60,36 +60,40 @@ final class EdgeReader implements Feed.Reader {
   }
 
   @Override
-  public boolean read(Fields fields, BlockBuilder block, Tally tally) throws Rejection {
+  public boolean read(Fields fields, RowBlockBuilder block, Counts counts) throws Rejection {
     String name = fields.text("relation");
     int relation = relationIds.isEmpty() ? 0 : declaredRelation(name, fields);
-    End src = end(fields, "src", schema.srcType(relation), tally);
-    End dst = end(fields, "dst", schema.dstType(relation), tally);
+    End src = end(fields, "src", schema.srcType(relation), counts);
+    End dst = end(fields, "dst", schema.dstType(relation), counts);
     boolean adds = adds(fields.text("op"));
     String id = fields.text("id");
-    block.set(Edges.ID, id == null ? block.position() : edgeId(id));
+    block.set(EdgeColumns.ID, id == null ? block.position() : edgeId(id));
     block.set(
-        Edges.WEIGHT,
+        EdgeColumns.WEIGHT,
         readsWeights && adds ? Float.floatToIntBits(weight(fields.text("weight"))) : 0);
 
     block.set(
-        Edges.OPERATION, adds ? Updates.ADD : id == null ? Updates.DELETE : Updates.DELETE_BY_ID);
+        EdgeColumns.OPERATION,
+        adds ? EdgeUpdates.ADD : id == null ? EdgeUpdates.DELETE : EdgeUpdates.DELETE_BY_ID);
     block.set(
-        Edges.RELATION,
+        EdgeColumns.RELATION,
         relationIds.isEmpty()
             ? block.key(
-                RELATION_SPACE, name == null ? DEFAULT_RELATION : Space.key("relation", name), adds)
+                RELATION_SPACE,
+                name == null ? DEFAULT_RELATION : IdSpace.key("relation", name),
+                adds)
             : relation);
-    block.set(Edges.SRC, src.id());
-    block.set(Edges.DST, dst.id());
+    block.set(EdgeColumns.SRC, src.id());
+    block.set(EdgeColumns.DST, dst.id());
     if (graph.numbersNodes()) {
-      block.set(Edges.SRC_ORDINAL, key(block, src, adds));
-      block.set(Edges.DST_ORDINAL, key(block, dst, adds));
+      block.set(EdgeColumns.SRC_ORDINAL, key(block, src, adds));
+      block.set(EdgeColumns.DST_ORDINAL, key(block, dst, adds));
     }
     if (splits.names().size() > 1) {
       long one = hash(src);
       long other = hash(dst);
-      block.set(Rows.SPLIT, splits.of(Seeds.derive(Math.min(one, other), Math.max(one, other))));
+      block.set(
+          RowBlock.SPLIT, splits.of(Seeds.derive(Math.min(one, other), Math.max(one, other))));
     }
     block.endRow();
     return true;
@@ -99,13 +103,13 @@ final class EdgeReader implements Feed.Reader {
     if (name == null && relationIds.size() == 1) {
       return relationIds.values().iterator().next();
     }
-    Integer id = relationIds.get(name == null ? Schema.DEFAULT_RELATION : name);
+    Integer id = relationIds.get(name == null ? GraphSchema.DEFAULT_RELATION : name);
     if (id != null) {
       return id;
     } else if (name == null) {
       throw fields.missing("relation");
     }
-    for (Schema.Relation relation : schema.declared()) {
+    for (GraphSchema.Relation relation : schema.declared()) {
       if (relation.name().equals(name)) {
         throw new Rejection(
             "the relation "
@@ -122,19 +126,19 @@ final class EdgeReader implements Feed.Reader {
             + Rejection.quote(String.join(", ", relationIds.keySet())));
   }
 
-  private End end(Fields fields, String field, int type, Tally tally) throws Rejection {
+  private End end(Fields fields, String field, int type, Counts counts) throws Rejection {
     if (dense) {
       String key = fields.required(field);
       if (!sawFloatKey && Numbers.isIntegerAsFloat(key)) {
         sawFloatKey = true;
-        tally.warn(
+        counts.warn(
             new Warning(
                 "float-keys",
                 ("'%s' is %s, and dense keys are text, so 1 and 1.0 are different nodes; save the"
                         + " ids as integers, or set node-ids: as-is")
                     .formatted(field, Rejection.quote(key))));
       }
-      return new End(type, 0, Space.key(field, key));
+      return new End(type, 0, IdSpace.key(field, key));
     }
     try {
       return new End(type, fields.integer(field), null);
@@ -177,7 +181,7 @@ final class EdgeReader implements Feed.Reader {
     return weight;
   }
 
-  private int key(BlockBuilder block, End end, boolean adds) {
+  private int key(RowBlockBuilder block, End end, boolean adds) {
     byte[] bytes = end.text() != null ? end.text() : idBytes.putLong(0, end.id()).array();
     return block.key(FIRST_NODE_SPACE + end.type(), bytes, adds);
   }

@@ -1,18 +1,17 @@
 package io.batchmill.graph;
 
-import io.batchmill.adjacency.Updates;
-import io.batchmill.dictionary.Ids;
-import io.batchmill.dictionary.Space;
+import io.batchmill.adjacency.EdgeUpdates;
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.BlockIds;
+import io.batchmill.dictionary.IdSpace;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
-import io.batchmill.feed.Tally;
+import io.batchmill.input.FeedLimit;
 import io.batchmill.input.FieldNames;
-import io.batchmill.input.Limit;
-import io.batchmill.state.Store;
-import io.batchmill.window.Rows;
-import io.batchmill.wire.Column;
-import io.batchmill.wire.Table;
-import java.io.Reader;
+import io.batchmill.state.StateStore;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -37,80 +36,86 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
 
   /** The relations, then each node type if nodes are numbered. */
   @Override
-  public List<Space> spaces() {
+  public List<IdSpace> idSpaces() {
     Map<String, Integer> declared = new LinkedHashMap<>();
     graph.schema().declared().forEach(relation -> declared.put(relation.name(), declared.size()));
-    List<Space> spaces =
+    List<IdSpace> spaces =
         new ArrayList<>(
-            List.of(Space.unlimited(RELATION_SPACE, Space.Audience.READERS_AND_ROWS, declared)));
+            List.of(
+                IdSpace.unlimited(RELATION_SPACE, IdSpace.Audience.READERS_AND_ROWS, declared)));
     for (int type = 0; graph.numbersNodes() && type < graph.schema().nodeTypes().size(); type++) {
       String name = graph.nodeSpace(type);
       spaces.add(
-          Space.unlimited(
+          IdSpace.unlimited(
               name,
               graph.nodeIds() == GraphSettings.NodeIds.DENSE
-                  ? Space.Audience.READERS
-                  : Space.Audience.NONE,
+                  ? IdSpace.Audience.READERS
+                  : IdSpace.Audience.NONE,
               Map.of()));
     }
     return spaces;
   }
 
   @Override
-  public int columns() {
-    return Edges.COLUMNS;
+  public int columnCount() {
+    return EdgeColumns.COLUMNS;
   }
 
   @Override
-  public int lists() {
+  public int listColumnCount() {
     return 0;
   }
 
   @Override
-  public Reader newReader() {
+  public RowReader newReader() {
     return new EdgeReader(settings, graph);
   }
 
   /** A delete that names an unknown relation or node has nothing to remove, and ends here. */
   @Override
-  public Table resolve(Table block, Ids ids, Tally tally) {
-    Limit.RELATIONS.check(ids.excerpt().size(RELATION_SPACE));
+  public Table replaceKeysWithIds(Table block, BlockIds ids, Counts counts) {
+    FeedLimit.RELATIONS.check(ids.dictionary().size(RELATION_SPACE));
     Table edges = block;
     if (graph.schema().declared().isEmpty()) {
-      edges = edges.with(Edges.RELATION, ids.of(block.column(Edges.RELATION)));
+      edges = edges.with(EdgeColumns.RELATION, ids.of(block.column(EdgeColumns.RELATION)));
     }
     if (graph.numbersNodes()) {
       edges =
           edges
-              .with(Edges.INTRODUCES, introductions(block, ids))
-              .with(Edges.SRC_ORDINAL, ids.of(block.column(Edges.SRC_ORDINAL)))
-              .with(Edges.DST_ORDINAL, ids.of(block.column(Edges.DST_ORDINAL)));
+              .with(EdgeColumns.INTRODUCES, introductions(block, ids))
+              .with(EdgeColumns.SRC_ORDINAL, ids.of(block.column(EdgeColumns.SRC_ORDINAL)))
+              .with(EdgeColumns.DST_ORDINAL, ids.of(block.column(EdgeColumns.DST_ORDINAL)));
     }
     if (graph.nodeIds() == GraphSettings.NodeIds.DENSE) {
       edges =
           edges
-              .with(Edges.SRC, edges.column(Edges.SRC_ORDINAL))
-              .with(Edges.DST, edges.column(Edges.DST_ORDINAL));
+              .with(EdgeColumns.SRC, edges.column(EdgeColumns.SRC_ORDINAL))
+              .with(EdgeColumns.DST, edges.column(EdgeColumns.DST_ORDINAL));
     }
-    for (int numbered : new int[] {Edges.RELATION, Edges.SRC_ORDINAL, Edges.DST_ORDINAL}) {
+    for (int numbered :
+        new int[] {EdgeColumns.RELATION, EdgeColumns.SRC_ORDINAL, EdgeColumns.DST_ORDINAL}) {
       edges =
-          edges.column(numbered).min() == Ids.ABSENT
-              ? edges.where(numbered, id -> id != Ids.ABSENT)
+          edges.column(numbered).min() == BlockIds.ABSENT
+              ? edges.where(numbered, id -> id != BlockIds.ABSENT)
               : edges;
     }
     return edges;
   }
 
-  private static Column introductions(Table block, Ids ids) {
+  private static Column introductions(Table block, BlockIds ids) {
     BitSet unintroduced = new BitSet(ids.ids().length);
     Arrays.stream(ids.added()).forEach(unintroduced::set);
     int[] flags = new int[block.size()];
-    for (int row : unintroduced.isEmpty() ? new int[0] : Rows.inputOrder(block)) {
-      if (block.column(Edges.OPERATION).get(row) == Updates.ADD) {
+    for (int row : unintroduced.isEmpty() ? new int[0] : RowBlock.inputOrder(block)) {
+      if (block.column(EdgeColumns.OPERATION).get(row) == EdgeUpdates.ADD) {
         flags[row] |=
-            take(unintroduced, block.column(Edges.SRC_ORDINAL).getInt(row)) ? Edges.NEW_SRC : 0;
+            take(unintroduced, block.column(EdgeColumns.SRC_ORDINAL).getInt(row))
+                ? EdgeColumns.NEW_SRC
+                : 0;
         flags[row] |=
-            take(unintroduced, block.column(Edges.DST_ORDINAL).getInt(row)) ? Edges.NEW_DST : 0;
+            take(unintroduced, block.column(EdgeColumns.DST_ORDINAL).getInt(row))
+                ? EdgeColumns.NEW_DST
+                : 0;
       }
     }
     return Column.of(flags);
@@ -126,28 +131,30 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
 
   /** The rows that the planner needs, without the columns that only updates do. */
   public Table targets(Table edges) {
-    Table adds = edges.where(Edges.OPERATION, operation -> operation == Updates.ADD);
+    Table adds = edges.where(EdgeColumns.OPERATION, operation -> operation == EdgeUpdates.ADD);
     Table rows;
     if (graph.timesNegatives()) {
-      Column times = adds.column(Rows.TIME);
-      Column flags = adds.column(Edges.INTRODUCES);
+      Column times = adds.column(RowBlock.TIME);
+      Column flags = adds.column(EdgeColumns.INTRODUCES);
       Column marked =
           Column.of(
               adds.size(),
-              row -> flags.get(row) | (times.get(row) < graph.trainFrom() ? Edges.NO_TARGET : 0));
+              row ->
+                  flags.get(row)
+                      | (times.get(row) < graph.trainFrom() ? EdgeColumns.NO_TARGET : 0));
       rows =
-          adds.with(Edges.INTRODUCES, marked)
-              .where(Edges.INTRODUCES, marks -> marks != Edges.NO_TARGET);
+          adds.with(EdgeColumns.INTRODUCES, marked)
+              .where(EdgeColumns.INTRODUCES, marks -> marks != EdgeColumns.NO_TARGET);
     } else {
-      rows = adds.where(Rows.TIME, time -> time >= graph.trainFrom());
-      rows = rows.with(Edges.LATER_NODES, Column.constant(rows.size(), 0));
+      rows = adds.where(RowBlock.TIME, time -> time >= graph.trainFrom());
+      rows = rows.with(EdgeColumns.LATER_NODES, Column.constant(rows.size(), 0));
     }
     Column unused = Column.constant(rows.size(), 0);
-    return rows.with(Edges.WEIGHT, unused).with(Edges.DST_ORDINAL, unused);
+    return rows.with(EdgeColumns.WEIGHT, unused).with(EdgeColumns.DST_ORDINAL, unused);
   }
 
   @Override
-  public Preparer newPreparer(Store memory) {
+  public PanePreparer newPreparer(StateStore memory) {
     return graph.timesNegatives()
         ? new NodeAppearances(graph, memory)
         : Feed.super.newPreparer(memory);

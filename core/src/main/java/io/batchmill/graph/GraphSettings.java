@@ -1,22 +1,22 @@
 package io.batchmill.graph;
 
+import io.batchmill.adjacency.AdjacencySettings;
 import io.batchmill.adjacency.EdgeField;
-import io.batchmill.adjacency.Rules;
 import java.io.Serializable;
 import java.util.Set;
 
 /**
  * The settings of a graph feed.
  *
- * @param retention in milliseconds, or {@link Rules#FOREVER}
+ * @param retention in milliseconds, or {@link AdjacencySettings#FOREVER}
  * @param trainFrom the earliest time of a target
  */
 public record GraphSettings(
-    Schema schema,
+    GraphSchema schema,
     Fanouts fanouts,
     boolean undirected,
     NodeIds nodeIds,
-    Rules.Duplicates duplicates,
+    AdjacencySettings.Duplicates duplicates,
     Exclude exclude,
     int negatives,
     Strategy strategy,

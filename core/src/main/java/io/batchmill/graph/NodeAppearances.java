@@ -1,12 +1,12 @@
 package io.batchmill.graph;
 
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.Counts;
 import io.batchmill.feed.Feed;
-import io.batchmill.feed.Tally;
-import io.batchmill.state.Store;
-import io.batchmill.window.Rows;
-import io.batchmill.wire.Column;
+import io.batchmill.state.StateStore;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Table;
 import io.batchmill.wire.WireReader;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.List;
@@ -18,12 +18,12 @@ import java.util.stream.Stream;
  * Nodes are numbered in order of appearance, so its negatives are drawn from the numbers before
  * those.
  */
-final class NodeAppearances implements Feed.Preparer {
+final class NodeAppearances implements Feed.PanePreparer {
   private static final StoredFormat FORMAT = new StoredFormat("node appearances", 1);
   private static final int PAGE_NODES = 1 << 16;
 
   private final GraphSettings graph;
-  private final Store store;
+  private final StateStore store;
 
   /** By node type, then by node number. They never descend. */
   private final List<LongArrayList> times;
@@ -31,7 +31,7 @@ final class NodeAppearances implements Feed.Preparer {
   private final int[] saved;
   private int pages;
 
-  NodeAppearances(GraphSettings graph, Store store) {
+  NodeAppearances(GraphSettings graph, StateStore store) {
     this.graph = graph;
     this.store = store;
     this.times =
@@ -47,37 +47,38 @@ final class NodeAppearances implements Feed.Preparer {
   }
 
   @Override
-  public Table prepare(Rows pane, Tally tally) {
+  public Table prepare(RowBlock pane, Counts counts) {
     remember(pane);
-    Table targets = pane.table().where(Edges.INTRODUCES, marks -> (marks & Edges.NO_TARGET) == 0);
-    Column relations = targets.column(Edges.RELATION);
-    Column targetTimes = targets.column(Rows.TIME);
+    Table targets =
+        pane.table().where(EdgeColumns.INTRODUCES, marks -> (marks & EdgeColumns.NO_TARGET) == 0);
+    Column relations = targets.column(EdgeColumns.RELATION);
+    Column targetTimes = targets.column(RowBlock.TIME);
     return targets.with(
-        Edges.LATER_NODES,
+        EdgeColumns.LATER_NODES,
         Column.of(
             targets.size(),
             row ->
                 countAfter(graph.schema().dstType(relations.getInt(row)), targetTimes.get(row))));
   }
 
-  private void remember(Rows pane) {
+  private void remember(RowBlock pane) {
     Table rows = pane.table();
     List<LongArrayList> introduced =
         Stream.generate(LongArrayList::new).limit(times.size()).toList();
     for (int row = 0; row < rows.size(); row++) {
-      int marks = rows.column(Edges.INTRODUCES).getInt(row);
-      int relation = rows.column(Edges.RELATION).getInt(row);
-      long time = rows.column(Rows.TIME).get(row);
-      if ((marks & Edges.NEW_SRC) != 0) {
+      int marks = rows.column(EdgeColumns.INTRODUCES).getInt(row);
+      int relation = rows.column(EdgeColumns.RELATION).getInt(row);
+      long time = rows.column(RowBlock.TIME).get(row);
+      if ((marks & EdgeColumns.NEW_SRC) != 0) {
         introduced.get(graph.schema().srcType(relation)).add(time);
       }
-      if ((marks & Edges.NEW_DST) != 0) {
+      if ((marks & EdgeColumns.NEW_DST) != 0) {
         introduced.get(graph.schema().dstType(relation)).add(time);
       }
     }
     for (int type = 0; type < times.size(); type++) {
       // State of format 1 has nodes without times. They count as having appeared.
-      int before = pane.excerpt().size(graph.nodeSpace(type)) - introduced.get(type).size();
+      int before = pane.dictionary().size(graph.nodeSpace(type)) - introduced.get(type).size();
       while (times.get(type).size() < before) {
         append(type, Long.MIN_VALUE);
       }

@@ -7,29 +7,29 @@ import org.jspecify.annotations.Nullable;
  * Sends the calls that a device is faster at to it for as long as it works, and all others to the
  * CPU.
  */
-final class AutoKernels extends RoutedKernels {
+final class AutoKernels extends DelegatingKernels {
   private static final System.Logger LOG = System.getLogger(AutoKernels.class.getName());
 
-  private final KernelWatch watch;
+  private final KernelListener listener;
   private final Kernels cpu;
-  private final BreakEven breakEven;
+  private final BreakEvenSizes breakEven;
   private @Nullable Kernels device;
   private String whyCpu = "the device was closed";
 
-  private AutoKernels(Kernels device, BreakEven breakEven, KernelWatch watch) {
-    this.watch = watch;
-    this.cpu = new WatchedKernels(KernelChoice.CPU, new CpuKernels(), watch);
-    this.device = new WatchedKernels(KernelChoice.TORNADO, device, watch);
+  private AutoKernels(Kernels device, BreakEvenSizes breakEven, KernelListener listener) {
+    this.listener = listener;
+    this.cpu = new InstrumentedKernels(KernelChoice.CPU, new CpuKernels(), listener);
+    this.device = new InstrumentedKernels(KernelChoice.TORNADO, device, listener);
     this.breakEven = breakEven;
   }
 
-  static Kernels on(Kernels device, BreakEven breakEven, KernelWatch watch) {
-    return new AutoKernels(device, breakEven, watch);
+  static Kernels on(Kernels device, BreakEvenSizes breakEven, KernelListener listener) {
+    return new AutoKernels(device, breakEven, listener);
   }
 
   /** With nothing to choose, calls take the very path that {@code kernels: cpu} gives them. */
-  static Kernels onCpu(String reason, KernelWatch watch) {
-    return new WatchedKernels(cpuName(reason), KernelChoice.CPU, new CpuKernels(), watch);
+  static Kernels onCpu(String reason, KernelListener listener) {
+    return new InstrumentedKernels(cpuName(reason), KernelChoice.CPU, new CpuKernels(), listener);
   }
 
   private static String cpuName(String reason) {
@@ -55,7 +55,7 @@ final class AutoKernels extends RoutedKernels {
       call.accept(cpu);
       whyCpu = chosen.name() + " failed: " + e.getMessage();
       LOG.log(System.Logger.Level.WARNING, "Kernels continue on the cpu, because " + whyCpu);
-      watch.deviceFailed();
+      listener.deviceFailed();
       close();
     }
   }

@@ -7,7 +7,7 @@ import java.util.Arrays;
 public final class CpuKernels implements Kernels {
   private static final int FEWEST_ABREAST = 64;
 
-  private final BitFilter filter = new BitFilter();
+  private final BloomFilter filter = new BloomFilter();
 
   @Override
   public String name() {
@@ -23,14 +23,14 @@ public final class CpuKernels implements Kernels {
 
   @Override
   public void draw(long[] keys, int[] degrees, int[] starts, int rows, int[] ranks) {
-    RowsAbreast abreast = null;
+    VectorizedDraw abreast = null;
     for (int row = 0; row < rows; row++) {
       int start = starts[row];
       int length = starts[row + 1] - start;
       int degree = degrees[row];
       if (KernelBodies.drawsWholeRow(degree, length)) {
         if (abreast == null && rows >= FEWEST_ABREAST) {
-          abreast = new RowsAbreast(length, ranks);
+          abreast = new VectorizedDraw(length, ranks);
         }
         if (abreast != null && abreast.length() == length) {
           abreast.add(keys[row], degree, start);
@@ -67,7 +67,7 @@ public final class CpuKernels implements Kernels {
       }
       int start = starts[row];
       int end = starts[row + 1];
-      if (BitFilter.paysOff(end - start, to - from)) {
+      if (BloomFilter.paysOff(end - start, to - from)) {
         excludeFiltered(values, start, end, hidden, from, to, keep);
       } else {
         for (int i = start; i < end; i++) {

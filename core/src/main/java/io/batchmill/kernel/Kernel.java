@@ -1,7 +1,7 @@
 package io.batchmill.kernel;
 
-import io.batchmill.wire.Order;
-import io.batchmill.wire.Ragged;
+import io.batchmill.columnar.IndexSort;
+import io.batchmill.columnar.ListColumn;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -18,16 +18,16 @@ public enum Kernel {
   private static final int HIDDEN = 2_000;
 
   /** A call whose input is made once. */
-  public record Trial(Consumer<Kernels> call, IntSupplier hashOfOutput) {}
+  public record Workload(Consumer<Kernels> call, IntSupplier hashOfOutput) {}
 
-  public Trial trial(int elements) {
+  public Workload trial(int elements) {
     SplittableRandom random = new SplittableRandom(1);
     int rows = elements / ROW;
     if (this == EXCLUDE) {
       long[] values = random.longs(elements, 0, 1 << 24).toArray();
       long[] hidden = random.longs(HIDDEN, 0, 1 << 24).sorted().toArray();
       byte[] keep = new byte[elements];
-      return new Trial(
+      return new Workload(
           kernels ->
               kernels.exclude(
                   values,
@@ -42,16 +42,16 @@ public enum Kernel {
     int[] out = new int[elements];
     IntSupplier hash = () -> Arrays.hashCode(out);
     if (this == SHUFFLE) {
-      return new Trial(kernels -> kernels.shuffle(1, elements, out), hash);
+      return new Workload(kernels -> kernels.shuffle(1, elements, out), hash);
     }
     if (this == DRAW) {
       long[] keys = random.longs(rows).toArray();
       int[] degrees = random.ints(rows, ROW + 1, 1000).toArray();
-      int[] starts = Ragged.starts(rows, row -> ROW);
-      return new Trial(kernels -> kernels.draw(keys, degrees, starts, rows, out), hash);
+      int[] starts = ListColumn.starts(rows, row -> ROW);
+      return new Workload(kernels -> kernels.draw(keys, degrees, starts, rows, out), hash);
     }
-    int[] starts = Ragged.starts(rows, row -> 1 + row % ROW);
-    int[] tokens = Order.identity(starts[rows]);
-    return new Trial(kernels -> kernels.pad(tokens, starts, rows, ROW, 0, -1, false, out), hash);
+    int[] starts = ListColumn.starts(rows, row -> 1 + row % ROW);
+    int[] tokens = IndexSort.identity(starts[rows]);
+    return new Workload(kernels -> kernels.pad(tokens, starts, rows, ROW, 0, -1, false, out), hash);
   }
 }

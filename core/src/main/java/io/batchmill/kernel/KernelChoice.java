@@ -15,10 +15,10 @@ public enum KernelChoice {
   /** TornadoVM for every call, on an accelerator if there is one and else on its first device. */
   TORNADO;
 
-  private static final Devices DEVICES =
-      new Devices(
+  private static final DeviceSelector DEVICES =
+      new DeviceSelector(
           ProviderLoader::load,
-          device -> BreakEven.measure(new CpuKernels(), device, System::nanoTime));
+          device -> BreakEvenSizes.measure(new CpuKernels(), device, System::nanoTime));
 
   /**
    * Opens kernels for one thread. Any thread may call this; only the first use of a device is slow.
@@ -26,14 +26,14 @@ public enum KernelChoice {
    * @throws KernelsUnavailableException if this is {@link #TORNADO} and it cannot run here
    */
   public Kernels open() {
-    return open(KernelWatch.NOBODY);
+    return open(KernelListener.NOBODY);
   }
 
-  Kernels open(KernelWatch watch) {
+  Kernels open(KernelListener listener) {
     return switch (this) {
-      case AUTO -> DEVICES.openAuto(watch);
-      case CPU -> new WatchedKernels(this, new CpuKernels(), watch);
-      case TORNADO -> new WatchedKernels(this, DEVICES.openBest(), watch);
+      case AUTO -> DEVICES.openAuto(listener);
+      case CPU -> new InstrumentedKernels(this, new CpuKernels(), listener);
+      case TORNADO -> new InstrumentedKernels(this, DEVICES.openBest(), listener);
     };
   }
 

@@ -22,7 +22,7 @@ public enum Balance {
   }
 
   /** The samples of the balanced classes, ascending, each as often as it is used. */
-  int[] apply(Map<Integer, int[]> classes, int target, Draw draw) {
+  int[] apply(Map<Integer, int[]> classes, int target, SampleChooser draw) {
     IntArrayList chosen = new IntArrayList();
     classes.forEach(
         (label, members) -> {

@@ -1,9 +1,9 @@
 package io.batchmill.labelled;
 
 import io.batchmill.PublicApi;
+import io.batchmill.columnar.Table;
 import io.batchmill.feed.Splits;
 import io.batchmill.plan.Cutter;
-import io.batchmill.wire.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -50,7 +50,7 @@ public final class Dataset<T> {
       if (label == null) {
         throw new IllegalArgumentException("sample " + entries.size() + " has no label");
       }
-      entries.add(new Entry<>(sample, label.toString(), entries.size() + 1L, Families.NO_KEY));
+      entries.add(new Entry<>(sample, label.toString(), entries.size() + 1L, LinkedSamples.NO_KEY));
     }
     return new Dataset<>(entries.stream());
   }
@@ -62,7 +62,7 @@ public final class Dataset<T> {
             .map(
                 entry -> {
                   Object group = groupOf.apply(entry.sample);
-                  long key = Families.key("group", group == null ? null : group.toString());
+                  long key = LinkedSamples.key("group", group == null ? null : group.toString());
                   return new Entry<>(entry.sample, entry.label, entry.id, key);
                 }));
   }
@@ -116,7 +116,7 @@ public final class Dataset<T> {
     if (most < 0) {
       throw new IllegalArgumentException("cannot clip to " + most + " samples");
     }
-    return select(Draw.IN_ORDER.clip(most, size()));
+    return select(SampleChooser.IN_ORDER.clip(most, size()));
   }
 
   /** Classes of one size. Samples keep their order, and repeats follow their original. */
@@ -155,13 +155,16 @@ public final class Dataset<T> {
       throw new IllegalArgumentException(
           "the shares must be from 0 to 1 and add up to 1, unlike " + shares);
     }
-    Quotas quotas =
-        new Quotas(new Splits(names, shares.stream().map(share -> share / sum).toList()));
+    ClassQuotas quotas =
+        new ClassQuotas(new Splits(names, shares.stream().map(share -> share / sum).toList()));
     long[] ids = entries.stream().mapToLong(Entry::id).toArray();
     long[] groups = entries.stream().mapToLong(Entry::group).toArray();
     int[] splits =
         new Stratifier(quotas)
-            .split(labelIds(), Families.of(ids, groups, key -> Families.FREE), draw(seed, "split"));
+            .split(
+                labelIds(),
+                LinkedSamples.of(ids, groups, key -> LinkedSamples.FREE),
+                draw(seed, "split"));
     Map<Integer, int[]> members =
         Table.group(IntStream.range(0, size()).toArray(), sample -> splits[sample]);
     Map<String, Dataset<T>> parts = new LinkedHashMap<>();
@@ -198,7 +201,7 @@ public final class Dataset<T> {
     return new Dataset<>(Arrays.stream(indexes).mapToObj(entries::get));
   }
 
-  private static Draw draw(long seed, String purpose) {
-    return new Draw(true, seed).of(purpose);
+  private static SampleChooser draw(long seed, String purpose) {
+    return new SampleChooser(true, seed).of(purpose);
   }
 }

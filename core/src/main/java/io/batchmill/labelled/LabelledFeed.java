@@ -1,16 +1,15 @@
 package io.batchmill.labelled;
 
-import io.batchmill.dictionary.Ids;
-import io.batchmill.dictionary.Space;
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.BlockIds;
+import io.batchmill.dictionary.IdSpace;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
-import io.batchmill.feed.Tally;
+import io.batchmill.input.FeedLimit;
 import io.batchmill.input.FieldNames;
-import io.batchmill.input.Limit;
-import io.batchmill.state.Store;
-import io.batchmill.window.Rows;
-import io.batchmill.wire.Table;
-import java.io.Reader;
+import io.batchmill.state.StateStore;
 import java.util.List;
 import java.util.Map;
 
@@ -18,12 +17,12 @@ import java.util.Map;
 public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) implements Feed {
   private static final String LABEL_SPACE = "label";
 
-  static final int LABEL = Rows.OWN;
-  static final int ID_KEY = Rows.OWN + 1;
-  static final int GROUP_KEY = Rows.OWN + 2;
+  static final int LABEL = RowBlock.FIRST_FEED_COLUMN;
+  static final int ID_KEY = RowBlock.FIRST_FEED_COLUMN + 1;
+  static final int GROUP_KEY = RowBlock.FIRST_FEED_COLUMN + 2;
 
   /** 1 from the first pane with a payload on, so that batches do not differ in their metadata. */
-  static final int WITH_PAYLOADS = Rows.OWN + 3;
+  static final int WITH_PAYLOADS = RowBlock.FIRST_FEED_COLUMN + 3;
 
   /** The lists: the bits of floats, and two of {@link PackedJson}, which are empty if absent. */
   static final int FEATURES = 0;
@@ -43,40 +42,40 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
   }
 
   @Override
-  public List<Space> spaces() {
-    return List.of(Space.unlimited(LABEL_SPACE, Space.Audience.READERS_AND_ROWS, Map.of()));
+  public List<IdSpace> idSpaces() {
+    return List.of(IdSpace.unlimited(LABEL_SPACE, IdSpace.Audience.READERS_AND_ROWS, Map.of()));
   }
 
   @Override
-  public int columns() {
+  public int columnCount() {
     return WITH_PAYLOADS + 1;
   }
 
   @Override
-  public int lists() {
+  public int listColumnCount() {
     return PAYLOAD + 1;
   }
 
   @Override
-  public Reader newReader() {
+  public RowReader newReader() {
     return new SampleReader(settings.batchSize(), labelled);
   }
 
   @Override
-  public Table resolve(Table block, Ids ids, Tally tally) {
-    Limit.CLASSES.check(ids.excerpt().size(LABEL_SPACE));
+  public Table replaceKeysWithIds(Table block, BlockIds ids, Counts counts) {
+    FeedLimit.CLASSES.check(ids.dictionary().size(LABEL_SPACE));
     return block.with(LABEL, ids.of(block.column(LABEL)));
   }
 
   @Override
-  public Preparer newPreparer(Store memory) {
+  public PanePreparer newPreparer(StateStore memory) {
     return new SamplePreparer(settings, labelled, memory);
   }
 
   /** A sample's id as a JSON string. */
   static String id(Table samples, int row) {
     return PackedJson.get(
-        samples.list(ID), row, "\"" + samples.column(Rows.POSITION).get(row) + "\"");
+        samples.list(ID), row, "\"" + samples.column(RowBlock.POSITION).get(row) + "\"");
   }
 
   static String payload(Table samples, int row) {

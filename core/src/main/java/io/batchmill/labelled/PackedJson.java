@@ -2,28 +2,28 @@ package io.batchmill.labelled;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.batchmill.window.BlockBuilder;
-import io.batchmill.wire.Ragged;
+import io.batchmill.block.RowBlockBuilder;
+import io.batchmill.columnar.ListColumn;
 
 /** JSON text in a list, eight bytes to an item. JSON has no zero byte, so zeros fill the last. */
 final class PackedJson {
   private PackedJson() {}
 
-  static void add(BlockBuilder block, int list, byte[] json) {
+  static void add(RowBlockBuilder block, int list, byte[] json) {
     for (int from = 0; from < json.length; from += Long.BYTES) {
       long item = 0;
       for (int at = Math.min(json.length, from + Long.BYTES) - 1; at >= from; at--) {
         item = item << 8 | (json[at] & 0xFF);
       }
-      block.addItem(list, item);
+      block.addListValue(list, item);
     }
   }
 
-  static String get(Ragged list, int row, String ifAbsent) {
+  static String get(ListColumn list, int row, String ifAbsent) {
     byte[] json = new byte[list.length(row) * Long.BYTES];
     int length = 0;
     for (int at = list.starts()[row]; at < list.starts()[row + 1]; at++) {
-      for (long item = list.items().get(at); item != 0; item >>>= 8) {
+      for (long item = list.values().get(at); item != 0; item >>>= 8) {
         json[length++] = (byte) item;
       }
     }

@@ -1,15 +1,15 @@
 package io.batchmill.labelled;
 
-import io.batchmill.feed.ClassCount;
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.ListColumn;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.ClassCount;
+import io.batchmill.counts.Counts;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
-import io.batchmill.feed.Tally;
-import io.batchmill.state.Store;
-import io.batchmill.window.Rows;
-import io.batchmill.wire.Column;
-import io.batchmill.wire.Ragged;
+import io.batchmill.state.StateStore;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Table;
 import io.batchmill.wire.WireReader;
 import java.util.Arrays;
 import java.util.Collection;
@@ -21,7 +21,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Clips, splits and balances each pane's samples, and remembers what later panes depend on. */
-final class SamplePreparer implements Feed.Preparer {
+final class SamplePreparer implements Feed.PanePreparer {
   private static final StoredFormat FORMAT = new StoredFormat("progress of samples", 1);
   private static final String PROGRESS = "samples";
 
@@ -30,19 +30,19 @@ final class SamplePreparer implements Feed.Preparer {
 
   private final FeedSettings settings;
   private final LabelledSettings labelled;
-  private final Store store;
-  private final Quotas quotas;
+  private final StateStore store;
+  private final ClassQuotas quotas;
   private final SplitMemory memory;
   private int width = LabelledSettings.DISCOVERED;
   private boolean withPayloads;
   private long window = Long.MIN_VALUE;
   private long takenInWindow;
 
-  SamplePreparer(FeedSettings settings, LabelledSettings labelled, Store store) {
+  SamplePreparer(FeedSettings settings, LabelledSettings labelled, StateStore store) {
     this.settings = settings;
     this.labelled = labelled;
     this.store = store;
-    this.quotas = new Quotas(settings.splits());
+    this.quotas = new ClassQuotas(settings.splits());
     this.memory = new SplitMemory(store);
     quotas.load(store);
     store.find(FORMAT, PROGRESS).ifPresent(this::restore);
@@ -73,24 +73,24 @@ final class SamplePreparer implements Feed.Preparer {
   }
 
   @Override
-  public Table prepare(Rows pane, Tally tally) {
+  public Table prepare(RowBlock pane, Counts counts) {
     if (settings.windows().start(pane.tick()) != window) {
       window = settings.windows().start(pane.tick());
       takenInWindow = 0;
     }
-    Draw draw = new Draw(settings.shuffle(), settings.paneKey(pane.tick()));
-    Table clipped = clip(ofOneWidth(pane, tally), draw.of("clip"), tally);
-    Table split = split(pane.with(clipped), draw.of("split"), tally);
-    countClasses(pane.with(split), tally);
-    Table balanced = balance(split, draw.of("balance"), tally);
+    SampleChooser draw = new SampleChooser(settings.shuffle(), settings.paneSeed(pane.tick()));
+    Table clipped = clip(ofOneWidth(pane, counts), draw.of("clip"), counts);
+    Table split = split(pane.with(clipped), draw.of("split"), counts);
+    countClasses(pane.with(split), counts);
+    Table balanced = balance(split, draw.of("balance"), counts);
     withPayloads |= balanced.column(LabelledFeed.WITH_PAYLOADS).max() > 0;
     return balanced.with(
         LabelledFeed.WITH_PAYLOADS, Column.constant(balanced.size(), withPayloads ? 1 : 0));
   }
 
   /** Readers run in parallel and cannot agree on a width, so the first pane's commonest sets it. */
-  private Table ofOneWidth(Rows pane, Tally tally) {
-    Ragged features = pane.table().list(LabelledFeed.FEATURES);
+  private Table ofOneWidth(RowBlock pane, Counts counts) {
+    ListColumn features = pane.table().list(LabelledFeed.FEATURES);
     if (width == LabelledSettings.DISCOVERED) {
       Comparator<int[]> commonerOrEarlier =
           Comparator.<int[]>comparingInt(rows -> rows.length).thenComparingInt(rows -> -rows[0]);
@@ -112,18 +112,18 @@ final class SamplePreparer implements Feed.Preparer {
                         + " values, but the feed's first samples have "
                         + width
                         + "; if they are the wrong ones, start afresh with feature-count set",
-                    tally));
+                    counts));
     return pane.table().filter(row -> features.length(row) == width);
   }
 
-  private Table clip(Table samples, Draw draw, Tally tally) {
+  private Table clip(Table samples, SampleChooser draw, Counts counts) {
     int taken = (int) Math.min(samples.size(), Math.max(0, labelled.clip() - takenInWindow));
     takenInWindow += taken;
-    tally.add("clipped", samples.size() - taken);
+    counts.add("clipped", samples.size() - taken);
     return taken == samples.size() ? samples : samples.select(draw.clip(taken, samples.size()));
   }
 
-  private Table split(Rows pane, Draw draw, Tally tally) {
+  private Table split(RowBlock pane, SampleChooser draw, Counts counts) {
     Table samples = pane.table();
     if (settings.splits().names().size() == 1) {
       return samples;
@@ -138,7 +138,7 @@ final class SamplePreparer implements Feed.Preparer {
         new Stratifier(quotas)
             .split(
                 samples.column(LabelledFeed.LABEL).toInts(),
-                Families.of(ids, groups, memory::split),
+                LinkedSamples.of(ids, groups, memory::split),
                 draw);
     long end = settings.windows().end(window);
     for (int row = 0; row < splits.length; row++) {
@@ -148,49 +148,49 @@ final class SamplePreparer implements Feed.Preparer {
             row,
             "its 'id' already belongs to one split and its 'group' to another, so it would leak in"
                 + " either",
-            tally);
+            counts);
       } else {
         memory.remember(ids[row], splits[row], end);
         memory.remember(groups[row], splits[row], end);
       }
     }
-    tally.add("remembered", memory.size() - rememberedBefore);
+    counts.add("remembered", memory.size() - rememberedBefore);
     return samples
-        .with(Rows.SPLIT, Column.of(splits))
+        .with(RowBlock.SPLIT, Column.of(splits))
         .filter(row -> splits[row] != Stratifier.NONE);
   }
 
-  private void countClasses(Rows pane, Tally tally) {
+  private void countClasses(RowBlock pane, Counts counts) {
     Table samples = pane.table();
-    Table.group(rows(samples).toArray(), samples.column(Rows.SPLIT)::getInt)
+    Table.group(rows(samples).toArray(), samples.column(RowBlock.SPLIT)::getInt)
         .forEach(
             (split, members) ->
                 classes(samples, members)
                     .forEach(
                         (label, ofClass) ->
-                            tally.add(
+                            counts.add(
                                 ClassCount.of(
                                         settings.splits().names().get(split),
                                         label,
-                                        pane.excerpt().name(label))
+                                        pane.dictionary().name(label))
                                     .name(),
                                 ofClass.length)));
   }
 
-  private Table balance(Table samples, Draw draw, Tally tally) {
+  private Table balance(Table samples, SampleChooser draw, Counts counts) {
     Balance balance = labelled.balance();
     if (balance == Balance.OFF) {
       return samples;
     }
     int train = settings.splits().train();
-    IntPredicate trains = row -> samples.column(Rows.SPLIT).getInt(row) == train;
+    IntPredicate trains = row -> samples.column(RowBlock.SPLIT).getInt(row) == train;
     int[] training = rows(samples).filter(trains).toArray();
     Map<Integer, int[]> classes = classes(samples, training);
     int wanted = balance.target(classes.values());
     int target = affordable(samples, classes.values(), wanted);
     int[] chosen = balance.apply(classes, target, draw);
-    tally.add("balance_capped", target < wanted ? 1 : 0);
-    tally.add(
+    counts.add("balance_capped", target < wanted ? 1 : 0);
+    counts.add(
         balance == Balance.OVERSAMPLE ? "oversampled" : "undersampled",
         Math.abs(chosen.length - training.length));
     return samples.select(
@@ -222,7 +222,7 @@ final class SamplePreparer implements Feed.Preparer {
 
   private static int values(Table samples, int row) {
     int values = samples.columns().size();
-    for (Ragged list : samples.lists()) {
+    for (ListColumn list : samples.lists()) {
       values += list.length(row);
     }
     return values;

@@ -3,20 +3,20 @@ package io.batchmill.labelled;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.batchmill.dictionary.Space;
+import io.batchmill.block.RowBlockBuilder;
+import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.IdSpace;
 import io.batchmill.feed.Feed;
-import io.batchmill.feed.Tally;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.Warning;
-import io.batchmill.window.BlockBuilder;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Cleans a record and makes it a row. */
-final class SampleReader implements Feed.Reader {
+final class SampleReader implements Feed.RowReader {
   private static final int LABEL_SPACE = 0;
   private static final int BATCH_FEATURES = 1 << 26;
 
@@ -34,14 +34,14 @@ final class SampleReader implements Feed.Reader {
   }
 
   @Override
-  public boolean read(Fields fields, BlockBuilder block, Tally tally) throws Rejection {
+  public boolean read(Fields fields, RowBlockBuilder block, Counts counts) throws Rejection {
     String label = labelled.filter().clean(fields.required("label"));
     if (label == null) {
-      tally.add("filtered", 1);
+      counts.add("filtered", 1);
       return false;
     }
-    checkSpelling(label, tally);
-    byte[] labelKey = Space.key("label", label);
+    checkSpelling(label, counts);
+    byte[] labelKey = IdSpace.key("label", label);
     int[] features = features(Objects.requireNonNullElse(fields.list("features"), List.of()));
     String id = fields.text("id");
     String group = fields.text("group");
@@ -50,11 +50,11 @@ final class SampleReader implements Feed.Reader {
     checkRoom("bytes of 'id' and 'payload'", idJson.length + payload.length, BATCH_JSON_BYTES);
 
     block.set(LabelledFeed.LABEL, block.key(LABEL_SPACE, labelKey, true));
-    block.set(LabelledFeed.ID_KEY, Families.key("id", id));
-    block.set(LabelledFeed.GROUP_KEY, Families.key("group", group));
+    block.set(LabelledFeed.ID_KEY, LinkedSamples.key("id", id));
+    block.set(LabelledFeed.GROUP_KEY, LinkedSamples.key("group", group));
     block.set(LabelledFeed.WITH_PAYLOADS, payload.length > 0 ? 1 : 0);
     for (int feature : features) {
-      block.addItem(LabelledFeed.FEATURES, feature);
+      block.addListValue(LabelledFeed.FEATURES, feature);
     }
     PackedJson.add(block, LabelledFeed.ID, idJson);
     PackedJson.add(block, LabelledFeed.PAYLOAD, payload);
@@ -87,14 +87,14 @@ final class SampleReader implements Feed.Reader {
   }
 
   /** Labels that are all floats, or all integers, are as many classes as they should be. */
-  private void checkSpelling(String label, Tally tally) {
+  private void checkSpelling(String label, Counts counts) {
     if (sawInteger && sawFloat) {
       return;
     }
     sawInteger = sawInteger || Numbers.isShortInteger(label);
     sawFloat = sawFloat || Numbers.isIntegerAsFloat(label);
     if (sawInteger && sawFloat) {
-      tally.warn(
+      counts.warn(
           new Warning(
               "float-labels",
               "some labels are spelt as integers and some as floats, and 1 and 1.0 are different"

@@ -5,34 +5,34 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.batchmill.batch.Note;
-import io.batchmill.feed.Tally;
-import io.batchmill.window.Rows;
-import io.batchmill.wire.Table;
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.Counts;
 
 /** Rejects a sample for what only its neighbours in the input reveal, when its record is gone. */
 final class SampleRejection {
 
   private SampleRejection() {}
 
-  static void add(Rows samples, int row, String reason, Tally tally) {
+  static void add(RowBlock samples, int row, String reason, Counts counts) {
     Table table = samples.table();
     ObjectNode sample = JsonNodeFactory.instance.objectNode();
     sample.putRawValue("id", new RawValue(LabelledFeed.id(table, row)));
-    sample.put("label", samples.excerpt().name(table.column(LabelledFeed.LABEL).getInt(row)));
+    sample.put("label", samples.dictionary().name(table.column(LabelledFeed.LABEL).getInt(row)));
     ArrayNode features = sample.putArray("features");
     for (float feature :
-        table.list(LabelledFeed.FEATURES).select(new int[] {row}).items().toFloats()) {
+        table.list(LabelledFeed.FEATURES).select(new int[] {row}).values().toFloats()) {
       features.add(feature);
     }
     if (table.list(LabelledFeed.PAYLOAD).length(row) > 0) {
       sample.putRawValue("payload", new RawValue(LabelledFeed.payload(table, row)));
     }
-    tally.rejectAccepted(
-        Note.rejected(place(table.column(Rows.POSITION).get(row)), reason, sample.toString()));
+    counts.rejectAccepted(
+        Note.rejected(place(table.column(RowBlock.POSITION).get(row)), reason, sample.toString()));
   }
 
   private static String place(long position) {
-    long perPartition = Rows.position(1, 0);
+    long perPartition = RowBlock.position(1, 0);
     return "input " + position / perPartition + ", row " + position % perPartition;
   }
 }

@@ -1,9 +1,9 @@
 package io.batchmill.labelled;
 
-import io.batchmill.state.Store;
-import io.batchmill.wire.Column;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.Table;
+import io.batchmill.state.StateStore;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Table;
 import io.batchmill.wire.WireReader;
 import it.unimi.dsi.fastutil.longs.Long2LongLinkedOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongIterator;
@@ -21,7 +21,7 @@ final class SplitMemory {
   private static final long LATEST_TIME = Long.MAX_VALUE >> SPLIT_BITS;
   private static final int PAGE_KEYS = 1 << 15;
   private static final String FORGOTTEN = "seen/forgotten";
-  private final Store store;
+  private final StateStore store;
 
   /** Each key's time above its split, the least recently seen first. */
   private final Long2LongLinkedOpenHashMap seen = new Long2LongLinkedOpenHashMap();
@@ -31,7 +31,7 @@ final class SplitMemory {
   private long logged;
   private long forgotten = Long.MIN_VALUE;
 
-  SplitMemory(Store store) {
+  SplitMemory(StateStore store) {
     this.store = store;
     for (Optional<WireReader> page = store.find(FORMAT, pageName(pages));
         page.isPresent();
@@ -49,15 +49,17 @@ final class SplitMemory {
     return seen.size();
   }
 
-  /** The key's split, or {@link Families#FREE}. */
+  /** The key's split, or {@link LinkedSamples#FREE}. */
   int split(long key) {
-    return seen.containsKey(key) ? (int) seen.get(key) & ((1 << SPLIT_BITS) - 1) : Families.FREE;
+    return seen.containsKey(key)
+        ? (int) seen.get(key) & ((1 << SPLIT_BITS) - 1)
+        : LinkedSamples.FREE;
   }
 
   /** Times never fall from one call to the next. */
   void remember(long key, int split, long time) {
     long entry = Math.min(time, LATEST_TIME) << SPLIT_BITS | split;
-    if (key != Families.NO_KEY && seen.getOrDefault(key, ~entry) != entry) {
+    if (key != LinkedSamples.NO_KEY && seen.getOrDefault(key, ~entry) != entry) {
       seen.putAndMoveToLast(key, entry);
       changed.addAndMoveToLast(key);
     }

@@ -1,6 +1,6 @@
 package io.batchmill.labelled;
 
-import io.batchmill.labelled.Families.Family;
+import io.batchmill.labelled.LinkedSamples.Component;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -13,20 +13,20 @@ final class Stratifier {
   /** The split of a sample that is in no family. */
   static final int NONE = -1;
 
-  private final Quotas quotas;
+  private final ClassQuotas quotas;
 
-  Stratifier(Quotas quotas) {
+  Stratifier(ClassQuotas quotas) {
     this.quotas = quotas;
   }
 
   /** The split of each sample, which is also added to the quotas. */
-  int[] split(int[] labels, List<Family> families, Draw draw) {
+  int[] split(int[] labels, List<Component> families, SampleChooser draw) {
     int[] splits = new int[labels.length];
     Arrays.fill(splits, NONE);
-    List<Family> placed = placeFirstOfEachClass(labels, families);
-    Stream<Family> order = draw.take(placed.size(), placed.size()).mapToObj(placed::get);
+    List<Component> placed = placeFirstOfEachClass(labels, families);
+    Stream<Component> order = draw.take(placed.size(), placed.size()).mapToObj(placed::get);
     // Those with the most freedom go last, where they can even out what the others have bent.
-    for (Family family :
+    for (Component family :
         (draw.random() ? order.sorted(Comparator.comparingInt(Stratifier::freedom)) : order)
             .toList()) {
       int split = choose(labels, family);
@@ -39,9 +39,9 @@ final class Stratifier {
     return splits;
   }
 
-  private List<Family> placeFirstOfEachClass(int[] labels, List<Family> families) {
+  private List<Component> placeFirstOfEachClass(int[] labels, List<Component> families) {
     Int2IntOpenHashMap firstOfLabel = new Int2IntOpenHashMap();
-    for (Family family : families) {
+    for (Component family : families) {
       family
           .samples()
           .forEach((int sample) -> firstOfLabel.mergeInt(labels[sample], sample, Math::min));
@@ -53,19 +53,19 @@ final class Stratifier {
     return families.stream()
         .map(
             family ->
-                family.split() == Families.FREE
+                family.split() == LinkedSamples.FREE
                         && family.samples().intStream().anyMatch(opening::get)
-                    ? new Family(family.samples(), quotas.largest())
+                    ? new Component(family.samples(), quotas.largest())
                     : family)
         .toList();
   }
 
-  private static int freedom(Family family) {
-    return family.split() != Families.FREE ? 0 : family.samples().size() > 1 ? 1 : 2;
+  private static int freedom(Component family) {
+    return family.split() != LinkedSamples.FREE ? 0 : family.samples().size() > 1 ? 1 : 2;
   }
 
-  private int choose(int[] labels, Family family) {
-    if (family.split() != Families.FREE) {
+  private int choose(int[] labels, Component family) {
+    if (family.split() != LinkedSamples.FREE) {
       return family.split();
     } else if (family.samples().size() == 1) {
       return quotas.next(labels[family.samples().getInt(0)]);

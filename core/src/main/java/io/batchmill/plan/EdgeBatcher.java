@@ -1,8 +1,8 @@
 package io.batchmill.plan;
 
 import io.batchmill.PublicApi;
+import io.batchmill.columnar.ListColumn;
 import io.batchmill.kernel.Kernels;
-import io.batchmill.wire.Ragged;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -54,7 +54,7 @@ public final class EdgeBatcher {
   /** One epoch. The same seed gives the same batches. */
   public List<Edges> batches(List<Edges> relations, long seed) {
     int[] starts =
-        Ragged.starts(relations.size(), relation -> relations.get(relation).src().length);
+        ListColumn.starts(relations.size(), relation -> relations.get(relation).src().length);
     int[] relationOf = new int[starts[relations.size()]];
     for (int relation = 0; relation < relations.size(); relation++) {
       Arrays.fill(relationOf, starts[relation], starts[relation + 1], relation);

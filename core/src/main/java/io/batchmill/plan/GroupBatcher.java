@@ -1,10 +1,10 @@
 package io.batchmill.plan;
 
 import io.batchmill.PublicApi;
+import io.batchmill.columnar.Table;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.random.Permutation;
 import io.batchmill.random.Seeds;
-import io.batchmill.wire.Table;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -4,15 +4,15 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.batch.Batch;
-import io.batchmill.batch.Elements;
-import io.batchmill.batch.JoinedInts;
+import io.batchmill.batch.ConcatenatedIntTensor;
 import io.batchmill.batch.Tensor;
+import io.batchmill.batch.WritableTensor;
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Column;
 import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
-import io.batchmill.graph.Schema;
-import io.batchmill.plan.Ticket;
-import io.batchmill.window.Rows;
-import io.batchmill.wire.Column;
+import io.batchmill.planner.PlannedBatch;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -23,17 +23,17 @@ import java.util.stream.Stream;
 
 /** Writes a finished draft in PyG's layout. */
 public record GraphEncoder(GraphFeed feed) implements Serializable {
-  public Batch encode(Draft finished) {
+  public Batch encode(PartialSubgraph finished) {
     GraphSettings graph = feed.graph();
-    Schema schema = graph.schema();
-    Draft draft = finished.seeded(graph);
-    Ticket ticket = draft.ticket();
-    List<Layer> layers = draft.layers();
-    List<Layer> hops = layers.subList(1, layers.size());
-    float[] labels = new float[draft.pairs()];
-    Arrays.fill(labels, 0, draft.targets().size(), 1);
+    GraphSchema schema = graph.schema();
+    PartialSubgraph subgraph = finished.withSeedNodes(graph);
+    PlannedBatch planned = subgraph.planned();
+    List<SubgraphLayer> layers = subgraph.layers();
+    List<SubgraphLayer> hops = layers.subList(1, layers.size());
+    float[] labels = new float[subgraph.pairs()];
+    Arrays.fill(labels, 0, subgraph.targets().size(), 1);
 
-    Map<String, Elements> tensors = new TreeMap<>();
+    Map<String, WritableTensor> tensors = new TreeMap<>();
     tensors.put("n_id", nodeIds(layers));
     tensors.put("edge_index", index(hops));
     tensors.put("edge_label_index", index(layers.subList(0, 1)));
@@ -45,7 +45,7 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     tensors.put(
         "num_sampled_edges",
         Tensor.of(hops.stream().mapToInt(layer -> layer.from().length).toArray(), hops.size()));
-    if (Draft.relations(ticket) > 1) {
+    if (PartialSubgraph.relations(planned) > 1) {
       tensors.put("edge_type", vector(field(hops, EdgeField.RELATION)));
     }
     if (graph.edgeFields().contains(EdgeField.ID)) {
@@ -59,19 +59,20 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
       tensors.put("edge_time", vector(field(hops, EdgeField.TIME)));
     }
     if (graph.isTemporal()) {
-      Column times = draft.targets().column(Rows.TIME);
+      Column times = subgraph.targets().column(RowBlock.TIME);
       tensors.put(
           "edge_label_time",
-          vector(Column.of(draft.pairs(), pair -> times.get(draft.targetOf(pair)))));
-      tensors.put("batch", vector(Column.concat(layers.stream().map(Layer::subgraphs).toList())));
+          vector(Column.of(subgraph.pairs(), pair -> times.get(subgraph.targetOf(pair)))));
+      tensors.put(
+          "batch", vector(Column.concat(layers.stream().map(SubgraphLayer::subgraphs).toList())));
     }
 
-    int relation = Draft.relation(ticket);
+    int relation = PartialSubgraph.relation(planned);
     Map<String, String> metadata = new TreeMap<>();
     metadata.put(
         "relation",
         schema.declared().isEmpty()
-            ? ticket.rows().excerpt().name(relation)
+            ? planned.rows().dictionary().name(relation)
             : schema.declared().get(relation).name());
     metadata.put("src_type", schema.nodeTypes().get(schema.srcType(relation)));
     metadata.put("dst_type", schema.nodeTypes().get(schema.dstType(relation)));
@@ -79,20 +80,21 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
       ArrayNode names = JsonNodeFactory.instance.arrayNode();
       schema.nodeTypes().forEach(names::add);
       metadata.put("node_types", names.toString());
-      tensors.put("node_type", vector(Column.concat(layers.stream().map(Layer::types).toList())));
+      tensors.put(
+          "node_type", vector(Column.concat(layers.stream().map(SubgraphLayer::types).toList())));
     }
     if (!schema.declared().isEmpty()) {
       metadata.put("edge_types", edgeTypes(schema));
     }
-    return ticket.toBatch(feed, metadata, tensors);
+    return planned.toBatch(feed, metadata, tensors);
   }
 
   /**
    * Each relation, by id, as PyG names it, so that a reader can build relations without edges too.
    */
-  private static String edgeTypes(Schema schema) {
+  private static String edgeTypes(GraphSchema schema) {
     ArrayNode types = JsonNodeFactory.instance.arrayNode();
-    for (Schema.Relation relation : schema.declared()) {
+    for (GraphSchema.Relation relation : schema.declared()) {
       types
           .addArray()
           .add(schema.nodeTypes().get(relation.srcType()))
@@ -102,22 +104,24 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     return types.toString();
   }
 
-  private static Tensor nodeIds(List<Layer> layers) {
+  private static Tensor nodeIds(List<SubgraphLayer> layers) {
     LongArrayList ids =
         new LongArrayList(layers.stream().mapToInt(layer -> layer.nodes().length).sum());
     layers.forEach(layer -> ids.addElements(ids.size(), layer.nodes()));
     return Tensor.of(ids.elements(), ids.size());
   }
 
-  private static Elements index(List<Layer> layers) {
+  private static WritableTensor index(List<SubgraphLayer> layers) {
     int edges = layers.stream().mapToInt(layer -> layer.from().length).sum();
-    return JoinedInts.of(
-        Stream.concat(layers.stream().map(Layer::from), layers.stream().map(Layer::to)).toList(),
+    return ConcatenatedIntTensor.of(
+        Stream.concat(
+                layers.stream().map(SubgraphLayer::from), layers.stream().map(SubgraphLayer::to))
+            .toList(),
         2,
         edges);
   }
 
-  private static Column field(List<Layer> hops, EdgeField field) {
+  private static Column field(List<SubgraphLayer> hops, EdgeField field) {
     return Column.concat(hops.stream().map(layer -> field.in(layer.edges())).toList());
   }
 

@@ -27,7 +27,7 @@ public final class TickBuffer<T extends Wire> {
 
   private static final int PAGE_WEIGHT = 1 << 13;
 
-  private final Store store;
+  private final StateStore store;
   private final StoredFormat pageFormat;
   private final String name;
   private final Wire.Reader<T> reader;
@@ -61,7 +61,11 @@ public final class TickBuffer<T extends Wire> {
 
   /** Opens what {@link #save} last left under the name. The budget is in units of weight. */
   public TickBuffer(
-      Store store, StoredFormat pageFormat, String name, Wire.Reader<T> reader, long heapBudget) {
+      StateStore store,
+      StoredFormat pageFormat,
+      String name,
+      Wire.Reader<T> reader,
+      long heapBudget) {
     this.store = store;
     this.pageFormat = pageFormat;
     this.name = name;

@@ -1,8 +1,8 @@
 package io.batchmill.text;
 
+import io.batchmill.columnar.ListColumn;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.plan.Cutter;
-import io.batchmill.wire.Ragged;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  *
  * @param maxTokens the most that a batch's rows times its longest may be; 0 to go by the batch size
  */
-record LengthCutter(Ragged sentences, int maxTokens, FeedSettings settings) implements Cutter {
+record LengthCutter(ListColumn sentences, int maxTokens, FeedSettings settings) implements Cutter {
   @Override
   public Cuts cut(int[] rows) {
     ByLength sorted = sort(rows);

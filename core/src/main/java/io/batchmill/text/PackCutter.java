@@ -1,8 +1,8 @@
 package io.batchmill.text;
 
+import io.batchmill.columnar.ListColumn;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.plan.Cutter;
-import io.batchmill.wire.Ragged;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Packs all the sentences given, and deals the rows out, a batch size of them at a time. */
-record PackCutter(Ragged sentences, int width, FeedSettings settings) implements Cutter {
+record PackCutter(ListColumn sentences, int width, FeedSettings settings) implements Cutter {
   @Override
   public Cuts cut(int[] members) {
     Packing packing = Packing.of(Arrays.stream(members).map(sentences::length).toArray(), width);

@@ -1,8 +1,8 @@
 package io.batchmill.text;
 
 import io.batchmill.batch.Tensor;
+import io.batchmill.columnar.Column;
 import io.batchmill.kernel.Kernels;
-import io.batchmill.wire.Column;
 import java.util.Arrays;
 
 /** Lays out the values of ragged rows as matrices of one shape. */

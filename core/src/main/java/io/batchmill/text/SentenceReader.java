@@ -1,16 +1,16 @@
 package io.batchmill.text;
 
-import io.batchmill.feed.Evidence;
+import io.batchmill.block.RowBlock;
+import io.batchmill.block.RowBlockBuilder;
+import io.batchmill.counts.Counts;
+import io.batchmill.counts.DiagnosticCounts;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.feed.Splits;
-import io.batchmill.feed.Tally;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import io.batchmill.random.Seeds;
-import io.batchmill.window.BlockBuilder;
-import io.batchmill.window.Rows;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToLongFunction;
@@ -18,7 +18,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a record's text, tokens or ids into rows that are no longer than the widest batch. */
-final class SentenceReader implements Feed.Reader {
+final class SentenceReader implements Feed.RowReader {
   /**
    * One record's tokens.
    *
@@ -31,44 +31,45 @@ final class SentenceReader implements Feed.Reader {
 
   private final TextSettings text;
   private final Splits splits;
-  private final long splitKey;
+  private final long splitSeed;
   private final TokenRanges words = new TokenRanges();
 
   SentenceReader(FeedSettings settings, TextSettings text) {
     this.text = text;
     this.splits = settings.splits();
-    this.splitKey = settings.splitKey();
+    this.splitSeed = settings.splitSeed();
   }
 
   @Override
-  public boolean read(Fields fields, BlockBuilder block, Tally tally) throws Rejection {
+  public boolean read(Fields fields, RowBlockBuilder block, Counts counts) throws Rejection {
     Sentence sentence = sentence(fields, block);
     if (sentence.length() == 0) {
       return false;
     }
-    int length = keptLength(sentence.length(), tally);
-    tally.add(Evidence.ONE_TOKEN, length == 1 ? 1 : 0);
+    int length = keptLength(sentence.length(), counts);
+    counts.add(DiagnosticCounts.ONE_TOKEN, length == 1 ? 1 : 0);
     block.set(
-        Rows.SPLIT, splits.names().size() == 1 ? 0 : splits.of(sentence.contentKey().getAsLong()));
+        RowBlock.SPLIT,
+        splits.names().size() == 1 ? 0 : splits.of(sentence.contentKey().getAsLong()));
     block.set(TextFeed.NUMBERED, sentence.numbered() ? 1 : 0);
-    Shape shape = text.shape();
+    BatchShape shape = text.shape();
     for (int from = 0; from < length; from += shape.maxLength()) {
       int to = Math.min(length, from + shape.maxLength());
       for (int token = from; token < to; token++) {
-        block.addItem(TextFeed.TOKENS, sentence.item().applyAsLong(token));
+        block.addListValue(TextFeed.TOKENS, sentence.item().applyAsLong(token));
       }
-      block.set(Rows.GROUP, shape.bucket(to - from));
+      block.set(RowBlock.GROUP, shape.bucket(to - from));
       block.endRow();
     }
     return true;
   }
 
-  private int keptLength(int length, Tally tally) throws Rejection {
+  private int keptLength(int length, Counts counts) throws Rejection {
     int most = text.shape().maxLength();
     if (length <= most) {
       return length;
     }
-    tally.add("overlong", 1);
+    counts.add("overlong", 1);
     return switch (text.overlong()) {
       case SPLIT -> length;
       case TRUNCATE -> most;
@@ -80,7 +81,7 @@ final class SentenceReader implements Feed.Reader {
     };
   }
 
-  private Sentence sentence(Fields fields, BlockBuilder block) throws Rejection {
+  private Sentence sentence(Fields fields, RowBlockBuilder block) throws Rejection {
     for (String field : text.fields()) {
       Sentence found =
           switch (field) {
@@ -107,10 +108,10 @@ final class SentenceReader implements Feed.Reader {
       ids[i] = Numbers.integer("input_ids", spelt.get(i));
     }
     return new Sentence(
-        ids.length, true, i -> ids[i], () -> Arrays.stream(ids).reduce(splitKey, Seeds::derive));
+        ids.length, true, i -> ids[i], () -> Arrays.stream(ids).reduce(splitSeed, Seeds::derive));
   }
 
-  private @Nullable Sentence ofTokens(@Nullable List<String> tokens, BlockBuilder block)
+  private @Nullable Sentence ofTokens(@Nullable List<String> tokens, RowBlockBuilder block)
       throws Rejection {
     if (tokens == null) {
       return null;
@@ -119,7 +120,7 @@ final class SentenceReader implements Feed.Reader {
     return ofWords("tokens", block);
   }
 
-  private @Nullable Sentence ofText(@Nullable String line, BlockBuilder block) throws Rejection {
+  private @Nullable Sentence ofText(@Nullable String line, RowBlockBuilder block) throws Rejection {
     if (line == null) {
       return null;
     }
@@ -130,12 +131,12 @@ final class SentenceReader implements Feed.Reader {
     }
     long[] ids = tokenizer.encode(line);
     // The words choose the split, so that a change of tokenizer moves no sentence into training.
-    return new Sentence(ids.length, true, i -> ids[i], () -> words.hash(splitKey));
+    return new Sentence(ids.length, true, i -> ids[i], () -> words.hash(splitSeed));
   }
 
-  private Sentence ofWords(String field, BlockBuilder block) throws Rejection {
+  private Sentence ofWords(String field, RowBlockBuilder block) throws Rejection {
     words.checkLengths(field);
     return new Sentence(
-        words.size(), false, i -> words.mention(i, block), () -> words.hash(splitKey));
+        words.size(), false, i -> words.mention(i, block), () -> words.hash(splitSeed));
   }
 }

@@ -2,12 +2,12 @@ package io.batchmill.text;
 
 import io.batchmill.batch.Batch;
 import io.batchmill.batch.Tensor;
-import io.batchmill.feed.Encoder;
-import io.batchmill.feed.Tally;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.ListColumn;
+import io.batchmill.counts.Counts;
 import io.batchmill.kernel.Kernels;
-import io.batchmill.plan.Ticket;
-import io.batchmill.wire.Column;
-import io.batchmill.wire.Ragged;
+import io.batchmill.planner.BatchEncoder;
+import io.batchmill.planner.PlannedBatch;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -16,11 +16,11 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Pads a batch's sentences. Padding is told by position, so a token may have the pad's id. */
-public record TextEncoder(TextFeed feed) implements Encoder {
+public record TextEncoder(TextFeed feed) implements BatchEncoder {
   @Override
-  public Batch encode(Ticket ticket, Kernels kernels, Tally tally) {
+  public Batch encode(PlannedBatch planned, Kernels kernels, Counts counts) {
     TextSettings text = feed.text();
-    Ragged sentences = ticket.rows().table().list(TextFeed.TOKENS);
+    ListColumn sentences = planned.rows().table().list(TextFeed.TOKENS);
     int[] lengths = IntStream.range(0, sentences.rows()).map(sentences::length).toArray();
     int longest = IntStream.of(lengths).max().orElseThrow();
     int width = text.shape().width(longest);
@@ -38,16 +38,16 @@ public record TextEncoder(TextFeed feed) implements Encoder {
       metadata.put("max_seqlen", Integer.toString(longest));
     } else {
       padder = new Padder(kernels, sentences.starts(), width, timeMajor);
-      tensors.put("labels", padder.pad(sentences.items(), shift(), text.ignoreLabel()));
+      tensors.put("labels", padder.pad(sentences.values(), shift(), text.ignoreLabel()));
     }
-    Column tokens = sentences.items();
+    Column tokens = sentences.values();
     tensors.put("input_ids", padder.pad(tokens, 0, text.padId()));
     tensors.put("attention_mask", padder.pad(Column.constant(tokens.size(), 1), 0, 0));
     metadata.put("bucket", Integer.toString(width));
     metadata.put("layout", text.layout().name());
-    tally.add("cells", padder.cells());
-    tally.add("padding", padder.cells() - tokens.size());
-    return ticket.toBatch(feed, metadata, tensors);
+    counts.add("cells", padder.cells());
+    counts.add("padding", padder.cells() - tokens.size());
+    return planned.toBatch(feed, metadata, tensors);
   }
 
   private int shift() {
@@ -65,21 +65,21 @@ public record TextEncoder(TextFeed feed) implements Encoder {
     for (int sentence = 0; sentence < lengths.length; sentence++) {
       filled[packing.rowOf()[sentence]] += lengths[sentence];
     }
-    return Ragged.starts(filled.length, row -> filled[row]);
+    return ListColumn.starts(filled.length, row -> filled[row]);
   }
 
   /** Whether the feed shifts labels or the model does, no sentence's first token is predicted. */
-  private Tensor packedLabels(Ragged sentences, Padder padder) {
+  private Tensor packedLabels(ListColumn sentences, Padder padder) {
     int ignored = feed.text().ignoreLabel();
-    long[] labels = sentences.items().toLongs();
+    long[] labels = sentences.values().toLongs();
     for (int sentence = 0; sentence < sentences.rows(); sentence++) {
       labels[sentences.starts()[sentence]] = ignored;
     }
     return padder.pad(Column.of(labels), shift(), ignored);
   }
 
-  private static Column positions(Ragged sentences) {
-    int[] positions = new int[sentences.items().size()];
+  private static Column positions(ListColumn sentences) {
+    int[] positions = new int[sentences.values().size()];
     for (int sentence = 0, at = 0; sentence < sentences.rows(); sentence++) {
       for (int position = 0; position < sentences.length(sentence); position++) {
         positions[at++] = position;

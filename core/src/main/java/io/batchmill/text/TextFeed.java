@@ -1,22 +1,22 @@
 package io.batchmill.text;
 
-import io.batchmill.dictionary.Ids;
-import io.batchmill.dictionary.Space;
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.ListColumn;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.BlockIds;
+import io.batchmill.dictionary.IdSpace;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
-import io.batchmill.feed.Tally;
 import io.batchmill.input.FieldNames;
 import io.batchmill.plan.Cutter;
-import io.batchmill.window.Rows;
-import io.batchmill.wire.Column;
-import io.batchmill.wire.Ragged;
-import io.batchmill.wire.Table;
 import java.util.List;
 
 /** Sentences to padded batches. A row is one sentence, or one piece of an overlong one. */
 public record TextFeed(FeedSettings settings, TextSettings text) implements Feed {
   /** The column that is 1 where a row came with its ids, and needs none from the dictionary. */
-  static final int NUMBERED = Rows.OWN;
+  static final int NUMBERED = RowBlock.FIRST_FEED_COLUMN;
 
   static final int TOKENS = 0;
 
@@ -31,48 +31,48 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
   }
 
   @Override
-  public List<Space> spaces() {
+  public List<IdSpace> idSpaces() {
     return List.of(text.vocabulary());
   }
 
   @Override
-  public int columns() {
+  public int columnCount() {
     return NUMBERED + 1;
   }
 
   @Override
-  public int lists() {
+  public int listColumnCount() {
     return 1;
   }
 
   @Override
-  public Feed.Reader newReader() {
+  public Feed.RowReader newReader() {
     return new SentenceReader(settings, text);
   }
 
   @Override
-  public Table resolve(Table block, Ids ids, Tally tally) {
+  public Table replaceKeysWithIds(Table block, BlockIds ids, Counts counts) {
     int[] starts = block.list(TOKENS).starts();
-    long[] tokens = block.list(TOKENS).items().toLongs();
+    long[] tokens = block.list(TOKENS).values().toLongs();
     int unknown = 0;
     for (int row = 0; row < block.size(); row++) {
       if (block.column(NUMBERED).get(row) == 0) {
         for (int i = starts[row]; i < starts[row + 1]; i++) {
           int id = ids.ids()[(int) tokens[i]];
-          unknown += id == Ids.ABSENT ? 1 : 0;
-          tokens[i] = id == Ids.ABSENT ? text.unknownId() : id;
+          unknown += id == BlockIds.ABSENT ? 1 : 0;
+          tokens[i] = id == BlockIds.ABSENT ? text.unknownId() : id;
         }
       }
     }
-    tally.add("tokens", tokens.length);
-    tally.add("unknown_tokens", unknown);
-    return new Table(block.columns(), List.of(new Ragged(starts, Column.of(tokens))));
+    counts.add("tokens", tokens.length);
+    counts.add("unknown_tokens", unknown);
+    return new Table(block.columns(), List.of(new ListColumn(starts, Column.of(tokens))));
   }
 
   @Override
   public Cutter cutter(Table rows) {
-    Ragged sentences = rows.list(TOKENS);
-    Shape shape = text.shape();
+    ListColumn sentences = rows.list(TOKENS);
+    BatchShape shape = text.shape();
     if (shape.packed()) {
       return new PackCutter(sentences, shape.widest(), settings);
     } else if (shape.isAutomatic()) {

@@ -1,6 +1,6 @@
 package io.batchmill.text;
 
-import io.batchmill.dictionary.Space;
+import io.batchmill.dictionary.IdSpace;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
 public record TextSettings(
     List<String> fields,
     @Nullable Tokenizer tokenizer,
-    Space vocabulary,
+    IdSpace vocabulary,
     int padId,
     int unknownId,
-    Shape shape,
+    BatchShape shape,
     Overlong overlong,
     Labels labels,
     int ignoreLabel,

@@ -2,10 +2,10 @@ package io.batchmill.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.batchmill.dictionary.Space;
+import io.batchmill.block.RowBlockBuilder;
+import io.batchmill.dictionary.IdSpace;
 import io.batchmill.input.Rejection;
 import io.batchmill.random.Seeds;
-import io.batchmill.window.BlockBuilder;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
@@ -65,12 +65,12 @@ final class TokenRanges {
 
   void checkLengths(String field) throws Rejection {
     for (int token = 0; token < size(); token++) {
-      Space.checkKeyLength(field, end(token) - start(token));
+      IdSpace.checkKeyLength(field, end(token) - start(token));
     }
   }
 
   /** Mentions a token to the dictionary, and returns its index among the block's keys. */
-  int mention(int token, BlockBuilder block) {
+  int mention(int token, RowBlockBuilder block) {
     return block.key(TOKEN_SPACE, bytes, start(token), end(token), true);
   }
 

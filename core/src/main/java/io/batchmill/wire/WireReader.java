@@ -83,8 +83,4 @@ public final class WireReader {
     }
     return map;
   }
-
-  public int[] getInts() {
-    return Column.read(this).toInts();
-  }
 }

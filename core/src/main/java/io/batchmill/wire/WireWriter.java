@@ -75,10 +75,6 @@ public final class WireWriter {
     return this;
   }
 
-  public WireWriter putInts(int[] values) {
-    return put(Column.of(values));
-  }
-
   public int size() {
     return Math.addExact(buffer.position(), insertedBytes);
   }

@@ -2,7 +2,7 @@ package io.batchmill.dictionary;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.batchmill.wire.Column;
+import io.batchmill.columnar.Column;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

@@ -33,7 +33,7 @@ class SpellingTest {
         "1.7113755E9"
       })
   void spellingsOfOneInstant(String text) throws Rejection {
-    assertThat(TimeSpelling.S.parse(text))
+    assertThat(TimestampUnit.S.parse(text))
         .isEqualTo(Instant.parse("2024-03-25T14:05:00Z").toEpochMilli());
   }
 
@@ -53,7 +53,7 @@ class SpellingTest {
     "US, 1970-01-02, 86400000",
     "MS, 1970-01-01 12:00:00.5 AM, 500"
   })
-  void timesAreExactAndRoundDown(TimeSpelling unit, String text, long millis) throws Rejection {
+  void timesAreExactAndRoundDown(TimestampUnit unit, String text, long millis) throws Rejection {
     assertThat(unit.parse(text)).isEqualTo(millis);
   }
 
@@ -71,7 +71,7 @@ class SpellingTest {
     "nan, neither a number nor a date"
   })
   void badTimesNameTheCause(String text, String reason) {
-    assertThatThrownBy(() -> TimeSpelling.S.parse(text))
+    assertThatThrownBy(() -> TimestampUnit.S.parse(text))
         .isInstanceOf(Rejection.class)
         .hasMessageContaining(reason);
   }

@@ -3,8 +3,8 @@ package io.batchmill.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.batchmill.columnar.ListColumn;
 import io.batchmill.random.Permutation;
-import io.batchmill.wire.Ragged;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -75,7 +75,7 @@ class CpuKernelsTest {
     long[] keys = random.longs(rows).toArray();
     int[] degrees = random.ints(rows, 0, mostSpare).map(spare -> length + 1 + spare).toArray();
     int[] ranks = new int[rows * length];
-    kernels.draw(keys, degrees, Ragged.starts(rows, row -> length), rows, ranks);
+    kernels.draw(keys, degrees, ListColumn.starts(rows, row -> length), rows, ranks);
 
     int[] expected = new int[ranks.length];
     for (int row = 0; row < rows; row++) {

@@ -136,8 +136,8 @@ class DatasetTest {
               .toArray();
       parts[0]++;
       int whole = Arrays.stream(parts).sum();
-      Quotas quotas =
-          new Quotas(
+      ClassQuotas quotas =
+          new ClassQuotas(
               new Splits(
                   Arrays.stream(parts).mapToObj(Integer::toString).toList(),
                   Arrays.stream(parts).mapToObj(part -> (double) part / whole).toList()));

@@ -2,8 +2,8 @@ package io.batchmill.labelled;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.batchmill.state.MemoryCells;
-import io.batchmill.state.Store;
+import io.batchmill.state.HeapKeyValueState;
+import io.batchmill.state.StateStore;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -11,8 +11,8 @@ import org.junit.jupiter.api.Test;
 class SplitMemoryTest {
   @Test
   void aCheckpointWritesOnlyWhatChanged() {
-    MemoryCells cells = new MemoryCells();
-    SplitMemory memory = new SplitMemory(new Store(cells));
+    HeapKeyValueState cells = new HeapKeyValueState();
+    SplitMemory memory = new SplitMemory(new StateStore(cells));
     IntStream.rangeClosed(1, 100_000).forEach(key -> memory.remember(key, key % 256, -1000));
     memory.save();
     Map<String, byte[]> before = Map.copyOf(cells.values());
@@ -25,7 +25,7 @@ class SplitMemoryTest {
                 .mapToInt(cell -> cell.getValue().length)
                 .sum())
         .isBetween(1, 200);
-    SplitMemory restored = new SplitMemory(new Store(cells));
+    SplitMemory restored = new SplitMemory(new StateStore(cells));
     assertThat(restored.split(255)).isEqualTo(255);
     restored.forget(-1000);
     assertThat(restored.size()).isEqualTo(1);

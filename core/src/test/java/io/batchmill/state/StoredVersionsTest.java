@@ -3,7 +3,7 @@ package io.batchmill.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.batchmill.wire.Column;
+import io.batchmill.columnar.Column;
 import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import org.junit.jupiter.api.Test;
@@ -12,7 +12,7 @@ class StoredVersionsTest {
   private static final StoredFormat FIRST = new StoredFormat("things", 1);
   private static final StoredFormat SECOND = new StoredFormat("things", 2);
 
-  private final Store store = new Store(new MemoryCells());
+  private final StateStore store = new StateStore(new HeapKeyValueState());
 
   @Test
   void eachStructureKeepsItsOwnVersionAndALaterOneIsRefusedByName() {

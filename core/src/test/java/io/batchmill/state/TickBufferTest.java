@@ -2,7 +2,7 @@ package io.batchmill.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.batchmill.wire.Column;
+import io.batchmill.columnar.Column;
 import io.batchmill.wire.StoredFormat;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,11 +14,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TickBufferTest {
-  private final MemoryCells cells = new MemoryCells();
+  private final HeapKeyValueState cells = new HeapKeyValueState();
 
   private TickBuffer<Column> open(long budget) {
     return new TickBuffer<>(
-        new Store(cells), new StoredFormat("test", 1), "b", Column::read, budget);
+        new StateStore(cells), new StoredFormat("test", 1), "b", Column::read, budget);
   }
 
   @ParameterizedTest

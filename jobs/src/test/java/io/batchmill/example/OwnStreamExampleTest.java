@@ -14,8 +14,10 @@ import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("integration")
 class OwnStreamExampleTest {
   @Test
   void aStreamOfOnesOwnGivesBatchesThatPassTheModel() throws Exception {

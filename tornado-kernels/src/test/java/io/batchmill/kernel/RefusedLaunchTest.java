@@ -40,7 +40,8 @@ class RefusedLaunchTest {
             failures++;
             Files.writeString(REFUSE, "" + passing);
             Kernels auto =
-                AutoKernels.on(device, new BreakEven(Map.of(kernel, 0)), KernelWatch.NOBODY);
+                AutoKernels.on(
+                    device, new BreakEvenSizes(Map.of(kernel, 0)), KernelListener.NOBODY);
             assertSameAsCpu(kernel, auto);
             assertThat(auto.name()).startsWith("cpu (auto: ");
           }

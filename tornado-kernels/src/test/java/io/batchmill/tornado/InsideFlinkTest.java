@@ -2,7 +2,7 @@ package io.batchmill.tornado;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.batchmill.jobs.demo.DemoData;
+import io.batchmill.cli.demo.DemoData;
 import io.batchmill.jobs.job.Job;
 import io.batchmill.jobs.job.LocalRun;
 import java.nio.file.Files;
@@ -13,10 +13,12 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A whole job on the device, in Flink, against the same job on the CPU. */
+@Tag("integration")
 class InsideFlinkTest {
   private static final String JOB =
       """

@@ -4,7 +4,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
-import io.batchmill.jobs.inspect.BatchReader;
+import io.batchmill.connectors.reader.BatchReader;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

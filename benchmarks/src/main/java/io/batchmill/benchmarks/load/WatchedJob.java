@@ -6,7 +6,7 @@ import io.batchmill.benchmarks.BrokerProcess;
 import io.batchmill.benchmarks.Meter;
 import io.batchmill.jobs.job.Job;
 import io.batchmill.jobs.job.LocalRun;
-import io.batchmill.operators.settings.Section;
+import io.batchmill.options.OptionReader;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -44,7 +44,8 @@ final class WatchedJob implements AutoCloseable {
   WatchedJob(BrokerProcess broker, Map<String, ?> feeds) throws Exception {
     Map<String, ?> flink =
         Map.of("parallelism.default", 2, "restart-strategy.type", "none", "rest.bind-port", 0);
-    Section job = new Section(Map.of("kafka", broker.kafka(), "flink", flink, "feeds", feeds));
+    OptionReader job =
+        new OptionReader(Map.of("kafka", broker.kafka(), "flink", flink, "feeds", feeds));
     run = LocalRun.start(Job.read("load", job, Path.of("")));
     result = run.result();
   }

@@ -1,8 +1,8 @@
 package io.batchmill.jobs.job;
 
 import io.batchmill.PublicApi;
-import io.batchmill.jobs.kafka.BrokerAwayException;
-import io.batchmill.jobs.kafka.KafkaCluster;
+import io.batchmill.connectors.kafka.BrokerUnavailableException;
+import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.operators.settings.SettingException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,7 +56,7 @@ public final class ClusterRun {
       warnings(job, given, settings).forEach(ClusterRun::warn);
       graph = graphOnceKafkaAnswers(job, added, settings);
     } catch (ParameterException e) {
-      throw new ProgramParametrizationException("error: " + WrongCall.describe(e, args));
+      throw new ProgramParametrizationException("error: " + UsageError.describe(e, args));
     } catch (SettingException | ConfigException | UncheckedIOException e) {
       // Flink's client prints this one without a stack trace. An exit could end a JobManager.
       throw new ProgramParametrizationException("error: " + e.getMessage());
@@ -79,7 +79,7 @@ public final class ClusterRun {
         return EarlierRunGuard.graphOf(
             job, StreamExecutionEnvironment.getExecutionEnvironment(added), settings);
       } catch (UncheckedIOException | ConfigException e) {
-        if (!BrokerAwayException.isBehind(e) || (!application && patience.isOverdue())) {
+        if (!BrokerUnavailableException.isBehind(e) || (!application && patience.isOverdue())) {
           throw e;
         }
         warn("trying again: " + e.getMessage());

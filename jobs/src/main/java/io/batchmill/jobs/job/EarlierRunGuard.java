@@ -30,7 +30,7 @@ final class EarlierRunGuard {
       return job.build(env, resuming);
     }
     try {
-      for (FeedPlan feed : job.feeds()) {
+      for (ConfiguredFeed feed : job.feeds()) {
         feed.output().requireUnused();
       }
     } catch (SettingException used) {

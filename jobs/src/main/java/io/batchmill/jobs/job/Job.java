@@ -3,7 +3,7 @@ package io.batchmill.jobs.job;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.jobs.jobfile.JobFile;
-import io.batchmill.operators.settings.Section;
+import io.batchmill.options.OptionReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
  * @param flinkOfFile the file's own settings for Flink
  */
 public record Job(
-    String name, Optional<Path> stateDir, Configuration flinkOfFile, List<FeedPlan> feeds) {
+    String name, Optional<Path> stateDir, Configuration flinkOfFile, List<ConfiguredFeed> feeds) {
   static final Map<String, String> FLINK_DEFAULTS =
       Map.of(
           "pipeline.generic-types",
@@ -54,7 +54,7 @@ public record Job(
   }
 
   /** Reads and checks every key. It touches neither brokers nor outputs. */
-  public static Job read(String name, Section job, Path folderOfJobFile) {
+  public static Job read(String name, OptionReader job, Path folderOfJobFile) {
     job.explain("kafka", "Settings of Kafka's clients", "");
     job.explain("flink", "Settings of Flink", "");
     job.explain("state-dir", "A folder", "");
@@ -67,10 +67,10 @@ public record Job(
         && flink.containsKey(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key())) {
       throw job.error("state-dir", "cannot be set together with flink.execution.checkpointing.dir");
     }
-    List<FeedPlan> feeds = new ArrayList<>();
+    List<ConfiguredFeed> feeds = new ArrayList<>();
     Map<String, String> feedOfOutput = new HashMap<>();
     for (String feedName : job.section("feeds").keys()) {
-      FeedPlan feed = FeedPlan.read(feedName, job, folderOfJobFile, kafka);
+      ConfiguredFeed feed = ConfiguredFeed.read(feedName, job, folderOfJobFile, kafka);
       String other = feedOfOutput.put(feed.output().describe(), feedName);
       if (other != null) {
         throw job.section("feeds")
@@ -83,12 +83,12 @@ public record Job(
     if (feeds.isEmpty()) {
       throw job.missing("feeds", "must have at least one feed");
     }
-    job.finish();
+    job.rejectUnknownKeys();
     return new Job(name, stateDir, checked(flink, job.section("flink")), feeds);
   }
 
   /** Flink checks a value only when it first reads it, which may be long after the start. */
-  private static Configuration checked(Map<String, String> flink, Section section) {
+  private static Configuration checked(Map<String, String> flink, OptionReader options) {
     Configuration config = Configuration.fromMap(flink);
     for (ConfigOption<?> option :
         List.of(
@@ -98,11 +98,11 @@ public record Job(
       try {
         config.getOptional(option);
       } catch (IllegalArgumentException e) {
-        throw section.error(option.key(), "Flink cannot read '" + flink.get(option.key()) + "'");
+        throw options.error(option.key(), "Flink cannot read '" + flink.get(option.key()) + "'");
       }
     }
     if (config.get(CoreOptions.DEFAULT_PARALLELISM) < 1) {
-      throw section.error(CoreOptions.DEFAULT_PARALLELISM.key(), "must be at least 1");
+      throw options.error(CoreOptions.DEFAULT_PARALLELISM.key(), "must be at least 1");
     }
     return config;
   }

@@ -1,6 +1,6 @@
 package io.batchmill.jobs.job;
 
-import io.batchmill.jobs.disk.TemporaryFolder;
+import io.batchmill.disk.TemporaryFolder;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -87,7 +87,7 @@ public final class LocalRun implements AutoCloseable {
       StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
       boolean resuming = config.contains(StateRecoveryOptions.SAVEPOINT_PATH);
       job.attach(env, resuming);
-      for (FeedPlan feed : job.feeds()) {
+      for (ConfiguredFeed feed : job.feeds()) {
         held.push(feed.output().claim());
       }
       JobGraph graph = job.prepare(env, resuming).getJobGraph();

@@ -17,7 +17,7 @@ final class ResumeCheck {
 
   private ResumeCheck() {}
 
-  static void run(List<FeedPlan> feeds, Configuration flink) {
+  static void run(List<ConfiguredFeed> feeds, Configuration flink) {
     String path = flink.get(StateRecoveryOptions.SAVEPOINT_PATH);
     if (path == null) {
       return;
@@ -36,7 +36,7 @@ final class ResumeCheck {
     // A JobManager that recovers comes here again, after an added feed has written batches.
     boolean mayBeRecovering = HighAvailabilityMode.isHighAvailabilityModeActivated(flink);
     try {
-      for (FeedPlan feed : feeds) {
+      for (ConfiguredFeed feed : feeds) {
         saved.check(feed.saved());
         if (!saved.names().contains(feed.name()) && !mayBeRecovering) {
           feed.output().requireUnused();
@@ -47,7 +47,7 @@ final class ResumeCheck {
     }
   }
 
-  private static void refuseMissingFeeds(List<FeedPlan> feeds, SavedFeeds saved) {
+  private static void refuseMissingFeeds(List<ConfiguredFeed> feeds, SavedFeeds saved) {
     for (String name : saved.names()) {
       if (feeds.stream().noneMatch(feed -> feed.name().equals(name))) {
         throw new SettingException(

@@ -1,6 +1,6 @@
 package io.batchmill.jobs.job;
 
-import io.batchmill.jobs.disk.LockFile;
+import io.batchmill.disk.LockFile;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;

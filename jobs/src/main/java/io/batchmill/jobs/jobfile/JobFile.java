@@ -2,8 +2,8 @@ package io.batchmill.jobs.jobfile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.batchmill.operators.settings.Section;
 import io.batchmill.operators.settings.SettingException;
+import io.batchmill.options.OptionReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -27,11 +27,12 @@ public final class JobFile {
   private JobFile() {}
 
   /** Each override is {@code dotted.path=value}. Throws a SettingException for anything wrong. */
-  public static Section load(Path file, List<String> overrides) {
+  public static OptionReader load(Path file, List<String> overrides) {
     return load(file, overrides, System.getenv());
   }
 
-  public static Section load(Path file, List<String> overrides, Map<String, String> environment) {
+  public static OptionReader load(
+      Path file, List<String> overrides, Map<String, String> environment) {
     Object document = YamlText.parse(file.toString(), read(file));
     if (!(document instanceof Map<?, ?> top)) {
       throw new SettingException(
@@ -46,7 +47,7 @@ public final class JobFile {
       }
     }
     overrides.forEach(override -> override(job, override));
-    return new Section(new Variables(environment).substitute("", job));
+    return new OptionReader(new Variables(environment).substitute("", job));
   }
 
   private static String read(Path file) {

@@ -7,18 +7,18 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
 import io.batchmill.feed.Feed;
+import io.batchmill.formats.FileFormat;
+import io.batchmill.formats.FileRecords;
+import io.batchmill.formats.Formats;
+import io.batchmill.formats.ReadingRules;
+import io.batchmill.formats.RecordFormat;
+import io.batchmill.formats.RecordParser;
+import io.batchmill.ingest.ParsedRecords;
+import io.batchmill.ingest.ParsedRecordsBuilder;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
-import io.batchmill.jobs.format.FileFormat;
-import io.batchmill.jobs.format.FileRecords;
-import io.batchmill.jobs.format.Formats;
-import io.batchmill.jobs.format.ReadingRules;
-import io.batchmill.jobs.format.RecordFormat;
-import io.batchmill.jobs.format.RecordParser;
 import io.batchmill.jobs.job.Job;
-import io.batchmill.operators.settings.Section;
-import io.batchmill.window.Intake;
-import io.batchmill.window.IntakeBuilder;
+import io.batchmill.options.OptionReader;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWriter;
 import java.io.IOException;
@@ -65,7 +65,7 @@ class InputFuzzTest {
   private Feed feed;
   private RecordFormat format;
   private FileFormat files;
-  private IntakeBuilder builder;
+  private ParsedRecordsBuilder builder;
   private int accepted;
   private int rejected;
 
@@ -156,16 +156,16 @@ class InputFuzzTest {
     Map<?, ?> input = new Yaml().load("{file: input, " + inputKeys + "}");
     Map<String, Object> settings = new HashMap<>(new Yaml().load("{" + keys + "}"));
     settings.putAll(Map.of("input", input, "output", Map.of("dir", "out")));
-    Section job = new Section(Map.of("feeds", Map.of("f", settings)));
+    OptionReader job = new OptionReader(Map.of("feeds", Map.of("f", settings)));
     feed = Job.read("fuzz", job, folder).feeds().get(0).feed();
-    format = Formats.choose(new Section(input), keys.contains(TEXT), feed.fieldNames());
+    format = Formats.choose(new OptionReader(input), keys.contains(TEXT), feed.fieldNames());
     files =
         new FileFormat(
-            new Section(input),
+            new OptionReader(input),
             List.of(folder.resolve("input")),
             keys.contains(TEXT),
             feed.fieldNames());
-    builder = new IntakeBuilder(feed);
+    builder = new ParsedRecordsBuilder(feed);
   }
 
   @AfterEach
@@ -236,7 +236,7 @@ class InputFuzzTest {
       for (boolean more = fields != null; more && fields != null; more = fields.nextRow()) {
         try {
           String time = fields.text("time");
-          long millis = time == null ? 0 : feed.settings().times().parse(time);
+          long millis = time == null ? 0 : feed.settings().timeUnit().parse(time);
           rows += builder.accept(fields, 0, millis, rows) ? 1 : 0;
         } catch (Rejection e) {
           outcome.add(checked(e));
@@ -247,15 +247,15 @@ class InputFuzzTest {
     }
     accepted += rows;
     byte[] stored = new WireWriter().put(builder.take()).toBytes();
-    Intake intake = Intake.read(new WireReader(stored));
-    int kept = intake.blocks().stream().mapToInt(block -> block.table().size()).sum();
+    ParsedRecords parsed = ParsedRecords.read(new WireReader(stored));
+    int kept = parsed.blocks().stream().mapToInt(block -> block.table().size()).sum();
     // A long sentence makes several rows.
     assertThat(keys.contains(TEXT) ? Math.min(kept, 1) : kept).isEqualTo(rows);
     // Not the tally, which tells of the input and of each warning only the first time.
     outcome.add(
         HexFormat.of()
-            .formatHex(new WireWriter().putAll(intake.blocks()).putAll(intake.keys()).toBytes()));
-    outcome.add(intake.tally().counts());
+            .formatHex(new WireWriter().putAll(parsed.blocks()).putAll(parsed.keys()).toBytes()));
+    outcome.add(parsed.counts().byName());
     return outcome;
   }
 

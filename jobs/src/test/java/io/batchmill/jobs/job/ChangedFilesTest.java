@@ -3,13 +3,16 @@ package io.batchmill.jobs.job;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.batchmill.testing.TestJob;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A job that resumes from a checkpoint, after something has happened to its files. */
+@Tag("integration")
 class ChangedFilesTest {
   private static final String JOB =
       """

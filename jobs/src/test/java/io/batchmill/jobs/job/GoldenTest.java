@@ -2,6 +2,7 @@ package io.batchmill.jobs.job;
 
 import static java.util.stream.Collectors.joining;
 
+import io.batchmill.testing.TestJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,10 +11,12 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the feeds of golden/job.yaml, and compares their output with that of the first release. */
+@Tag("integration")
 class GoldenTest {
   private static final Path GOLDEN = Path.of("src/test/resources/golden");
 

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.batchmill.batch.Safetensors;
-import io.batchmill.jobs.broker.TestBroker;
-import io.batchmill.jobs.inspect.BatchReader;
-import io.batchmill.jobs.kafka.KafkaCluster;
+import io.batchmill.connectors.kafka.KafkaCluster;
+import io.batchmill.connectors.reader.BatchReader;
+import io.batchmill.testing.TestBroker;
+import io.batchmill.testing.TestJob;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,12 +26,14 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Input topics that grow, hold transactions, are compacted, lose records or are replaced. */
+@Tag("integration")
 class InputTopicsTest {
   private static final Duration PATIENCE = Duration.ofMinutes(1);
   private static final String JOB =

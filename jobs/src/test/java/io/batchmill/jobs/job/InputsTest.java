@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
-import io.batchmill.jobs.broker.TestBroker;
+import io.batchmill.testing.TestBroker;
+import io.batchmill.testing.TestJob;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,12 +21,14 @@ import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The same edges by every way in must give the same batches. */
+@Tag("integration")
 class InputsTest {
   private static final int EDGES = 300;
   private static final long START = System.currentTimeMillis() - 100_000;

@@ -3,9 +3,10 @@ package io.batchmill.jobs.job;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.batchmill.batch.Safetensors;
-import io.batchmill.jobs.broker.TestBroker;
 import io.batchmill.model.GraphModel;
 import io.batchmill.model.Update;
+import io.batchmill.testing.TestBroker;
+import io.batchmill.testing.TestJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,12 +19,14 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Cora's citations and Shakespeare's lines, from a broker and back to it. */
+@Tag("integration")
 class KafkaToKafkaTest {
   private static final long WINDOW = 10_000;
   private static final long OUT_OF_ORDER = 5_000;

@@ -3,8 +3,9 @@ package io.batchmill.jobs.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.batchmill.jobs.broker.TestBroker;
-import io.batchmill.jobs.inspect.BatchReader;
+import io.batchmill.connectors.reader.BatchReader;
+import io.batchmill.testing.TestBroker;
+import io.batchmill.testing.TestJob;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -20,10 +21,12 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.flink.metrics.prometheus.LoopbackReporter;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Scrapes a running job as Prometheus does. */
+@Tag("integration")
 class MonitoringTest {
   private static final String PREFIX = "flink_taskmanager_job_task_operator_feed_";
   private static final String JOB =

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.batchmill.model.GraphModel;
 import io.batchmill.model.Update;
+import io.batchmill.testing.TestJob;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,11 +17,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Public graphs as they are, from files, against the model. */
+@Tag("integration")
 class RealGraphsTest {
   private static final long DAY = 86_400_000;
   private static final Map<String, Object> TRIPLES = Map.of("src", 1, "relation", 2, "dst", 3);

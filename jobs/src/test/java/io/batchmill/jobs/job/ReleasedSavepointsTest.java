@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.batchmill.batch.Safetensors;
-import io.batchmill.jobs.broker.LocalBroker;
-import io.batchmill.jobs.inspect.BatchReader;
+import io.batchmill.broker.LocalBroker;
+import io.batchmill.connectors.reader.BatchReader;
 import io.batchmill.operators.settings.SettingException;
+import io.batchmill.testing.TestJob;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -24,6 +25,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -33,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Resumes from state that the first release left in the middle of its work, and compares with what
  * that release went on to publish. The README in format-1 describes the state.
  */
+@Tag("integration")
 class ReleasedSavepointsTest {
   private static final Path STORED = Path.of("src/test/resources/format-1");
   private static final Path GOLDEN = Path.of("src/test/resources/golden");

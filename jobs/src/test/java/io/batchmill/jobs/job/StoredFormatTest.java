@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.batchmill.batch.Safetensors;
-import io.batchmill.jobs.broker.TestBroker;
-import io.batchmill.jobs.cli.Call;
 import io.batchmill.operators.settings.SettingException;
+import io.batchmill.testing.TestBroker;
+import io.batchmill.testing.TestJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +27,7 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Opens the committed savepoint and batches of format 1, which a job left when it was stopped in
  * the middle of its third window.
  */
+@Tag("integration")
 class StoredFormatTest {
   private static final Path STORED = Path.of("src/test/resources/format-1");
   private static final String TOPIC = "format-1";
@@ -108,8 +110,6 @@ class StoredFormatTest {
       List<Safetensors> batches = batches(folder, output);
       assertThat(batches).isNotEmpty().allMatch(batch -> batch.metadata("format").equals("1"));
       assertGapFree(batches);
-      Call inspected = Call.of("inspect", folder.resolve("out").resolve(output));
-      assertThat(inspected.status()).as(inspected.err()).isZero();
     }
     assertTargets(batches(folder, "graph/train"), rows);
     assertSamples(rows);

@@ -3,8 +3,8 @@ package io.batchmill.jobs.jobfile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.batchmill.operators.settings.Section;
 import io.batchmill.operators.settings.SettingException;
+import io.batchmill.options.OptionReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,7 +56,8 @@ class JobFileTest {
   @ValueSource(strings = {"{parallelism.default: 2}", "{parallelism: {default: 2}}", ""})
   void flinkKeysKeepTheirDots(String flink) throws IOException {
     Path file = Files.writeString(folder.resolve("job.yaml"), "flink: " + flink);
-    Section settings = JobFile.load(file, List.of("flink.parallelism.default=3")).section("flink");
+    OptionReader settings =
+        JobFile.load(file, List.of("flink.parallelism.default=3")).section("flink");
     assertThat(settings.keys()).containsExactly("parallelism.default");
     assertThat(settings.text("parallelism.default")).contains("3");
   }

@@ -1,9 +1,9 @@
 package io.batchmill.operators.feed;
 
+import io.batchmill.dictionary.BlockIds;
+import io.batchmill.dictionary.BlockKeys;
 import io.batchmill.dictionary.Dictionary;
-import io.batchmill.dictionary.Ids;
-import io.batchmill.dictionary.Keys;
-import io.batchmill.dictionary.Space;
+import io.batchmill.dictionary.IdSpace;
 import io.batchmill.feed.Feed;
 import io.batchmill.operators.state.KeyGroups;
 import org.apache.flink.metrics.MetricGroup;
@@ -14,8 +14,8 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /** Runs a feed's {@link Dictionary}. */
-final class DictionaryOperator extends AbstractStreamOperator<Ids>
-    implements OneInputStreamOperator<Keys, Ids> {
+final class DictionaryOperator extends AbstractStreamOperator<BlockIds>
+    implements OneInputStreamOperator<BlockKeys, BlockIds> {
   private static final long serialVersionUID = 1L;
 
   private final Feed feed;
@@ -27,27 +27,27 @@ final class DictionaryOperator extends AbstractStreamOperator<Ids>
 
   @Override
   public void open() {
-    dictionary = new Dictionary(feed.spaces(), KeyGroups.only(this));
+    dictionary = new Dictionary(feed.idSpaces(), KeyGroups.only(this));
     MetricGroup metrics = FeedMetrics.of(this, feed.settings());
-    for (Space space : feed.spaces()) {
+    for (IdSpace space : feed.idSpaces()) {
       FeedMetrics.group(metrics, "space", space.name())
           .gauge("dictionary_entries", () -> dictionary.sizes().get(space.name()));
     }
   }
 
   @Override
-  public void processElement(StreamRecord<Keys> keys) {
+  public void processElement(StreamRecord<BlockKeys> keys) {
     dictionary.add(keys.getValue());
   }
 
   @Override
   public void processWatermark(Watermark mark) throws Exception {
-    LimitGuard.run(
+    FeedLimitGuard.run(
         this,
         () ->
             dictionary.close(
                 mark.getTimestamp(),
-                entry -> output.collect(Messages.NOTES, new StreamRecord<>(entry)),
+                entry -> output.collect(FeedMessages.NOTES, new StreamRecord<>(entry)),
                 ids -> output.collect(new StreamRecord<>(ids))));
     super.processWatermark(mark);
   }

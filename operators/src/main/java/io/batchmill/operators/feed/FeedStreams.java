@@ -3,7 +3,7 @@ package io.batchmill.operators.feed;
 import io.batchmill.PublicApi;
 import io.batchmill.batch.Batch;
 import io.batchmill.batch.Note;
-import io.batchmill.operators.wire.WireType;
+import io.batchmill.operators.serialization.WireTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -17,6 +17,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  */
 @PublicApi
 public record FeedStreams(DataStream<Batch> batches, DataStream<Note> notes) {
-  public static final TypeInformation<Batch> BATCH = new WireType<>(Batch.class, Batch::read);
-  public static final TypeInformation<Note> NOTE = new WireType<>(Note.class, Note::read);
+  public static final TypeInformation<Batch> BATCH = new WireTypeInfo<>(Batch.class, Batch::read);
+  public static final TypeInformation<Note> NOTE = new WireTypeInfo<>(Note.class, Note::read);
 }

@@ -1,13 +1,13 @@
 package io.batchmill.operators.feed;
 
+import io.batchmill.block.RowBlock;
+import io.batchmill.counts.Counts;
 import io.batchmill.feed.Feed;
-import io.batchmill.feed.Tally;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.operators.settings.SettingException;
 import io.batchmill.operators.state.KeyGroups;
-import io.batchmill.plan.Planner;
-import io.batchmill.plan.Ticket;
-import io.batchmill.window.Rows;
+import io.batchmill.planner.BatchPlanner;
+import io.batchmill.planner.PlannedBatch;
 import io.batchmill.window.Windows;
 import java.io.IOException;
 import org.apache.flink.metrics.MetricGroup;
@@ -22,9 +22,9 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a feed's {@link Planner}. */
-final class PlannerOperator extends SlicingOperator<Ticket>
-    implements OneInputStreamOperator<Rows, Ticket> {
+/** Runs a feed's {@link BatchPlanner}. */
+final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
+    implements OneInputStreamOperator<RowBlock, PlannedBatch> {
   private static final long serialVersionUID = 1L;
   private static final int SLICE_BATCHES = 256;
   private static final long BACKLOG_ROWS = 1 << 21;
@@ -33,8 +33,8 @@ final class PlannerOperator extends SlicingOperator<Ticket>
   private final @Nullable String sourceUid;
   private final SavedSettings saved;
   private transient Kernels kernels;
-  private transient Planner planner;
-  private transient Freshness freshness;
+  private transient BatchPlanner planner;
+  private transient FreshnessGauge freshness;
   private transient PlannerReport reported;
   private volatile long backlog;
   private boolean inputEnded;
@@ -59,18 +59,18 @@ final class PlannerOperator extends SlicingOperator<Ticket>
   @Override
   public void open() {
     MetricGroup metrics = FeedMetrics.of(this, feed.settings());
-    KernelMeter meter = new KernelMeter(metrics);
+    KernelMetrics meter = new KernelMetrics(metrics);
     kernels = meter.open(feed.settings().kernels());
     meter.announce(feed.settings().name(), kernels);
-    planner = new Planner(feed, kernels, KeyGroups.only(this));
+    planner = new BatchPlanner(feed, kernels, KeyGroups.only(this));
     reported = new PlannerReport(false, false);
-    freshness = new Freshness();
+    freshness = new FreshnessGauge();
     metrics.gauge("backlog_rows", () -> backlog);
     metrics.gauge("freshness_ms", freshness::millis);
   }
 
   @Override
-  public void processElement(StreamRecord<Rows> rows) {
+  public void processElement(StreamRecord<RowBlock> rows) {
     planner.add(rows.getValue());
   }
 
@@ -95,24 +95,26 @@ final class PlannerOperator extends SlicingOperator<Ticket>
 
   /** Returns whether more may be due. */
   private boolean emit(boolean all) {
-    Tally tally = new Tally();
+    Counts counts = new Counts();
     boolean more = true;
     for (int count = 0; more && (all || (count < SLICE_BATCHES && outputHasRoom())); count++) {
-      Ticket ticket = planner.next(tally);
-      more = ticket != null;
-      if (ticket != null) {
+      PlannedBatch planned = planner.next(counts);
+      more = planned != null;
+      if (planned != null) {
         // Later stages move on to a tick only once the earlier ones are known to be over.
-        emitWatermark(ticket.rows().tick() - 1);
-        output.collect(new StreamRecord<>(ticket));
+        emitWatermark(planned.rows().tick() - 1);
+        output.collect(new StreamRecord<>(planned));
         if (!feed.settings().windows().isAll()) {
-          freshness.planned(ticket.rows().table().column(Rows.TIME).min());
+          freshness.planned(planned.rows().table().column(RowBlock.TIME).min());
         }
       }
     }
     if (!more && inputEnded) {
-      planner.end(tally).forEach(end -> output.collect(Messages.ENDS, new StreamRecord<>(end)));
+      planner
+          .end(counts)
+          .forEach(end -> output.collect(FeedMessages.ENDS, new StreamRecord<>(end)));
     }
-    Messages.report(output, tally);
+    FeedMessages.sendCounts(output, counts);
     if (!more) {
       emitWatermark(planner.watermark());
     }

@@ -18,7 +18,7 @@ import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAcce
  * other shards or fewer hops in words that name no setting.
  */
 public final class SavedFeeds {
-  private static final String PLANNER_UID_END = "/" + Spine.PLAN;
+  private static final String PLANNER_UID_END = "/" + FeedTopology.PLAN;
 
   private final Map<String, OperatorState> planners = new TreeMap<>();
 

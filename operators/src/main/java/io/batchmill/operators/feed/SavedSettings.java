@@ -1,8 +1,8 @@
 package io.batchmill.operators.feed;
 
 import io.batchmill.feed.FeedSettings;
-import io.batchmill.operators.settings.Section;
 import io.batchmill.operators.settings.SettingException;
+import io.batchmill.options.OptionReader;
 import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
@@ -58,10 +58,10 @@ public record SavedSettings(
           "[]");
 
   /** Takes the values in force, once all of the section's keys have been read. */
-  public static SavedSettings of(FeedSettings settings, Section section) {
+  public static SavedSettings of(FeedSettings settings, OptionReader options) {
     SortedMap<String, String> values = new TreeMap<>();
     SortedMap<String, String> defaults = new TreeMap<>();
-    section
+    options
         .inForce(WHOLE)
         .forEach(
             (key, setting) -> {
@@ -72,7 +72,7 @@ public record SavedSettings(
             });
     values.put("seed", Long.toString(settings.seed()));
     values.put("window", Long.toString(settings.windows().length()));
-    if (section.has("splits")) {
+    if (options.has("splits")) {
       values.put("splits", settings.splits().names() + " " + settings.splits().shares());
     }
     values.keySet().removeIf(FREE.asMatchPredicate());

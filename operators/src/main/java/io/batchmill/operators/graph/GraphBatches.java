@@ -1,15 +1,16 @@
 package io.batchmill.operators.graph;
 
 import io.batchmill.PublicApi;
+import io.batchmill.feed.FeedOptions;
 import io.batchmill.graph.GraphFeed;
-import io.batchmill.operators.feed.FeedKeys;
+import io.batchmill.graph.GraphOptions;
+import io.batchmill.ingest.ParsedRecords;
+import io.batchmill.operators.feed.FeedInput;
+import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.operators.feed.FeedStreams;
-import io.batchmill.operators.feed.Messages;
-import io.batchmill.operators.feed.Origin;
 import io.batchmill.operators.feed.SavedSettings;
-import io.batchmill.operators.settings.Section;
-import io.batchmill.window.Intake;
-import io.batchmill.window.Late;
+import io.batchmill.options.OptionReader;
+import io.batchmill.window.LatePolicy;
 import java.io.Serializable;
 import java.util.Map;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -41,21 +42,24 @@ public final class GraphBatches {
    */
   public static <T> FeedStreams attach(
       String name, DataStream<T> records, EdgeOf<T> edgeOf, Map<String, ?> settings) {
-    Section section = new Section(settings);
-    GraphFeed feed = GraphKeys.read(FeedKeys.read(name, section, section, false), section);
-    Late late = section.choice("late", Late.KEEP);
-    section.finish();
-    DataStream<Intake> intake =
+    OptionReader options = new OptionReader(settings);
+    GraphFeed feed = GraphOptions.read(FeedOptions.read(name, options, options, false), options);
+    LatePolicy late = options.choice("late", LatePolicy.KEEP);
+    options.rejectUnknownKeys();
+    DataStream<ParsedRecords> parsed =
         // Behind a shuffle, the intake has a watermark even where a subtask of the stream is idle.
         records
             .partitionCustom(
                 (Integer hash, int subtasks) -> Math.floorMod(hash, subtasks),
                 new PairHash<>(edgeOf))
-            .transform(name + ": read", Messages.INTAKE, new EdgeIntake<>(feed, late, edgeOf))
+            .transform(
+                name + ": read",
+                FeedMessages.PARSED_RECORDS,
+                new EdgeStreamOperator<>(feed, late, edgeOf))
             .uid(name + "/read")
             .setParallelism(records.getParallelism());
     return GraphTopology.attach(
-        feed, new Origin(intake, null, SavedSettings.of(feed.settings(), section)));
+        feed, new FeedInput(parsed, null, SavedSettings.of(feed.settings(), options)));
   }
 
   /** Keeps the updates of one pair of nodes in their order. */

@@ -1,16 +1,16 @@
 package io.batchmill.operators.graph;
 
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Table;
 import io.batchmill.graph.GraphFeed;
+import io.batchmill.operators.feed.FeedInput;
+import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.operators.feed.FeedStreams;
-import io.batchmill.operators.feed.Messages;
-import io.batchmill.operators.feed.Origin;
-import io.batchmill.operators.feed.Spine;
+import io.batchmill.operators.feed.FeedTopology;
 import io.batchmill.operators.state.KeyGroups;
-import io.batchmill.sampling.Draft;
 import io.batchmill.sampling.GraphEncoder;
-import io.batchmill.sampling.Round;
-import io.batchmill.window.Rows;
-import io.batchmill.wire.Table;
+import io.batchmill.sampling.PartialSubgraph;
+import io.batchmill.sampling.SamplingStep;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -21,109 +21,118 @@ import org.apache.flink.util.Collector;
 /** The stages of a graph feed. */
 public final class GraphTopology {
   private final GraphFeed feed;
-  private final Spine spine;
+  private final FeedTopology topology;
   private final KeyGroups shards;
   private final int parallelism;
 
-  private GraphTopology(GraphFeed feed, Spine spine) {
+  private GraphTopology(GraphFeed feed, FeedTopology topology) {
     this.feed = feed;
-    this.spine = spine;
+    this.topology = topology;
     this.shards = new KeyGroups(feed.graph().shards());
-    this.parallelism = Math.min(spine.parallelism(), shards.count());
+    this.parallelism = Math.min(topology.parallelism(), shards.count());
   }
 
-  public static FeedStreams attach(GraphFeed feed, Origin origin) {
-    return new GraphTopology(feed, new Spine(feed, origin)).build();
+  public static FeedStreams attach(GraphFeed feed, FeedInput input) {
+    return new GraphTopology(feed, new FeedTopology(feed, input)).build();
   }
 
   private FeedStreams build() {
-    DataStream<Draft> drafts =
+    DataStream<PartialSubgraph> subgraphs =
         wide(
             "draft",
             "Starts a batch from its targets",
-            spine.plan(targets(feed)).map(Draft::of, Mail.DRAFT));
-    Map<Class<?>, DataStream<Mail.Change>> changes = new HashMap<>();
-    for (Round round : Round.of(feed)) {
+            topology.plan(targets(feed)).map(PartialSubgraph::of, SamplingMessages.SUBGRAPH));
+    Map<Class<?>, DataStream<SamplingMessages.ShardUpdates>> changes = new HashMap<>();
+    for (SamplingStep step : SamplingStep.of(feed)) {
       // The hops all get the same updates.
-      drafts =
+      subgraphs =
           exchange(
-              round,
-              drafts,
-              changes.computeIfAbsent(round.getClass(), kind -> changes(round, shards.count())));
+              step,
+              subgraphs,
+              changes.computeIfAbsent(step.getClass(), kind -> changes(step, shards.count())));
     }
-    return spine.finish(
-        spine.counted(
+    return topology.finish(
+        topology.withCounts(
             wide(
                 "encode",
                 "Lays each batch out as a safetensors document",
-                drafts.process(new Encode(new GraphEncoder(feed)), FeedStreams.BATCH))));
+                subgraphs.process(new EncodeSubgraph(new GraphEncoder(feed)), FeedStreams.BATCH))));
   }
 
-  private DataStream<Rows> targets(GraphFeed graph) {
+  private DataStream<RowBlock> targets(GraphFeed graph) {
     return afterWindows(
         "targets",
         "Picks the adds that are to be trained on",
-        spine
+        topology
             .rows()
             .flatMap(
-                (Rows rows, Collector<Rows> out) -> {
+                (RowBlock rows, Collector<RowBlock> out) -> {
                   Table targets = graph.targets(rows.table());
                   if (targets.size() > 0) {
                     out.collect(rows.with(targets));
                   }
                 },
-                Messages.ROWS));
+                FeedMessages.ROWS));
   }
 
-  private DataStream<Mail.Change> changes(Round round, int shardCount) {
+  private DataStream<SamplingMessages.ShardUpdates> changes(SamplingStep step, int shardCount) {
     return afterWindows(
-        "route-to-" + round.name(),
+        "route-to-" + step.name(),
         "Sends each update to the shard of its node",
-        spine
+        topology
             .rows()
             .flatMap(
-                (Rows rows, Collector<Mail.Change> out) -> {
-                  round
-                      .updates(rows.table())
+                (RowBlock rows, Collector<SamplingMessages.ShardUpdates> out) -> {
+                  step.updates(rows.table())
                       .byShard(shardCount)
                       .forEach(
-                          (shard, part) -> out.collect(new Mail.Change(shard, rows.tick(), part)));
+                          (shard, part) ->
+                              out.collect(
+                                  new SamplingMessages.ShardUpdates(shard, rows.tick(), part)));
                 },
-                Mail.CHANGE));
+                SamplingMessages.SHARD_UPDATES));
   }
 
-  private DataStream<Draft> exchange(
-      Round round, DataStream<Draft> drafts, DataStream<Mail.Change> changes) {
+  private DataStream<PartialSubgraph> exchange(
+      SamplingStep step,
+      DataStream<PartialSubgraph> subgraphs,
+      DataStream<SamplingMessages.ShardUpdates> changes) {
     KeyGroups keys = shards;
-    SingleOutputStreamOperator<Mail.Asked> asked =
+    SingleOutputStreamOperator<SamplingMessages.PendingSubgraph> asked =
         wide(
-            "ask-" + round.name(),
+            "ask-" + step.name(),
             "Sends a batch's nodes to the subtasks that hold them",
-            drafts.process(new Ask(round, keys), Mail.ASKED));
-    DataStream<Mail.Reply> replies =
+            subgraphs.process(new ScatterRequests(step, keys), SamplingMessages.PENDING_SUBGRAPH));
+    DataStream<SamplingMessages.RoutedResponse> replies =
         wide(
-            round.name(),
-            round.description(),
+            step.name(),
+            step.description(),
             changes
-                .connect(asked.getSideOutput(Mail.REQUESTS))
-                .keyBy(change -> keys.key(change.shard()), Mail.Request::key, Types.INT)
+                .connect(asked.getSideOutput(SamplingMessages.REQUESTS))
+                .keyBy(
+                    change -> keys.key(change.shard()),
+                    SamplingMessages.RoutedRequest::key,
+                    Types.INT)
                 .transform(
-                    round.name(), Mail.REPLY, new StageOperator(round, keys, feed.settings())));
-    return spine.counted(
+                    step.name(),
+                    SamplingMessages.RESPONSE,
+                    new ShardServerOperator(step, keys, feed.settings())));
+    return topology.withCounts(
         wide(
-            "gather-" + round.name(),
+            "gather-" + step.name(),
             "Adds the shards' replies to the batch",
             asked
                 .forward()
                 .connect(
                     replies.partitionCustom(
-                        (Integer subtask, int subtasks) -> subtask, Mail.Reply::subtask))
-                .transform("gather", Mail.DRAFT, new Gather(round))));
+                        (Integer subtask, int subtasks) -> subtask,
+                        SamplingMessages.RoutedResponse::subtask))
+                .transform("gather", SamplingMessages.SUBGRAPH, new GatherResponses(step))));
   }
 
   private <T> SingleOutputStreamOperator<T> wide(
       String stage, String description, SingleOutputStreamOperator<T> operator) {
-    return spine
+    return topology
         .named(stage, description, operator)
         .setParallelism(parallelism)
         .setMaxParallelism(shards.count());
@@ -131,6 +140,8 @@ public final class GraphTopology {
 
   private <T> SingleOutputStreamOperator<T> afterWindows(
       String stage, String description, SingleOutputStreamOperator<T> operator) {
-    return spine.named(stage, description, operator).setParallelism(spine.rows().getParallelism());
+    return topology
+        .named(stage, description, operator)
+        .setParallelism(topology.rows().getParallelism());
   }
 }

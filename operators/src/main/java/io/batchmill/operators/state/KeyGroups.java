@@ -2,7 +2,7 @@ package io.batchmill.operators.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.batchmill.state.Store;
+import io.batchmill.state.StateStore;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Map;
@@ -59,7 +59,7 @@ public final class KeyGroups implements Serializable {
   }
 
   /** A store for each key group that the operator's subtask owns. */
-  public Map<Integer, Store> stores(AbstractStreamOperator<?> operator) {
+  public Map<Integer, StateStore> stores(AbstractStreamOperator<?> operator) {
     TaskInfo task = operator.getRuntimeContext().getTaskInfo();
     Preconditions.checkState(
         task.getMaxNumberOfParallelSubtasks() == count(),
@@ -72,17 +72,17 @@ public final class KeyGroups implements Serializable {
             .getMapState(
                 new MapStateDescriptor<>(
                     "cells", StringSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE));
-    Map<Integer, Store> stores = new TreeMap<>();
+    Map<Integer, StateStore> stores = new TreeMap<>();
     for (int group = 0; group < count(); group++) {
       if (owner(group, task.getNumberOfParallelSubtasks()) == task.getIndexOfThisSubtask()) {
-        stores.put(group, new Store(new KeyedCells(operator, keys[group], state)));
+        stores.put(group, new StateStore(new FlinkKeyValueState(operator, keys[group], state)));
       }
     }
     return stores;
   }
 
   /** The store of an operator that has one subtask, and whose input is keyed by 0. */
-  public static Store only(AbstractStreamOperator<?> operator) {
+  public static StateStore only(AbstractStreamOperator<?> operator) {
     return requireNonNull(new KeyGroups(1).stores(operator).get(0));
   }
 }

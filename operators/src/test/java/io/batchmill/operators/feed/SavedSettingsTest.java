@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.batchmill.feed.FeedOptions;
 import io.batchmill.feed.FeedSettings;
-import io.batchmill.operators.graph.GraphKeys;
-import io.batchmill.operators.settings.Section;
+import io.batchmill.graph.GraphOptions;
+import io.batchmill.options.OptionReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,19 +16,19 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class SavedSettingsTest {
-  private static void readLaterKeys(Section section) {
-    section.integer("depth", 3, 0, 9);
-    section.flag("fast", false);
-    section.text("remark");
-    FeedKeys.millisOrForever(section, "patience");
+  private static void readLaterKeys(OptionReader options) {
+    options.integer("depth", 3, 0, 9);
+    options.flag("fast", false);
+    options.text("remark");
+    FeedOptions.millisOrForever(options, "patience");
   }
 
-  private static SavedSettings saved(Map<String, ?> keys, Consumer<Section> first) {
-    Section section = new Section(keys);
-    first.accept(section);
-    FeedSettings settings = FeedKeys.read("g", section, section, false);
-    GraphKeys.read(settings, section);
-    return SavedSettings.of(settings, section);
+  private static SavedSettings saved(Map<String, ?> keys, Consumer<OptionReader> first) {
+    OptionReader options = new OptionReader(keys);
+    first.accept(options);
+    FeedSettings settings = FeedOptions.read("g", options, options, false);
+    GraphOptions.read(settings, options);
+    return SavedSettings.of(settings, options);
   }
 
   private static void resume(SavedSettings before, SavedSettings after) throws IOException {
@@ -38,7 +39,7 @@ class SavedSettingsTest {
 
   @Test
   void aKeyThatTheStateLacksMustHaveItsDefault() {
-    SavedSettings before = saved(Map.of(), section -> {});
+    SavedSettings before = saved(Map.of(), options -> {});
     assertThatCode(
             () ->
                 resume(
@@ -63,12 +64,12 @@ class SavedSettingsTest {
     SavedSettings reworded =
         saved(
             keys,
-            section -> {
+            options -> {
               for (String key : keys.keySet()) {
-                section.explain(key, "Other words", "More words");
+                options.explain(key, "Other words", "More words");
               }
             });
-    assertThat(reworded).isEqualTo(saved(keys, section -> {}));
+    assertThat(reworded).isEqualTo(saved(keys, options -> {}));
     assertThat(reworded.values()).containsEntry("retention", "").containsEntry("relations", "");
   }
 }

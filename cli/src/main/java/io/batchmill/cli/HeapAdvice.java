@@ -1,0 +1,38 @@
+package io.batchmill.cli;
+
+import io.batchmill.feed.Feed;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.jobs.job.Job;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** What to say when the heap is full. */
+final class HeapAdvice {
+  private HeapAdvice() {}
+
+  static String general() {
+    long mebibytes = Runtime.getRuntime().maxMemory() >> 20;
+    return String.format(
+        Locale.ROOT,
+        "out of memory: the heap of %,d MB is too small. Raise it, as in BATCHMILL_OPTS=-Xmx%dg",
+        mebibytes,
+        Math.max(1, Math.round(mebibytes * 2 / 1024.0)));
+  }
+
+  /** Adds a line for each feed, with what it keeps on the heap and the keys that shrink that. */
+  static String of(Job job) {
+    return job.feeds().stream()
+        .map(plan -> "\n  " + plan.name() + " keeps there " + contents(plan.feed()))
+        .collect(Collectors.joining("", general(), ""));
+  }
+
+  private static String contents(Feed feed) {
+    boolean all = feed.settings().windows().isAll();
+    String window = all ? "its whole input, which is one window" : "a window of records";
+    String shorter = all ? "a 'window'" : "a shorter 'window'";
+    return feed instanceof GraphFeed
+        ? "%s, and its graph once for each hop and for negatives; %s, 'retention' or fewer hops in 'fanouts' need less"
+            .formatted(window, shorter)
+        : "%s, and its dictionary; %s needs less".formatted(window, shorter);
+  }
+}

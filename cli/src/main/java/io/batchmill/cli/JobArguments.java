@@ -1,0 +1,30 @@
+package io.batchmill.cli;
+
+import io.batchmill.jobs.job.Job;
+import io.batchmill.jobs.jobfile.JobFile;
+import io.batchmill.options.OptionReader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A job file and its overrides. */
+final class JobArguments {
+  @Parameters(paramLabel = "JOB.yaml", description = "The job file.")
+  Path file = Path.of("");
+
+  @Option(
+      names = "-D",
+      paramLabel = "KEY=VALUE",
+      description = "Overrides a key, by its dotted path: -D flink.parallelism.default=3")
+  List<String> overrides = new ArrayList<>();
+
+  Job job() {
+    return Job.load(file, overrides);
+  }
+
+  OptionReader keys() {
+    return JobFile.load(file, overrides);
+  }
+}

@@ -1,0 +1,77 @@
+package io.batchmill.cli;
+
+import io.batchmill.counts.Counts;
+import io.batchmill.jobs.job.ConfiguredFeed;
+import io.batchmill.jobs.job.Job;
+import io.batchmill.jobs.job.LocalRun;
+import java.io.PrintWriter;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(name = "run", description = "Run a job on Flink inside this process.")
+final class RunCommand implements Callable<Integer> {
+  @Spec CommandSpec spec = CommandSpec.create();
+
+  @Mixin JobArguments arguments = new JobArguments();
+
+  @Override
+  public Integer call() throws Exception {
+    Job job = arguments.job();
+    PrintWriter err = spec.commandLine().getErr();
+    FatalErrors.whenHeapIsFullSay(HeapAdvice.of(job));
+    try (LocalRun run = LocalRun.start(job);
+        Interruption interruption = new Interruption(run);
+        ProgressPrinter progress = new ProgressPrinter(run, new ProgressLine(job.feeds()), err)) {
+      interruption.beforeShutdown(
+          () -> {
+            progress.close();
+            stop(job, run);
+          });
+      err.println("Running. Flink's UI is at " + run.webAddress() + "; Ctrl-C stops the job.");
+      Map<String, Object> counts = interruption.quietly(run.result()::get);
+      progress.close();
+      print(job, counts);
+    }
+    return 0;
+  }
+
+  private void stop(Job job, LocalRun run) throws Exception {
+    boolean saved =
+        job.stateDir().isPresent()
+            && job.feeds().stream().anyMatch(feed -> feed.output().destination().isKafka())
+            && run.stopWithSavepoint();
+    if (!saved) {
+      run.cancel();
+    }
+    spec.commandLine()
+        .getErr()
+        .println(
+            saved
+                ? "Stopped."
+                : "Stopped. What came after the last checkpoint is counted, but not published.");
+    print(job, run.counts().get(10, TimeUnit.SECONDS));
+  }
+
+  private void print(Job job, Map<String, Object> counts) {
+    for (ConfiguredFeed feed : job.feeds()) {
+      spec.commandLine()
+          .getOut()
+          .println(counts(feed.name(), counts) + ", in " + feed.output().describe());
+    }
+  }
+
+  static String counts(String feed, Map<String, Object> counts) {
+    return Counts.ALWAYS.stream()
+        .map(
+            name ->
+                String.format(Locale.ROOT, "%s %,d", name, ProgressLine.count(counts, feed, name)))
+        .collect(Collectors.joining(", ", feed + ": ", ""));
+  }
+}

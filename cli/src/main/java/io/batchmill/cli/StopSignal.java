@@ -1,0 +1,39 @@
+package io.batchmill.cli;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+
+/** The signals that ask a process to end: Ctrl-C's, and that of a plain kill. */
+enum StopSignal {
+  INT(130),
+  TERM(143);
+
+  final int exitStatus;
+
+  StopSignal(int exitStatus) {
+    this.exitStatus = exitStatus;
+  }
+
+  /**
+   * Replaces the JVM's answer to it, until the result is closed. Only sun.misc.Signal can, and
+   * naming that class draws a compiler warning that cannot be suppressed.
+   */
+  AutoCloseable handle(Runnable answer) throws ReflectiveOperationException {
+    Class<?> signalType = Class.forName("sun.misc.Signal");
+    Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
+    MethodHandle run =
+        MethodHandles.lookup()
+            .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
+            .bindTo(answer);
+    Object handler =
+        MethodHandleProxies.asInterfaceInstance(
+            handlerType, MethodHandles.dropArguments(run, 0, signalType));
+    Object signal = signalType.getConstructor(String.class).newInstance(name());
+    Method install = signalType.getMethod("handle", signalType, handlerType);
+    Object replaced = install.invoke(null, signal, handler);
+    return () -> install.invoke(null, signal, replaced);
+  }
+}

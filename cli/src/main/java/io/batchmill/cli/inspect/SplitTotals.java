@@ -1,0 +1,70 @@
+package io.batchmill.cli.inspect;
+
+import io.batchmill.batch.Safetensors;
+import io.batchmill.cli.report.ReportText;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+
+/** Sums over the batches of one split. */
+public final class SplitTotals {
+  private final Map<String, Long> counts = new LinkedHashMap<>();
+  private final Map<String, Long> relations = new TreeMap<>();
+  private final Map<Long, Long> labels = new TreeMap<>();
+  private long batches;
+  private long bytes;
+  private long padding;
+  private long cells;
+
+  /** Counts a batch and returns it parsed. */
+  public Safetensors add(byte[] document) {
+    Safetensors batch = Safetensors.parse(document);
+    BatchView.of(batch).addTo(this);
+    batches++;
+    bytes += document.length;
+    return batch;
+  }
+
+  public long batches() {
+    return batches;
+  }
+
+  /** A line of sums, then one for the relations or classes if there are any. */
+  public String describe(DictionaryKeys names) {
+    StringJoiner sums = new StringJoiner(", ");
+    sums.add(ReportText.number(batches) + (batches == 1 ? " batch" : " batches"));
+    sums.add(ReportText.count(bytes, "byte"));
+    counts.forEach((noun, count) -> sums.add(ReportText.count(count, noun)));
+    if (cells > 0) {
+      sums.add(ReportText.share(padding, cells) + " padding");
+    }
+    List<String> lines = new ArrayList<>(List.of(sums.toString()));
+    if (relations.size() > 1) {
+      lines.add("relations: " + ReportText.ratios(relations, name -> name));
+    }
+    if (!labels.isEmpty()) {
+      lines.add("classes: " + ReportText.ratios(labels, label -> names.name("label", label)));
+    }
+    return ReportText.printable(lines);
+  }
+
+  void count(String noun, long count) {
+    counts.merge(noun, count, Long::sum);
+  }
+
+  void countRelation(String relation, long targets) {
+    relations.merge(relation, targets, Long::sum);
+  }
+
+  void countLabel(long label) {
+    labels.merge(label, 1L, Long::sum);
+  }
+
+  void countPadding(long padded, long all) {
+    padding += padded;
+    cells += all;
+  }
+}

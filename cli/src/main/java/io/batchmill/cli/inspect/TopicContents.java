@@ -1,0 +1,70 @@
+package io.batchmill.cli.inspect;
+
+import io.batchmill.batch.Safetensors;
+import io.batchmill.cli.report.ReportText;
+import io.batchmill.connectors.reader.BatchReader;
+import io.batchmill.connectors.reader.TopicBatches;
+import io.batchmill.connectors.reader.TopicRecords;
+import io.batchmill.operators.settings.SettingException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+
+/** A feed's output topics. */
+public final class TopicContents implements FeedContents {
+  private static final Duration DICTIONARY_LAG = Duration.ofSeconds(5);
+
+  private final Map<String, String> kafka;
+  private final List<String> splits;
+  private final String base;
+
+  /**
+   * @param existing the cluster's topics
+   * @param topic the feed's {@code output.topic}, or the topic of one split
+   */
+  public TopicContents(Map<String, String> kafka, Set<String> existing, String topic) {
+    this.kafka = kafka;
+    this.splits =
+        Stream.of("", "-train", "-val", "-test")
+            .map(suffix -> topic + suffix)
+            .filter(existing::contains)
+            .toList();
+    if (splits.isEmpty()) {
+      throw new SettingException("there is no topic " + topic + ", or the user lacks Read on it");
+    }
+    String withoutSplit = topic.replaceFirst("-[^-]*$", "");
+    boolean oneSplit =
+        !existing.contains(topic + "-dictionary")
+            && existing.contains(withoutSplit + "-dictionary");
+    this.base = oneSplit ? withoutSplit : topic;
+  }
+
+  @Override
+  public List<String> places() {
+    return splits;
+  }
+
+  @Override
+  public BatchReader open(String place) {
+    return new TopicBatches(kafka, place, true);
+  }
+
+  @Override
+  public DictionaryKeys names(Safetensors batch) {
+    return DictionaryKeys.ofTopic(kafka, base + "-dictionary", batch, DICTIONARY_LAG);
+  }
+
+  @Override
+  public String counts() {
+    LongAdder rejected = new LongAdder();
+    try (TopicRecords records = new TopicRecords(kafka, base + "-rejected")) {
+      records.catchUp(record -> rejected.increment());
+    }
+    return "Counts: rejected "
+        + ReportText.number(rejected.sum())
+        + "; the others are Flink metrics";
+  }
+}

@@ -1,0 +1,137 @@
+package io.batchmill.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.batchmill.cli.demo.DemoData;
+import io.batchmill.connectors.reader.BatchReader;
+import io.batchmill.testing.TestBroker;
+import io.batchmill.testing.TestJob;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+/** After any end, the same {@code run} command again finishes what an undisturbed one makes. */
+@Tag("integration")
+class ResumeTest {
+  private static final String JOB =
+      """
+      state-dir: state
+      flink: {rest.bind-port: 0, execution.checkpointing.interval: 200 ms, web.refresh-interval: 20 ms}
+      kafka: {bootstrap.servers: "%s"}
+      feeds:
+        edges:
+          kind: graph
+          input: {file: ../edges.jsonl}
+          output: %s
+          node-ids: dense
+          fanouts: [3, 2]
+          negatives: 1
+          batch-size: 500
+          epochs: 50
+      """;
+
+  @TempDir static Path root;
+  private static Path calm;
+  private static List<String> expected;
+
+  @BeforeAll
+  static void runUndisturbed() throws IOException {
+    Files.write(
+        root.resolve("edges.jsonl"),
+        Stream.concat(Stream.of("{broken"), DemoData.edges(1).limit(20_000)).toList());
+    Path job = job("calm", "{dir: out}");
+    assertThat(Call.of("run", job).status()).isZero();
+    calm = job.resolveSibling("out");
+    expected = TestJob.digests(TestJob.batches(calm.resolve("train")));
+    assertThat(expected).hasSize(2000);
+  }
+
+  private static Path job(String name, String output) throws IOException {
+    return Files.writeString(
+        Files.createDirectories(root.resolve(name)).resolve("job.yaml"),
+        JOB.formatted(TestBroker.bootstrapServers(), output));
+  }
+
+  @Test
+  void aKilledRunIntoAFolder() throws Exception {
+    Path job = job("killed", "{dir: out}");
+    Path out = job.resolveSibling("out");
+    try (Launched run = Launched.start(root, "run", job)) {
+      run.await(() -> Files.exists(out.resolve("train/000000000.safetensors")));
+      assertThat(Call.of("run", job).err()).contains("another run is using the state");
+      Call second = Call.of("run", job, "-D", "state-dir=", "-D", "seed=2");
+      assertThat(second.err()).contains("another run or feed is writing to " + out);
+      assertThat(second.status()).isEqualTo(2);
+    }
+    assertThat(out.resolve("summary.json")).as("it was killed before its end").doesNotExist();
+
+    Call stateless = Call.of("run", job, "-D", "state-dir=");
+    assertThat(stateless.err()).contains("already holds batches");
+    assertThat(stateless.status()).isEqualTo(2);
+    assertFinishes(job);
+    assertThat(Call.of("run", job).err()).contains("already holds batches");
+  }
+
+  @Test
+  void aRunIntoATopicThatIsKilledAndThenInterrupted() throws Exception {
+    String topic = TestBroker.unusedName("resumed");
+    Path job = job("interrupted", "{topic: " + topic + "}");
+    try (Launched run = Launched.start(root, "run", job)) {
+      run.awaitRunning();
+      try (BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), topic)) {
+        run.await(() -> reader.next(Duration.ofMillis(20)).isPresent());
+      }
+    }
+    try (Launched run = Launched.start(root, "run", job)) {
+      run.awaitRunning();
+      assertThat(run.interrupt()).isEqualTo(143);
+      assertThat(run.said())
+          .contains("resuming from", "Stopped.\nedges: read 20,001")
+          .doesNotContain("warning", "error", "\tat ");
+    }
+    assertThat(root.resolve("tmp")).as("what the killed run left is gone").isEmptyDirectory();
+    assertThat(job.resolveSibling("state"))
+        .isDirectoryRecursivelyContaining("glob:**/savepoint-*/_metadata");
+
+    assertThat(Call.of("run", job).out()).contains("read 20,001", "batches 2,000");
+    assertThat(TestJob.digests(TestJob.batches(topic))).isEqualTo(expected);
+    assertThat(TestJob.jsonRecords(topic + "-dictionary"))
+        .isEqualTo(TestJob.jsonLines(calm.resolve("dictionary.jsonl")));
+    assertThat(TestJob.jsonRecords(topic + "-rejected")).hasSize(1);
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aRunThatRanOutOfSpace() throws Exception {
+    Path job = job("full", "{dir: out}");
+    Path out = Files.createDirectory(job.resolveSibling("out"));
+    Path full = Files.createSymbolicLink(out.resolve("rejected.jsonl"), Path.of("/dev/full"));
+
+    Call failed = Call.of("run", job, "-D", "flink.restart-strategy.type=none");
+    assertThat(failed.err()).contains("cannot write to folder " + out, "No space left on device");
+    assertThat(failed.status()).isEqualTo(1);
+    assertThat(out.resolve("train")).isEmptyDirectory();
+
+    Files.delete(full);
+    assertFinishes(job);
+  }
+
+  private static void assertFinishes(Path job) {
+    Call call = Call.of("run", job);
+    assertThat(call.status()).as(call.err()).isZero();
+    Path out = job.resolveSibling("out");
+    assertThat(TestJob.digests(TestJob.batches(out.resolve("train")))).isEqualTo(expected);
+    for (String file : List.of("dictionary.jsonl", "rejected.jsonl", "summary.json")) {
+      assertThat(out.resolve(file)).hasSameBinaryContentAs(calm.resolve(file));
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.batchmill.cli.check;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.batchmill.cli.Call;
+import io.batchmill.testing.TestBroker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+@Tag("integration")
+class TopicCleanupTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          ''          | compact        | -1   | -1   | cleanup.policy=compact, so Kafka will keep only
+          ''          | compact,delete | 1000 | -1   | set cleanup.policy=delete
+          ''          | delete         | 1000 | -1   |
+          -rejected   | compact        | -1   | -1   | refuse rejected records
+          -dictionary | delete         | 1000 | -1   | retention.ms=1000, so Kafka will delete entries
+          -dictionary | compact,delete | -1   | 2000 | retention.bytes=2000, so Kafka will delete
+          -dictionary | delete         | -1   | -1   |
+          -dictionary | compact        | 1000 | 2000 |
+          """)
+  void checkNamesADangerousSettingAndLetsTheJobStart(
+      String suffix, String policy, String millis, String bytes, String danger) throws Exception {
+    String out = TestBroker.unusedName("cleaned");
+    Map<String, String> settings =
+        Map.of("cleanup.policy", policy, "retention.ms", millis, "retention.bytes", bytes);
+    try (Admin admin = Admin.create(new HashMap<>(TestBroker.kafka()))) {
+      admin
+          .createTopics(List.of(new NewTopic(out + suffix, 1, (short) 1).configs(settings)))
+          .all()
+          .get();
+      while (!admin.listTopics().names().get().contains(out + suffix)) {
+        Thread.sleep(10);
+      }
+    }
+    Files.writeString(folder.resolve("lines.txt"), "to be\n");
+    Path job =
+        Files.writeString(
+            folder.resolve("job.yaml"),
+            "feeds: {lines: {kind: text, input: {file: lines.txt}, output: {topic: %s}}}"
+                .formatted(out));
+
+    Call call = Call.of("check", job, "-Dkafka.bootstrap.servers=" + TestBroker.bootstrapServers());
+
+    if (danger == null) {
+      assertThat(call.out()).doesNotContain("cleanup.policy");
+    } else {
+      assertThat(call.out()).contains("the topic " + out + suffix + " has", danger);
+    }
+    assertThat(call.status()).as(call.out()).isZero();
+  }
+}

@@ -1,0 +1,221 @@
+package io.batchmill.connectors.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.SaslConfigs;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Short questions to a Kafka cluster. They give up in time, and their failures name no secret. */
+public final class KafkaCluster implements AutoCloseable {
+  /** How long a running job sits out a broker that stalls. It is Kafka's delivery.timeout.ms. */
+  public static final int JOB_PATIENCE_SECONDS = 120;
+
+  private static final int PATIENCE_SECONDS = 8;
+
+  private final Map<String, Object> settings;
+  private final int patienceSeconds;
+  private final Admin admin;
+
+  /** Something to find out with an admin client. */
+  public interface Question<T> {
+    T answer(Admin admin) throws ExecutionException, InterruptedException;
+  }
+
+  public KafkaCluster(Map<String, String> kafka) {
+    this(kafka, PATIENCE_SECONDS);
+  }
+
+  /** For a running job, which sits out an outage for as long as its producers do by default. */
+  public static KafkaCluster patient(Map<String, String> kafka) {
+    return new KafkaCluster(kafka, JOB_PATIENCE_SECONDS);
+  }
+
+  private KafkaCluster(Map<String, String> kafka, int patienceSeconds) {
+    this.patienceSeconds = patienceSeconds;
+    settings = new HashMap<>(kafka);
+    settings.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, patienceSeconds * 1000);
+    settings.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_SECONDS * 1000);
+    try {
+      admin = Admin.create(settings);
+    } catch (KafkaException e) {
+      if (ExceptionUtils.getRootCause(e) instanceof ConfigException wrong) {
+        throw wrong;
+      }
+      throw failure("connect", e);
+    }
+  }
+
+  /** A consumer outside any group, which sees committed records only and creates no topic. */
+  public static KafkaConsumer<byte[], byte[]> consumer(
+      Map<String, ?> settings, String offsetReset) {
+    Map<String, Object> config = new HashMap<>(settings);
+    config.remove(ConsumerConfig.GROUP_ID_CONFIG);
+    config.remove(ConsumerConfig.GROUP_PROTOCOL_CONFIG);
+    config.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+    config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, offsetReset);
+    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+
+  /**
+   * Puts a question.
+   *
+   * @param purpose completes "cannot ..." in the message of a failure
+   */
+  public <T> T ask(String purpose, Question<T> question) {
+    return ask(purpose, "a right", question);
+  }
+
+  /** The same, where {@code right} completes "the user lacks ..." if the broker says so. */
+  public <T> T ask(String purpose, String right, Question<T> question) {
+    try {
+      return question.answer(admin);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw failure(purpose, e);
+    } catch (ExecutionException | KafkaException e) {
+      throw ExceptionUtils.getRootCause(e) instanceof AuthorizationException denied
+          ? failure(purpose, lacks(right) + " (" + denied.getMessage() + ")", IOException::new)
+          : failure(purpose, e);
+    }
+  }
+
+  /** What to say of a missing right, such as "Read on the topic edges". */
+  public static String lacks(String right) {
+    return "the user lacks " + right + "; grant it with an ACL";
+  }
+
+  /**
+   * Those of the topics that exist, in the order given. A list of all topics would not do, as it
+   * leaves out those that the user has no right to, as if they were missing.
+   *
+   * @param rights what the caller will need on them, such as "Read"
+   */
+  public Map<String, TopicDescription> describe(Collection<String> topics, String rights) {
+    Map<String, KafkaFuture<TopicDescription>> answers =
+        admin.describeTopics(topics).topicNameValues();
+    Map<String, TopicDescription> found = new LinkedHashMap<>();
+    for (String topic : topics) {
+      ask(
+              "look up the topic " + topic,
+              rights + " on that topic",
+              unused ->
+                  unless(
+                      UnknownTopicOrPartitionException.class::isInstance,
+                      requireNonNull(answers.get(topic))))
+          .ifPresent(description -> found.put(topic, description));
+    }
+    return found;
+  }
+
+  /** The settings of those topics and brokers that exist, and that the user may see. */
+  public Map<ConfigResource, Config> settingsOf(Collection<ConfigResource> asked) {
+    Predicate<Throwable> hidden =
+        failure ->
+            failure instanceof AuthorizationException
+                || failure instanceof UnknownTopicOrPartitionException;
+    Map<ConfigResource, Config> found = new HashMap<>();
+    admin
+        .describeConfigs(asked)
+        .values()
+        .forEach(
+            (resource, answer) ->
+                ask("read the settings of " + resource.name(), unused -> unless(hidden, answer))
+                    .ifPresent(config -> found.put(resource, config)));
+    return found;
+  }
+
+  private static <T> Optional<T> unless(Predicate<Throwable> absent, KafkaFuture<T> answer)
+      throws ExecutionException, InterruptedException {
+    try {
+      return Optional.of(answer.get());
+    } catch (ExecutionException e) {
+      if (absent.test(ExceptionUtils.getRootCause(e))) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  public <T> T read(String topic, Function<KafkaConsumer<byte[], byte[]>, T> question) {
+    Map<String, Object> config = new HashMap<>(settings);
+    config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
+    return ask(
+        "read topic " + topic,
+        "Read on that topic",
+        unused -> {
+          try (KafkaConsumer<byte[], byte[]> consumer = consumer(config, "earliest")) {
+            return question.apply(consumer);
+          }
+        });
+  }
+
+  private UncheckedIOException failure(String purpose, Exception thrown) {
+    WrongPasswordException.throwIfBehind(thrown, settings);
+    boolean mayPass = ExceptionUtils.indexOfType(thrown, RetriableException.class) >= 0;
+    return failure(
+        purpose, explain(thrown), mayPass ? BrokerUnavailableException::new : IOException::new);
+  }
+
+  private UncheckedIOException failure(
+      String purpose, String reason, Function<String, IOException> kind) {
+    String message =
+        "Kafka at %s: cannot %s: %s"
+            .formatted(settings.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG), purpose, reason);
+    return new UncheckedIOException(message, kind.apply(message));
+  }
+
+  private String explain(Exception thrown) {
+    Throwable cause = ExceptionUtils.getRootCause(thrown);
+    if (cause instanceof InterruptedException) {
+      return "interrupted";
+    } else if (cause instanceof TimeoutException) {
+      return "no answer within "
+          + patienceSeconds
+          + " s. Is the broker running, and is security.protocol right?";
+    } else if (ExceptionUtils.indexOfType(thrown, SslAuthenticationException.class) >= 0) {
+      return "the TLS handshake failed; check the ssl settings: " + cause.getMessage();
+    } else if (cause instanceof NoSuchFileException) {
+      return "there is no file " + cause.getMessage();
+    } else if (settings.containsKey(SaslConfigs.SASL_JAAS_CONFIG)
+        && !(cause instanceof KafkaException)) {
+      // The JAAS parser quotes the text around a mistake, which may be the password.
+      return cause.getClass().getSimpleName() + "; check sasl.jaas.config and the ssl settings";
+    }
+    return String.valueOf(cause.getMessage());
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+}

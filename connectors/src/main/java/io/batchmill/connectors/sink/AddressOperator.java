@@ -1,0 +1,66 @@
+package io.batchmill.connectors.sink;
+
+import static java.util.Objects.requireNonNull;
+
+import io.batchmill.batch.Batch;
+import java.util.Map;
+import org.apache.flink.api.common.state.BroadcastState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Gives each batch its partition, by the count at the job's first start, and ends them all. */
+final class AddressOperator extends AbstractStreamOperator<Addressed>
+    implements OneInputStreamOperator<Batch, Addressed> {
+  private static final long serialVersionUID = 1L;
+
+  private final Map<String, Integer> partitionsNow;
+
+  // Not union state, which fails any checkpoint taken while only some subtasks have finished.
+  private transient BroadcastState<String, Integer> partitionsAtFirst;
+
+  AddressOperator(Map<String, Integer> partitionsNow) {
+    this.partitionsNow = partitionsNow;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    super.initializeState(context);
+    partitionsAtFirst =
+        context
+            .getOperatorStateStore()
+            .getBroadcastState(new MapStateDescriptor<>("partitions-v1", Types.STRING, Types.INT));
+    for (Map.Entry<String, Integer> now : partitionsNow.entrySet()) {
+      Integer first = partitionsAtFirst.get(now.getKey());
+      if (first == null) {
+        partitionsAtFirst.put(now.getKey(), now.getValue());
+      } else if (first > now.getValue()) {
+        throw new SuppressRestartsException(
+            new IllegalStateException(
+                "the topic of split %s had %d partitions at the job's first start, and now has %d"
+                    .formatted(now.getKey(), first, now.getValue())));
+      }
+    }
+  }
+
+  @Override
+  public void processElement(StreamRecord<Batch> element) throws Exception {
+    Batch batch = element.getValue();
+    int partitions =
+        requireNonNull(
+            partitionsAtFirst.get(batch.split()),
+            () -> "no topic was prepared for split " + batch.split());
+    if (batch.isEnd()) {
+      for (int partition = 0; partition < partitions; partition++) {
+        output.collect(new StreamRecord<>(new Addressed(partition, partitions, batch)));
+      }
+    } else {
+      int partition = (int) (batch.step() % partitions);
+      output.collect(new StreamRecord<>(new Addressed(partition, partitions, batch)));
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.batchmill.connectors.sink;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/** The layout of an output folder. */
+record Folder(Path root) {
+  static final String DICTIONARY = "dictionary.jsonl";
+  static final String REJECTED = "rejected.jsonl";
+  static final String SUMMARY = "summary.json";
+  static final List<String> LINE_FILES = List.of(DICTIONARY, REJECTED);
+
+  Path file(String name) {
+    return root.resolve(name);
+  }
+
+  Path batch(String split, long step) {
+    String digits = Long.toString(step);
+    String zeros = "0".repeat(Math.max(0, 9 - digits.length()));
+    return root.resolve(split).resolve(zeros + digits + ".safetensors");
+  }
+
+  /** Holds a folder for each delivery that awaits its checkpoint. */
+  Path staging() {
+    return root.resolve(".staging");
+  }
+
+  /** Exists while a run writes to the folder, and after one was killed. */
+  Path lock() {
+    return staging().resolve("lock");
+  }
+
+  static Path stagedBatch(Path stage, String split, long step) {
+    return stage.resolve(split + "." + step);
+  }
+
+  /** Creates whatever is missing of the parts that exist even when empty. */
+  void create(List<String> splits) throws IOException {
+    Files.createDirectories(staging());
+    for (String split : splits) {
+      Files.createDirectories(root.resolve(split));
+    }
+    for (String name : LINE_FILES) {
+      Files.write(file(name), new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    }
+  }
+
+  /** Looks at every split, as an earlier run may have had others. */
+  boolean holdsBatches() throws IOException {
+    try (DirectoryStream<Path> splitFolders =
+        Files.newDirectoryStream(root, path -> Files.isDirectory(path) && Files.isReadable(path))) {
+      for (Path split : splitFolders) {
+        try (DirectoryStream<Path> batches =
+            Files.newDirectoryStream(split, "[0-9]*.safetensors")) {
+          if (batches.iterator().hasNext()) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Waits until a file's bytes, or a folder's names, are on the disk. */
+  static void force(Path path) throws IOException {
+    try (FileChannel channel = FileChannel.open(path)) {
+      channel.force(false);
+    }
+  }
+
+  IOException cannotWrite(Exception cause) {
+    return new IOException(
+        "cannot write to folder " + root + ": " + ExceptionUtils.getRootCauseMessage(cause), cause);
+  }
+}

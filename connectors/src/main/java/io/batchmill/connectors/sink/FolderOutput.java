@@ -1,0 +1,126 @@
+package io.batchmill.connectors.sink;
+
+import io.batchmill.batch.Batch;
+import io.batchmill.batch.Note;
+import io.batchmill.operators.feed.FeedStreams;
+import io.batchmill.options.OptionReader;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.functions.co.CoMapFunction;
+import org.apache.flink.types.Either;
+
+/** Publishes a feed to a folder, through one subtask that sees both batches and notes. */
+final class FolderOutput implements OutputConnector {
+  private final OptionReader settings;
+  private final Folder folder;
+  private final List<String> splits;
+  private final String run = UUID.randomUUID().toString();
+
+  FolderOutput(OptionReader settings, Path folderOfJobFile, List<String> splits) {
+    String dir = settings.requiredText("dir");
+    if (dir.isBlank() || dir.matches("\\w+://.*") || dir.indexOf('\0') >= 0) {
+      throw settings.error("dir", "must be the path of a local or mounted folder");
+    } else if (settings.has("partitions")) {
+      throw settings.error("partitions", "applies to a topic, not to a folder");
+    }
+    this.settings = settings;
+    this.folder = new Folder(folderOfJobFile.resolve(dir).toAbsolutePath().normalize());
+    this.splits = List.copyOf(splits);
+  }
+
+  @Override
+  public Closeable claim() throws IOException {
+    FolderClaim claim = new FolderClaim(folder);
+    try {
+      claim.take(run);
+      return claim;
+    } catch (IOException e) {
+      throw folder.cannotWrite(e);
+    }
+  }
+
+  @Override
+  public void prepare(boolean resuming) {
+    try {
+      if (!resuming && Files.isDirectory(folder.root())) {
+        refuseEarlierRun();
+      }
+      folder.create(splits);
+    } catch (IOException e) {
+      throw new UncheckedIOException(folder.cannotWrite(e).getMessage(), e);
+    }
+  }
+
+  @Override
+  public OutputLocation destination() {
+    Map<String, String> batches = new LinkedHashMap<>();
+    splits.forEach(split -> batches.put(split, folder.file(split).toString()));
+    return new OutputLocation(
+        batches,
+        folder.file(Folder.DICTIONARY).toString(),
+        folder.file(Folder.REJECTED).toString(),
+        Optional.of(folder.file(Folder.SUMMARY)));
+  }
+
+  @Override
+  public void requireUnused() throws IOException {
+    if (Files.isDirectory(folder.root())) {
+      refuseEarlierRun();
+    }
+  }
+
+  private void refuseEarlierRun() throws IOException {
+    boolean batches = folder.holdsBatches();
+    Path dictionary = folder.file(Folder.DICTIONARY);
+    if (batches || (Files.exists(dictionary) && Files.size(dictionary) > 0)) {
+      throw settings.error(
+          "dir",
+          "%s already holds %s of an earlier run. Resume that run from its state, choose another folder, or empty this one"
+              .formatted(folder.root(), batches ? "batches" : "the dictionary"));
+    }
+  }
+
+  @Override
+  public void attach(String feed, FeedStreams streams) {
+    streams
+        .batches()
+        .connect(streams.notes())
+        .map(new Merge(), Types.EITHER(FeedStreams.BATCH, FeedStreams.NOTE))
+        .name(feed + ": gather batches and notes")
+        .uid(feed + "/publish-gather")
+        .setParallelism(1)
+        .sinkTo(new FolderSink(folder.root().toString(), splits, run))
+        .name(feed + ": publish files")
+        .setDescription("Stages files, and renames them with each checkpoint")
+        .uid(feed + "/publish-files")
+        .setParallelism(1);
+  }
+
+  @Override
+  public String describe() {
+    return "folder " + folder.root();
+  }
+
+  private static final class Merge implements CoMapFunction<Batch, Note, Either<Batch, Note>> {
+    private static final long serialVersionUID = 1L;
+
+    @Override
+    public Either<Batch, Note> map1(Batch batch) {
+      return Either.Left(batch);
+    }
+
+    @Override
+    public Either<Batch, Note> map2(Note note) {
+      return Either.Right(note);
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.batchmill.connectors.sink;
+
+import io.batchmill.batch.Note;
+import io.batchmill.connectors.kafka.KafkaCluster;
+import io.batchmill.operators.feed.FeedStreams;
+import io.batchmill.options.OptionReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.config.TopicConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Publishes a feed to topics: address, order and publish its batches, and publish its notes. */
+final class KafkaOutput implements OutputConnector {
+  private static final Logger log = LoggerFactory.getLogger(KafkaOutput.class);
+  static final int MAX_PARTITIONS = 10_000;
+
+  private final OptionReader settings;
+  private final Topics topics;
+  private final int partitionsOfNewTopics;
+  private final Map<String, String> kafka;
+
+  /** Filled by {@link #prepare}, and sent to the cluster with the address operator. */
+  private final Map<String, Integer> partitionsBySplit = new HashMap<>();
+
+  KafkaOutput(
+      OptionReader settings, Topics topics, int partitionsOfNewTopics, Map<String, String> kafka) {
+    if (!kafka.containsKey(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)) {
+      throw settings.error("topic", "needs kafka.bootstrap.servers");
+    }
+    this.settings = settings;
+    this.topics = topics;
+    this.partitionsOfNewTopics = partitionsOfNewTopics;
+    this.kafka = Map.copyOf(kafka);
+  }
+
+  @Override
+  public void prepare(boolean resuming) {
+    try (KafkaCluster cluster = new KafkaCluster(kafka)) {
+      Brokers brokers = new Brokers(cluster);
+      Map<String, Integer> existing = brokers.partitionCounts(topics.all());
+      if (!resuming) {
+        refuseEarlierRun(brokers, existing);
+      }
+      TopicCleanup.dangers(cluster, destination()).forEach(log::warn);
+      List<NewTopic> missing = new ArrayList<>();
+      for (String name : topics.all()) {
+        if (!existing.containsKey(name)) {
+          missing.add(newTopic(name));
+        }
+      }
+      brokers.create(missing);
+      for (String split : topics.splits()) {
+        partitionsBySplit.put(
+            split, existing.getOrDefault(topics.batches(split), partitionsOfNewTopics));
+      }
+    }
+  }
+
+  @Override
+  public OutputLocation destination() {
+    Map<String, String> batches = new LinkedHashMap<>();
+    topics.splits().forEach(split -> batches.put(split, topics.batches(split)));
+    return new OutputLocation(batches, topics.dictionary(), topics.rejected(), Optional.empty());
+  }
+
+  @Override
+  public void requireUnused() {
+    try (Brokers brokers = new Brokers(kafka)) {
+      refuseEarlierRun(brokers, brokers.partitionCounts(topics.all()));
+    }
+  }
+
+  private void refuseEarlierRun(Brokers brokers, Map<String, Integer> existing) {
+    existing.forEach(
+        (name, partitions) -> {
+          if (!name.equals(topics.rejected()) && brokers.holdsCommitted(name, partitions)) {
+            throw settings.error(
+                "topic",
+                "%s already holds %s of an earlier run. Resume that run from its state, choose another topic, or delete %s"
+                    .formatted(
+                        name,
+                        name.equals(topics.dictionary()) ? "the dictionary" : "batches",
+                        String.join(", ", existing.keySet())));
+          }
+        });
+  }
+
+  private NewTopic newTopic(String name) {
+    int partitions = topics.notes().contains(name) ? 1 : partitionsOfNewTopics;
+    // The broker's default policy may be either.
+    String policy =
+        name.equals(topics.dictionary())
+            ? TopicConfig.CLEANUP_POLICY_COMPACT
+            : TopicConfig.CLEANUP_POLICY_DELETE;
+    return new NewTopic(name, Optional.of(partitions), Optional.empty())
+        .configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, policy));
+  }
+
+  @Override
+  public void attach(String feed, FeedStreams streams) {
+    KafkaRecords records = new KafkaRecords(topics);
+    // No topic name has a colon, so no output's prefix starts with another's.
+    String prefix = "batchmill:" + topics.base() + ":";
+    streams
+        .batches()
+        .transform(
+            feed + ": address batches", Addressed.TYPE, new AddressOperator(partitionsBySplit))
+        .setDescription("Gives each step its partition")
+        .uid(feed + "/address")
+        .keyBy(Addressed::lane, Types.STRING)
+        .transform(feed + ": order batches", Addressed.TYPE, new OrderOperator())
+        .setDescription("Puts each partition's batches in step order")
+        .uid(feed + "/order")
+        .sinkTo(
+            new TopicSink<Addressed>(
+                kafka, prefix + "batches", topics.batches(), new FirstStepGuard(records, kafka)))
+        .name(feed + ": publish batches")
+        .setDescription("Writes batches to Kafka, and commits them with each checkpoint")
+        .uid(feed + "/publish-batches");
+    streams
+        .notes()
+        .sinkTo(new TopicSink<Note>(kafka, prefix + "notes", topics.notes(), records::ofNote))
+        .name(feed + ": publish notes")
+        .setDescription("Writes dictionary entries and rejected records to Kafka")
+        .uid(feed + "/publish-notes")
+        .setParallelism(1);
+  }
+
+  @Override
+  public String describe() {
+    return "topic " + topics.base();
+  }
+}

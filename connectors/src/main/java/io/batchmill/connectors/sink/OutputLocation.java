@@ -1,0 +1,29 @@
+package io.batchmill.connectors.sink;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The paths or the topic names of one feed's output.
+ *
+ * @param batches the folder or topic of each split
+ * @param summary only a folder has one
+ */
+public record OutputLocation(
+    Map<String, String> batches, String dictionary, String rejected, Optional<Path> summary) {
+  /** The most bytes of a batch that go into one Kafka record. */
+  public static final int PART_BYTES = KafkaRecords.PART_BYTES;
+
+  public boolean isKafka() {
+    return summary.isEmpty();
+  }
+
+  /** The settings of the producers that write to topics: ours, then the user's. */
+  public static Map<String, String> producerSettings(Map<String, String> kafka) {
+    Map<String, String> settings = new HashMap<>(TopicSink.PRODUCER_DEFAULTS);
+    settings.putAll(kafka);
+    return settings;
+  }
+}

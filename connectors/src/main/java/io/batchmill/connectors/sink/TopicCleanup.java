@@ -1,0 +1,72 @@
+package io.batchmill.connectors.sink;
+
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_COMPACT;
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
+import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
+
+import io.batchmill.connectors.kafka.KafkaCluster;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
+
+/** Finds the settings by which Kafka's own cleanup would damage a feed's output topics. */
+public final class TopicCleanup {
+  private TopicCleanup() {}
+
+  /** A sentence for each topic that exists, shows its settings to the user, and is in danger. */
+  public static List<String> dangers(KafkaCluster cluster, OutputLocation output) {
+    List<ConfigResource> topics =
+        Stream.concat(
+                output.batches().values().stream(),
+                Stream.of(output.dictionary(), output.rejected()))
+            .map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name))
+            .toList();
+    Map<ConfigResource, Config> settings = cluster.settingsOf(topics);
+    List<String> dangers = new ArrayList<>();
+    for (ConfigResource topic : topics) {
+      Optional.ofNullable(settings.get(topic))
+          .flatMap(config -> danger(topic.name(), config, output))
+          .ifPresent(dangers::add);
+    }
+    return dangers;
+  }
+
+  private static Optional<String> danger(String topic, Config config, OutputLocation output) {
+    String policy = value(config, CLEANUP_POLICY_CONFIG);
+    String has = "the topic " + topic + " has cleanup.policy=" + policy;
+    if (topic.equals(output.dictionary())) {
+      String limits =
+          Stream.of(RETENTION_MS_CONFIG, RETENTION_BYTES_CONFIG)
+              .filter(key -> value(config, key).matches("\\d+"))
+              .map(key -> " and " + key + "=" + value(config, key))
+              .collect(Collectors.joining());
+      return policy.contains(CLEANUP_POLICY_DELETE) && !limits.isEmpty()
+          ? Optional.of(
+              has
+                  + limits
+                  + ", so Kafka will delete entries of the dictionary, which are published only"
+                  + " once, and their ids will lose their meaning; set cleanup.policy=compact on"
+                  + " it")
+          : Optional.empty();
+    } else if (!policy.contains(CLEANUP_POLICY_COMPACT)) {
+      return Optional.empty();
+    }
+    String harm =
+        topic.equals(output.rejected())
+            ? "refuse rejected records, which have no key, and the first will fail the job"
+            : "keep only the last part of each batch over 1 MB, as the parts share a key";
+    return Optional.of(has + ", so Kafka will " + harm + "; set cleanup.policy=delete on it");
+  }
+
+  private static String value(Config config, String key) {
+    return Optional.ofNullable(config.get(key)).map(ConfigEntry::value).orElse("");
+  }
+}

@@ -1,0 +1,53 @@
+package io.batchmill.connectors.sink;
+
+import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWriter;
+import java.util.Objects;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Identifies one record of a transaction. If committed readers see it, they see the others.
+ *
+ * @param notBefore a time no later than the record's own, from which to search for it
+ */
+record Witness(String topic, int partition, long notBefore, long checksum) implements Wire {
+  /** A topic may stamp records by the broker's clock, which may be behind ours. */
+  private static final long CLOCK_SLACK_MILLIS = 2_000;
+
+  static Witness of(ProducerRecord<byte[], byte[]> record, long sentAt) {
+    return new Witness(
+        record.topic(),
+        record.partition(),
+        sentAt - CLOCK_SLACK_MILLIS,
+        checksum(record.key(), record.value(), record.headers()));
+  }
+
+  boolean matches(ConsumerRecord<byte[], byte[]> record) {
+    return checksum == checksum(record.key(), record.value(), record.headers());
+  }
+
+  private static long checksum(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+    CRC32C crc = new CRC32C();
+    Header part = headers.lastHeader("part");
+    Stream.of(key, value, part == null ? null : part.value())
+        .filter(Objects::nonNull)
+        .forEach(crc::update);
+    return crc.getValue();
+  }
+
+  @Override
+  public void write(WireWriter out) {
+    out.putText(topic).putInt(partition).putLong(notBefore).putLong(checksum);
+  }
+
+  static Witness read(WireReader in) {
+    return new Witness(in.getText(), in.getInt(), in.getLong(), in.getLong());
+  }
+}

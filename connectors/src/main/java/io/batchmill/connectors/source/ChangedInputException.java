@@ -1,0 +1,25 @@
+package io.batchmill.connectors.source;
+
+import org.apache.flink.runtime.throwable.ThrowableAnnotation;
+import org.apache.flink.runtime.throwable.ThrowableType;
+
+/** The input is not the one that the state describes. No restart would mend that. */
+@ThrowableAnnotation(ThrowableType.NonRecoverableError)
+final class ChangedInputException extends IllegalStateException {
+  private static final long serialVersionUID = 1L;
+
+  private ChangedInputException(String message) {
+    super(message);
+  }
+
+  /** {@code change} completes "the input file F ... since the job first started". */
+  static ChangedInputException ofFile(String file, String change) {
+    return new ChangedInputException(
+        "the input file %s %s since the job first started. Put the input back as it was and resume, or start anew with another state and output"
+            .formatted(file, change));
+  }
+
+  static ChangedInputException ofKafka(String change) {
+    return new ChangedInputException(change + ". Start anew with another state and output");
+  }
+}

@@ -1,0 +1,81 @@
+package io.batchmill.connectors.source;
+
+import io.batchmill.feed.Feed;
+import io.batchmill.formats.FileFormat;
+import io.batchmill.formats.InputFiles;
+import io.batchmill.formats.ReadingRules;
+import io.batchmill.input.Warning;
+import io.batchmill.options.OptionReader;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** A file, or those of a folder or a pattern, in order of name. */
+final class FileInput extends InputConnector {
+  private static final long serialVersionUID = 1L;
+  private static final int MOST_FILES = 1 << 19;
+
+  private final List<String> files;
+  private final FileFormat format;
+  private final List<Warning> leftOut;
+
+  FileInput(Feed feed, TimeRules rules, OptionReader input, Path folderOfJobFile) {
+    super(feed, rules);
+    List<Path> found;
+    try {
+      found = InputFiles.list(folderOfJobFile, input.requiredText("file"));
+      leftOut = InputFiles.leftOut(folderOfJobFile, input.requiredText("file"));
+    } catch (IOException | InvalidPathException e) {
+      throw input.error("file", String.valueOf(e.getMessage()));
+    }
+    if (found.size() > MOST_FILES) {
+      throw input.error("file", "names more than " + MOST_FILES + " files");
+    }
+    if (input.has("until") && !input.is("until", "end")) {
+      throw input.error("until", "a file is always read to its end");
+    }
+    if (input.has("start")) {
+      throw input.error("start", "is for topics; a file is always read from its start");
+    }
+    this.files = found.stream().map(Path::toString).toList();
+    this.format = new FileFormat(input, found, feed.kind().equals("text"), feed.fieldNames());
+  }
+
+  @Override
+  public long fileBytes() {
+    return files.stream().mapToLong(file -> new File(file).length()).sum();
+  }
+
+  @Override
+  public boolean isBounded() {
+    return true;
+  }
+
+  @Override
+  public void checkFreshStart() {
+    try {
+      format.open(Path.of(files.get(0)), ReadingRules.LATEST).close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  List<Partition> partitionsAtStart() {
+    List<Partition> partitions =
+        IntStream.range(0, files.size())
+            .mapToObj(i -> new Partition(files.get(i), 0, i, 0, Partition.ENDLESS))
+            .toList();
+    partitions.forEach(file -> file.memory = ReadingRules.LATEST.name());
+    return partitions;
+  }
+
+  @Override
+  Fetcher newFetcher(Admission admission) {
+    return new FileFetcher(format, leftOut, admission);
+  }
+}

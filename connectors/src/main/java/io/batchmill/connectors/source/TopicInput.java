@@ -1,0 +1,212 @@
+package io.batchmill.connectors.source;
+
+import static java.util.Objects.requireNonNull;
+
+import io.batchmill.connectors.kafka.KafkaCluster;
+import io.batchmill.feed.Feed;
+import io.batchmill.formats.Formats;
+import io.batchmill.formats.RecordFormat;
+import io.batchmill.input.Rejection;
+import io.batchmill.input.TimestampUnit;
+import io.batchmill.options.OptionReader;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.concurrent.ExecutionException;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.internals.Topic;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One or more topics. */
+final class TopicInput extends InputConnector {
+  private static final long serialVersionUID = 1L;
+  private static final Logger log = LoggerFactory.getLogger(TopicInput.class);
+  private static final int MOST_TOPICS = 1 << 6;
+  static final int MOST_PARTITIONS = 1 << 13;
+  private static final long EARLIEST = Long.MIN_VALUE;
+  private static final long LATEST = Long.MAX_VALUE;
+
+  private final TreeSet<String> topics;
+  private final HashMap<String, String> kafka;
+  private final RecordFormat format;
+  private final boolean bounded;
+
+  /** A Kafka timestamp, {@link #EARLIEST} or {@link #LATEST}. */
+  private final long start;
+
+  private enum Until {
+    NEVER,
+    END
+  }
+
+  TopicInput(Feed feed, TimeRules rules, OptionReader feedSection, Map<String, String> kafka) {
+    super(feed, rules);
+    OptionReader input = feedSection.section("input");
+    this.topics =
+        new TreeSet<>(
+            input.isList("topic") ? input.list("topic") : List.of(input.requiredText("topic")));
+    this.kafka = new HashMap<>(kafka);
+    this.format = Formats.choose(input, feed.kind().equals("text"), feed.fieldNames());
+    this.bounded = input.choice("until", Until.NEVER) == Until.END;
+    this.start = start(input, feed.settings().timeUnit());
+    if (topics.isEmpty() || topics.size() > MOST_TOPICS) {
+      throw input.error("topic", "must name from 1 to " + MOST_TOPICS + " topics");
+    }
+    for (String topic : topics) {
+      if (!Topic.isValid(topic)) {
+        throw input.error(
+            "topic", "'" + topic + "' is no topic name; Kafka allows a-z, A-Z, 0-9, dots, _ and -");
+      }
+    }
+    if (!kafka.containsKey(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)) {
+      throw input.error("topic", "needs kafka.bootstrap.servers");
+    }
+    if (feed.settings().windows().isAll() && !bounded) {
+      throw feedSection.error("window", "all needs an input that ends; set input.until: end");
+    }
+  }
+
+  private static long start(OptionReader input, TimestampUnit times) {
+    if (!input.has("start") || input.is("start", "earliest")) {
+      return EARLIEST;
+    }
+    try {
+      return input.is("start", "latest")
+          ? LATEST
+          : Math.max(0, times.parse(input.requiredText("start")));
+    } catch (Rejection e) {
+      throw input.error("start", "must be earliest, latest or a time: " + e.reason());
+    }
+  }
+
+  @Override
+  public boolean isBounded() {
+    return bounded;
+  }
+
+  @Override
+  List<Partition> partitionsAtStart() {
+    List<Partition> partitions = partitions(start, bounded);
+    for (String topic : topics) {
+      if (partitions.stream().noneMatch(partition -> partition.name.equals(topic))) {
+        if (bounded) {
+          throw new IllegalStateException(
+              feed.settings().name() + ": there is no topic " + topic + " to read");
+        }
+        log.warn("{}: there is no topic {} yet; waiting for it", feed.settings().name(), topic);
+      }
+    }
+    return partitions;
+  }
+
+  Discovery newDiscovery() {
+    return new Discovery(kafka, this::discover);
+  }
+
+  private Discovery.Found discover(KafkaCluster cluster) {
+    Collection<TopicDescription> found = existing(cluster);
+    // Not from the earliest offset, which would pass in silence over what retention has deleted.
+    return new Discovery.Found(
+        partitionsOf(found).stream()
+            .map(
+                each ->
+                    new Partition(each.topic(), each.partition(), rank(each), 0, Partition.ENDLESS))
+            .toList(),
+        found.stream()
+            .filter(topic -> topic.topicId() != null && !topic.topicId().equals(Uuid.ZERO_UUID))
+            .collect(
+                Collectors.toMap(TopicDescription::name, topic -> topic.topicId().toString())));
+  }
+
+  @Override
+  public List<String> topics() {
+    return List.copyOf(topics);
+  }
+
+  @Override
+  List<Partition> partitionsToPresentEnd() {
+    return partitions(start, true);
+  }
+
+  private List<Partition> partitions(long from, boolean toPresentEnd) {
+    try (KafkaCluster cluster = new KafkaCluster(kafka)) {
+      List<TopicPartition> all = partitionsOf(existing(cluster));
+      return cluster.ask(
+          "list the offsets of the input topics",
+          admin -> {
+            ToLongFunction<TopicPartition> ends = offsets(admin, all, OffsetSpec.latest());
+            ToLongFunction<TopicPartition> starts =
+                from == LATEST
+                    ? ends
+                    : offsets(
+                        admin,
+                        all,
+                        from == EARLIEST ? OffsetSpec.earliest() : OffsetSpec.forTimestamp(from));
+            return all.stream()
+                .map(
+                    partition -> {
+                      long first = starts.applyAsLong(partition);
+                      long end = ends.applyAsLong(partition);
+                      return new Partition(
+                          partition.topic(),
+                          partition.partition(),
+                          rank(partition),
+                          first < 0 ? end : first,
+                          toPresentEnd ? end : Partition.ENDLESS);
+                    })
+                .toList();
+          });
+    }
+  }
+
+  private Collection<TopicDescription> existing(KafkaCluster cluster) {
+    return cluster.describe(topics, "Read").values();
+  }
+
+  private static List<TopicPartition> partitionsOf(Collection<TopicDescription> topics) {
+    List<TopicPartition> all = new ArrayList<>();
+    for (TopicDescription topic : topics) {
+      topic
+          .partitions()
+          .forEach(each -> all.add(new TopicPartition(topic.name(), each.partition())));
+    }
+    return all;
+  }
+
+  private int rank(TopicPartition partition) {
+    if (partition.partition() >= MOST_PARTITIONS) {
+      throw new IllegalStateException(
+          "the topic " + partition.topic() + " has more than " + MOST_PARTITIONS + " partitions");
+    }
+    return topics.headSet(partition.topic()).size() * MOST_PARTITIONS + partition.partition();
+  }
+
+  private static ToLongFunction<TopicPartition> offsets(
+      Admin admin, List<TopicPartition> partitions, OffsetSpec which)
+      throws ExecutionException, InterruptedException {
+    Map<TopicPartition, OffsetSpec> asked =
+        partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
+    Map<TopicPartition, ListOffsetsResult.ListOffsetsResultInfo> found =
+        admin.listOffsets(asked, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED)).all().get();
+    return partition -> requireNonNull(found.get(partition)).offset();
+  }
+
+  @Override
+  Fetcher newFetcher(Admission admission) {
+    return new TopicFetcher(kafka, format, rules, admission);
+  }
+}

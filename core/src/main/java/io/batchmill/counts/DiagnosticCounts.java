@@ -1,0 +1,32 @@
+package io.batchmill.counts;
+
+/** Names of the internal counts by which a feed's batches are judged. Checkpoints store them. */
+public final class DiagnosticCounts {
+  /** Accepted rows, since the counts below have been kept. */
+  public static final String ROWS = Counts.INTERNAL + "rows";
+
+  public static final String UNTIMED = Counts.INTERNAL + "untimed";
+  public static final String EPOCH_SECONDS = Counts.INTERNAL + "epoch_seconds";
+  public static final String SERIAL_DATES = Counts.INTERNAL + "serial_dates";
+  public static final String COMPACT_DATES = Counts.INTERNAL + "compact_dates";
+  public static final String ONE_TOKEN = Counts.INTERNAL + "one_token";
+
+  private DiagnosticCounts() {}
+
+  public static String rowsOf(String split) {
+    return Counts.INTERNAL + "rows/" + split;
+  }
+
+  public static String batchesOf(String split) {
+    return Counts.INTERNAL + "batches/" + split;
+  }
+
+  /** Hops count from 0. */
+  public static String batchesOfHop(int hop) {
+    return Counts.INTERNAL + "hop_batches/" + hop;
+  }
+
+  public static String edgesOfHop(int hop) {
+    return Counts.INTERNAL + "hop_edges/" + hop;
+  }
+}

@@ -1,0 +1,100 @@
+package io.batchmill.diagnosis;
+
+import io.batchmill.block.RowBlock;
+import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.Dictionary;
+import io.batchmill.feed.Feed;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.ingest.ParsedRecords;
+import io.batchmill.ingest.WindowBuffer;
+import io.batchmill.input.Warning;
+import io.batchmill.kernel.CpuKernels;
+import io.batchmill.labelled.LabelledFeed;
+import io.batchmill.planner.BatchPlanner;
+import io.batchmill.state.HeapKeyValueState;
+import io.batchmill.state.StateStore;
+import io.batchmill.window.Windows;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Plans the batches of an input's first records in memory, to find the warnings of its job. */
+public final class DryRun {
+  private static final int MOST_RECORDS = 100_000;
+  private static final int MOST_WEIGHT = 1 << 18;
+  private static final int MOST_BATCHES = 10_000;
+
+  private final Feed feed;
+  private final Dictionary dictionary;
+  private final WindowBuffer windowBuffer;
+  private final Counts counts = new Counts();
+  private long weight;
+
+  public DryRun(Feed feed) {
+    this.feed = feed;
+    this.dictionary = new Dictionary(feed.idSpaces(), store());
+    Map<Integer, StateStore> shelves = new HashMap<>();
+    for (int shelf = 0; shelf < WindowBuffer.KEY_GROUPS; shelf++) {
+      shelves.put(shelf, store());
+    }
+    this.windowBuffer = new WindowBuffer(feed, shelves);
+  }
+
+  private static StateStore store() {
+    return new StateStore(new HeapKeyValueState());
+  }
+
+  public void add(ParsedRecords parsed) {
+    parsed.blocks().forEach(windowBuffer::add);
+    parsed.keys().forEach(dictionary::add);
+    parsed.counts().byName().forEach(counts::add);
+    parsed.counts().warnings().forEach(counts::warn);
+    weight += parsed.blocks().stream().mapToLong(RowBlock::weight).sum();
+  }
+
+  public boolean isFull() {
+    return counts.get(Counts.READ) >= MOST_RECORDS || weight >= MOST_WEIGHT;
+  }
+
+  /**
+   * The warnings of what has been added.
+   *
+   * @param bounded whether the input ends where it ends now
+   */
+  public List<Warning> warnings(boolean bounded) {
+    boolean whole = plan() && !isFull();
+    FeedDiagnosis.of(feed, counts::get, whole && bounded).stream()
+        .filter(warning -> whole || !restMayMend(warning.cause()))
+        .forEach(counts::warn);
+    return List.copyOf(counts.warnings());
+  }
+
+  /** The rest of the input may fill the same windows, or bring other groups. */
+  private boolean restMayMend(String cause) {
+    return cause.equals(FeedDiagnosis.THIN_BATCHES)
+        || (cause.equals(FeedDiagnosis.EMPTY_SPLIT) && feed instanceof LabelledFeed);
+  }
+
+  /** Returns whether it got to the last batch. */
+  private boolean plan() {
+    BatchPlanner planner = new BatchPlanner(feed, new CpuKernels(), store());
+    dictionary.close(Windows.END, entry -> {}, windowBuffer::add);
+    windowBuffer.release(
+        Windows.END,
+        counts,
+        rows -> {
+          RowBlock batched =
+              feed instanceof GraphFeed graph ? rows.with(graph.targets(rows.table())) : rows;
+          if (batched.table().size() > 0) {
+            planner.add(batched);
+          }
+        });
+    planner.close(Windows.END);
+    while (counts.get(Counts.BATCHES) < MOST_BATCHES) {
+      if (planner.next(counts) == null) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,66 @@
+package io.batchmill.dictionary;
+
+import io.batchmill.columnar.Column;
+import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWriter;
+
+/** The {@link KeyOccurrences} of one block, on their way to the dictionary. */
+public record BlockKeys(
+    long tick,
+    long block,
+    byte[] bytes,
+    Column starts,
+    Column spaces,
+    Column times,
+    Column positions,
+    Column ranks)
+    implements Wire {
+  public int size() {
+    return spaces.size();
+  }
+
+  /** Each key's index in the table, or -1. */
+  int[] findIn(KeyTable table) {
+    return table.findAll(spaces, bytes, starts);
+  }
+
+  int findIn(KeyTable table, int key) {
+    return table.find(spaces.getInt(key), bytes, starts.getInt(key), starts.getInt(key + 1));
+  }
+
+  void addTo(KeyOccurrences occurrences, int key) {
+    occurrences.add(
+        spaces.getInt(key),
+        bytes,
+        starts.getInt(key),
+        starts.getInt(key + 1),
+        times.get(key),
+        positions.get(key),
+        ranks.get(key));
+  }
+
+  @Override
+  public void write(WireWriter out) {
+    out.putLong(tick)
+        .putLong(block)
+        .putBytes(bytes)
+        .put(starts)
+        .put(spaces)
+        .put(times)
+        .put(positions)
+        .put(ranks);
+  }
+
+  public static BlockKeys read(WireReader in) {
+    return new BlockKeys(
+        in.getLong(),
+        in.getLong(),
+        in.getBytes(),
+        Column.read(in),
+        Column.read(in),
+        Column.read(in),
+        Column.read(in),
+        Column.read(in));
+  }
+}

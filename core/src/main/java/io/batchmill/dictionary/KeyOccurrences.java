@@ -1,0 +1,94 @@
+package io.batchmill.dictionary;
+
+import io.batchmill.columnar.Column;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** Distinct keys, each with the place in input order where it is first mentioned. */
+public final class KeyOccurrences {
+  /** The time of a mention that must not add its key. */
+  public static final long LOOKUP = Long.MAX_VALUE;
+
+  final KeyTable keys;
+  private final LongArrayList times;
+  private final LongArrayList positions;
+  private final LongArrayList ranks;
+
+  /**
+   * No mention so far comes after this place, so one that does is not a first, whatever its key.
+   */
+  private long lastTime = Long.MIN_VALUE;
+
+  private long lastPosition;
+
+  /** Has room for about this many keys before it grows. */
+  public KeyOccurrences(int expected) {
+    keys = new KeyTable(expected);
+    times = new LongArrayList(keys.room());
+    positions = new LongArrayList(keys.room());
+    ranks = new LongArrayList(keys.room());
+  }
+
+  /**
+   * Returns the key's index.
+   *
+   * @param rank orders the mentions of one record, which come in that order
+   */
+  public int add(int space, byte[] bytes, int from, int to, long time, long position, long rank) {
+    int index = keys.add(space, bytes, from, to);
+    boolean isLast = time > lastTime || (time == lastTime && position >= lastPosition);
+    if (isLast) {
+      lastTime = time;
+      lastPosition = position;
+    }
+    if (index == times.size()) {
+      times.add(time);
+      positions.add(position);
+      ranks.add(rank);
+    } else if (!isLast
+        && (time < times.getLong(index)
+            || (time == times.getLong(index) && position < positions.getLong(index)))) {
+      times.set(index, time);
+      positions.set(index, position);
+      ranks.set(index, rank);
+    }
+    return index;
+  }
+
+  public int size() {
+    return keys.size();
+  }
+
+  long position(int key) {
+    return positions.getLong(key);
+  }
+
+  int[] inInputOrder() {
+    int[] order = IntStream.range(0, keys.size()).toArray();
+    IntArrays.quickSort(
+        order,
+        (a, b) -> {
+          int byTime = Long.compare(times.getLong(a), times.getLong(b));
+          int byPosition = Long.compare(positions.getLong(a), positions.getLong(b));
+          return byTime != 0
+              ? byTime
+              : byPosition != 0 ? byPosition : Long.compare(ranks.getLong(a), ranks.getLong(b));
+        });
+    return order;
+  }
+
+  public BlockKeys toKeys(long tick, long block) {
+    int size = keys.size();
+    return new BlockKeys(
+        tick,
+        block,
+        Arrays.copyOf(keys.bytes(), keys.start(size)),
+        keys.starts(),
+        keys.spaces(),
+        Column.of(times),
+        Column.of(positions),
+        Column.of(ranks));
+  }
+}

@@ -1,0 +1,97 @@
+package io.batchmill.feed;
+
+import io.batchmill.input.TimestampUnit;
+import io.batchmill.kernel.KernelChoice;
+import io.batchmill.options.OptionReader;
+import io.batchmill.window.Windows;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.commons.lang3.math.NumberUtils;
+
+/** Reads the keys that every feed has. */
+public final class FeedOptions {
+  private static final int LARGEST_BATCH = 1 << 20;
+  private static final long LONGEST_DURATION = Duration.ofDays(365L * 10_000).toMillis();
+  private static final BigDecimal SHARE_TOLERANCE = new BigDecimal("0.0011");
+
+  private FeedOptions() {}
+
+  /** Reads the seed and the kernels from the job's section, and the rest from the feed's. */
+  public static FeedSettings read(
+      String name, OptionReader job, OptionReader feed, boolean readsFiles) {
+    feed.explain("window", "A duration, or `all`", "`10 s` for topics, `all` for files");
+    feed.explain("splits", "Names and their shares", "All `train`");
+    boolean all = feed.is("window", "all") || (readsFiles && !feed.has("window"));
+    FeedSettings settings =
+        new FeedSettings(
+            name,
+            job.number("seed", 0, Long.MIN_VALUE, Long.MAX_VALUE),
+            job.choice("kernels", KernelChoice.AUTO),
+            new Windows(all ? 0 : millis(feed, "window", Duration.ofSeconds(10), 1)),
+            feed.section("input").choice("time-unit", TimestampUnit.MS),
+            feed.integer("batch-size", 512, 1, LARGEST_BATCH),
+            feed.flag("shuffle", true),
+            feed.choice("remainder", FeedSettings.Remainder.EMIT),
+            feed.integer("epochs", 1, 1, 1_000_000),
+            feed.has("splits") ? splits(feed) : Splits.ALL_TRAIN);
+    if (settings.remainder() == FeedSettings.Remainder.CARRY && settings.epochs() > 1) {
+      throw feed.error("remainder", "carry needs epochs: 1");
+    }
+    return settings;
+  }
+
+  /** A duration that times can be moved by without overflow. */
+  public static long millis(OptionReader options, String key, Duration fallback, long least) {
+    long millis = options.millis(key, fallback);
+    if (millis < least || millis > LONGEST_DURATION) {
+      throw options.error(key, "must be from " + least + " ms to 10,000 years");
+    }
+    return millis;
+  }
+
+  /** Empty if the key is absent or {@code forever}. */
+  public static OptionalLong millisOrForever(OptionReader options, String key) {
+    options.explain(key, "A duration", "`forever`");
+    // No duration is negative, so none passes for the default in the saved settings.
+    return !options.has(key) || options.is(key, "forever")
+        ? OptionalLong.empty()
+        : OptionalLong.of(millis(options, key, Duration.ofMillis(-1), 0));
+  }
+
+  /** In order of name, so that the order of the keys in the file changes nothing. */
+  private static Splits splits(OptionReader feed) {
+    OptionReader options = feed.section("splits");
+    SortedMap<String, BigDecimal> shares = new TreeMap<>();
+    for (String split : options.keys()) {
+      shares.put(split, share(options, split));
+    }
+    BigDecimal sum = shares.values().stream().reduce(BigDecimal.ZERO, BigDecimal::add);
+    if (sum.subtract(BigDecimal.ONE).abs().compareTo(SHARE_TOLERANCE) > 0) {
+      throw feed.error(
+          "splits", "the shares must add up to 1, not " + sum.stripTrailingZeros().toPlainString());
+    }
+    if (!shares.containsKey(Splits.TRAIN)) {
+      throw feed.error("splits", "one split must be named train");
+    }
+    return new Splits(
+        List.copyOf(shares.keySet()),
+        shares.values().stream().map(share -> share.doubleValue() / sum.doubleValue()).toList());
+  }
+
+  private static BigDecimal share(OptionReader splits, String split) {
+    // A double bounds the exponent, which BigDecimal would take minutes to apply.
+    double share = NumberUtils.toDouble(splits.requiredText(split), Double.NaN);
+    if (share < 0) {
+      throw splits.error(split, "must not be negative");
+    } else if (!Double.isFinite(share)) {
+      throw splits.error(split, "must be a share from 0 to 1, such as 0.8");
+    }
+    return new BigDecimal(share, MathContext.DECIMAL64).setScale(15, RoundingMode.HALF_EVEN);
+  }
+}

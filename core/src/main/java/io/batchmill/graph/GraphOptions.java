@@ -1,0 +1,166 @@
+package io.batchmill.graph;
+
+import io.batchmill.adjacency.AdjacencySettings;
+import io.batchmill.adjacency.EdgeField;
+import io.batchmill.feed.FeedOptions;
+import io.batchmill.feed.FeedSettings;
+import io.batchmill.input.Rejection;
+import io.batchmill.options.OptionReader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Reads the keys of a graph feed. */
+public final class GraphOptions {
+  private static final int MOST_HOPS = 8;
+  private static final int MOST_PAIRS = 1 << 22;
+
+  private enum Field {
+    ID,
+    WEIGHT,
+    TIME
+  }
+
+  private GraphOptions() {}
+
+  public static GraphFeed read(FeedSettings settings, OptionReader feed) {
+    if (settings.remainder() == FeedSettings.Remainder.CARRY) {
+      throw feed.error("remainder", "carry is for text and labelled feeds; use emit or drop");
+    }
+    feed.explain("relations", "Names, each with `src`, `dst` and `reverse`", "`discovered`");
+    feed.explain(
+        "fanouts", "Up to " + MOST_HOPS + " numbers from -1, or such a list per relation", "`[]`");
+    feed.explain("exclude", "`pair`, `id`, `none`", "`pair` with `visibility: window`, else `id`");
+
+    feed.explain("train-from", "A time", "");
+    GraphSchema schema = schema(feed);
+    GraphSettings.Visibility visibility =
+        feed.choice("visibility", GraphSettings.Visibility.WINDOW);
+    GraphSettings graph =
+        new GraphSettings(
+            schema,
+            fanouts(feed, schema),
+            feed.flag("undirected", false),
+            feed.choice("node-ids", GraphSettings.NodeIds.AS_IS),
+            feed.choice("duplicates", AdjacencySettings.Duplicates.KEEP),
+            feed.choice(
+                "exclude",
+                visibility == GraphSettings.Visibility.WINDOW
+                    ? GraphSettings.Exclude.PAIR
+                    : GraphSettings.Exclude.ID),
+            feed.integer("negatives", 0, 0, 10_000),
+            feed.choice("strategy", GraphSettings.Strategy.UNIFORM),
+            visibility,
+            FeedOptions.millisOrForever(feed, "retention").orElse(AdjacencySettings.FOREVER),
+            trainFrom(settings, feed),
+            feed.choices("edge-fields", Field.class).stream()
+                .map(field -> EdgeField.valueOf(field.name()))
+                .collect(Collectors.toUnmodifiableSet()),
+            feed.integer("shards", 64, 1, 32_768));
+    if (settings.batchSize() * (1L + graph.negatives()) > MOST_PAIRS) {
+      throw feed.error(
+          "batch-size",
+          "times (1 + negatives), the pairs in a batch, must be at most " + MOST_PAIRS);
+    }
+    if (graph.isTemporal() && graph.duplicates() != AdjacencySettings.Duplicates.KEEP) {
+      throw feed.error("duplicates", "must be keep with visibility: before-target");
+    }
+    if (settings.windows().isAll() && graph.retention() != AdjacencySettings.FOREVER) {
+      throw feed.error(
+          "retention", "counts back from a window's start, so it needs a window other than all");
+    }
+    if (settings.windows().isAll() && visibility == GraphSettings.Visibility.BEFORE_WINDOW) {
+      throw feed.error(
+          "visibility", "before-window shows no edges when the window is all; set a window");
+    }
+    return new GraphFeed(settings, graph);
+  }
+
+  private static long trainFrom(FeedSettings settings, OptionReader feed) {
+    try {
+      return feed.has("train-from")
+          ? settings.timeUnit().parse(feed.requiredText("train-from"))
+          : Long.MIN_VALUE;
+    } catch (Rejection e) {
+      throw feed.error("train-from", e.reason());
+    }
+  }
+
+  /** Fanouts per relation declare the relations, unless {@code relations} does. */
+  private static GraphSchema schema(OptionReader feed) {
+    OptionReader options =
+        feed.is("relations", "discovered") ? new OptionReader(Map.of()) : feed.section("relations");
+    List<String> types = new ArrayList<>();
+    List<GraphSchema.Relation> relations = new ArrayList<>();
+    Set<String> names = new HashSet<>(options.keys());
+    for (String name : options.keys()) {
+      OptionReader relation = options.section(name);
+      int src = type(types, relation.text("src").orElse(GraphSchema.DEFAULT_TYPE));
+      int dst = type(types, relation.text("dst").orElse(GraphSchema.DEFAULT_TYPE));
+      Optional<String> reverse = relation.text("reverse");
+      int id = relations.size();
+      relations.add(
+          new GraphSchema.Relation(
+              name, src, dst, reverse.isPresent() ? id + 1 : GraphSchema.NONE, false));
+      if (reverse.isPresent()) {
+        if (!names.add(reverse.get())) {
+          throw relation.error(
+              "reverse",
+              "'"
+                  + reverse.get()
+                  + "' is taken; a reverse relation is made for you, and needs a name of its own");
+        }
+        relations.add(new GraphSchema.Relation(reverse.get(), dst, src, id, true));
+      }
+    }
+    if (relations.isEmpty()) {
+      types.add(GraphSchema.DEFAULT_TYPE);
+      if (feed.isSection("fanouts")) {
+        feed.section("fanouts")
+            .keys()
+            .forEach(
+                name ->
+                    relations.add(new GraphSchema.Relation(name, 0, 0, GraphSchema.NONE, false)));
+      }
+    }
+    return new GraphSchema(types, relations);
+  }
+
+  private static int type(List<String> types, String name) {
+    if (!types.contains(name)) {
+      types.add(name);
+    }
+    return types.indexOf(name);
+  }
+
+  private static Fanouts fanouts(OptionReader feed, GraphSchema schema) {
+    if (!feed.isSection("fanouts")) {
+      return new Fanouts(false, List.of(hops(feed, "fanouts")));
+    }
+    OptionReader options = feed.section("fanouts");
+    List<List<Integer>> lists = new ArrayList<>();
+    for (GraphSchema.Relation relation : schema.declared()) {
+      if (!options.has(relation.name())) {
+        throw options.missing(relation.name(), "every relation needs a list; zeros leave it out");
+      }
+      lists.add(hops(options, relation.name()));
+      if (lists.get(0).size() != lists.get(lists.size() - 1).size()) {
+        throw options.error(relation.name(), "every relation needs the same number of hops");
+      }
+    }
+    return lists.isEmpty() ? Fanouts.of() : new Fanouts(true, lists);
+  }
+
+  private static List<Integer> hops(OptionReader options, String key) {
+    int[] fanouts = options.integers(key, Fanouts.ALL, 1_000_000);
+    if (fanouts.length > MOST_HOPS) {
+      throw options.error(key, "may have at most " + MOST_HOPS + " hops");
+    }
+    return Arrays.stream(fanouts).boxed().toList();
+  }
+}

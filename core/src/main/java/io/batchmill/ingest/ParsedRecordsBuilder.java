@@ -1,0 +1,158 @@
+package io.batchmill.ingest;
+
+import io.batchmill.batch.Note;
+import io.batchmill.block.RowBlock;
+import io.batchmill.block.RowBlockBuilder;
+import io.batchmill.counts.Counts;
+import io.batchmill.counts.DiagnosticCounts;
+import io.batchmill.dictionary.DictionarySlice;
+import io.batchmill.feed.Feed;
+import io.batchmill.input.Fields;
+import io.batchmill.input.InputDescription;
+import io.batchmill.input.Rejection;
+import io.batchmill.window.LatePolicy;
+import io.batchmill.window.Windows;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts parsed records into blocks by tick, and accounts for every one of them. */
+public final class ParsedRecordsBuilder {
+  private static final int FULL_WEIGHT = 1 << 15;
+
+  private final Feed feed;
+  private final Feed.RowReader reader;
+  private final Windows windows;
+  private final LatePolicy lateRows;
+  private final Long2ObjectOpenHashMap<RowBlockBuilder> blocks = new Long2ObjectOpenHashMap<>();
+  private final SuspectTimeCounter times;
+
+  /** Null once it has gone out, with the first intake that had a row. */
+  private @Nullable InputDescription description = new InputDescription();
+
+  private List<Note> rejected = new ArrayList<>();
+  private Counts counts = new Counts();
+  private RowBlockBuilder.Room room = RowBlockBuilder.Room.NONE;
+  private long accepted;
+  private long skipped;
+  private long late;
+  private long weight;
+
+  public ParsedRecordsBuilder(Feed feed) {
+    this(feed, LatePolicy.KEEP);
+  }
+
+  public ParsedRecordsBuilder(Feed feed, LatePolicy lateRows) {
+    this.lateRows = lateRows;
+    this.feed = feed;
+    this.reader = feed.newReader();
+    this.windows = feed.settings().windows();
+    this.times = new SuspectTimeCounter(feed.settings().timeUnit());
+  }
+
+  /** Adds a row to a tick; false if the feed was asked to leave such rows out. */
+  public boolean accept(Fields fields, long tick, long time, long position) throws Rejection {
+    if (description != null) {
+      description.parsed(fields);
+    }
+    boolean isLate = tick > time && windows.start(tick) != windows.start(time);
+    if (isLate && lateRows == LatePolicy.REJECT) {
+      rejectIfUsable(fields, tick, time, position);
+      skip();
+      return false;
+    }
+    RowBlockBuilder block = blocks.get(tick);
+    if (block == null) {
+      block = new RowBlockBuilder(feed.columnCount(), feed.listColumnCount(), room);
+      room = RowBlockBuilder.Room.NONE;
+      blocks.put(tick, block);
+    }
+    int before = block.weight();
+    block.startRecord(time, position);
+    if (!reader.read(fields, block, counts)) {
+      skip();
+      return false;
+    }
+    weight += block.weight() - before;
+    accepted++;
+    times.saw(time, fields);
+    if (description != null) {
+      description.accepted(time);
+    }
+    if (isLate) {
+      late++;
+    }
+    return true;
+  }
+
+  /** A late row that is skipped or broken anyway keeps that verdict. */
+  private void rejectIfUsable(Fields fields, long tick, long time, long position) throws Rejection {
+    RowBlockBuilder unused =
+        new RowBlockBuilder(feed.columnCount(), feed.listColumnCount(), RowBlockBuilder.Room.NONE);
+    unused.startRecord(time, position);
+    if (reader.read(fields, unused, new Counts())) {
+      throw new Rejection(
+          "it is late: its time is %s, and the first open window starts at %s; allow for more disorder (out-of-order), or set late: keep"
+              .formatted(Instant.ofEpochMilli(time), Instant.ofEpochMilli(windows.start(tick))));
+    }
+  }
+
+  public void skip() {
+    skipped++;
+    weight++;
+  }
+
+  public void reject(String position, String reason, String record) {
+    rejected.add(Note.rejected(position, reason, record));
+    weight += 8 + Math.min(record.length(), Note.LONGEST_RECORD) / 8;
+  }
+
+  /** The counts and warnings that go out with the next intake. */
+  public Counts counts() {
+    return counts;
+  }
+
+  public boolean isEmpty() {
+    return accepted + skipped + rejected.size() == 0 && counts.isEmpty();
+  }
+
+  public boolean isFull() {
+    return weight >= FULL_WEIGHT;
+  }
+
+  /** Hands over what has been added, and starts afresh. */
+  public ParsedRecords take() {
+    counts.add(Counts.READ, accepted + skipped + rejected.size());
+    counts.add(Counts.ACCEPTED, accepted);
+    counts.add(Counts.SKIPPED, skipped);
+    counts.add(Counts.REJECTED, rejected.size());
+    counts.add(Counts.LATE, late);
+    counts.add(DiagnosticCounts.ROWS, accepted);
+    times.moveTo(counts);
+    if (description != null && (accepted > 0 || description.line().isPresent())) {
+      description.line().ifPresent(counts::describeInput);
+      description = null;
+    }
+    ParsedRecords parsed =
+        new ParsedRecords(new ArrayList<>(), new ArrayList<>(), rejected, counts);
+    blocks.forEach(
+        (tick, block) -> {
+          if (block.weight() > 0) {
+            room = block.room().rows() > room.rows() ? block.room() : room;
+            RowBlock rows = new RowBlock(tick, block.table(), DictionarySlice.NONE);
+            parsed.blocks().add(rows);
+            parsed.keys().add(block.keys(tick, rows.blockId()));
+          }
+        });
+    blocks.clear();
+    rejected = new ArrayList<>();
+    counts = new Counts();
+    accepted = 0;
+    skipped = 0;
+    late = 0;
+    weight = 0;
+    return parsed;
+  }
+}

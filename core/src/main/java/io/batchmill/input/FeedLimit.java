@@ -1,0 +1,39 @@
+package io.batchmill.input;
+
+import java.util.Locale;
+
+/** Limits that no one record breaks, so that none can be rejected for them: the job stops. */
+public enum FeedLimit {
+  BATCH_EDGES(
+      1 << 24, "sampled edges in one batch", "lower fanouts, such as a -1 on a hub, and resume"),
+  RELATIONS(1 << 16, "relations", "check that input.fields.relation names the right field"),
+  CLASSES(1 << 22, "classes", "check that input.fields.label names the right field"),
+  DICTIONARY_ENTRIES(1 << 28, "dictionary entries", "divide the input among several feeds"),
+  DICTIONARY_BYTES(2_000_000_000, "bytes of dictionary keys", "send shorter keys");
+
+  private final int most;
+  private final String what;
+  private final String advice;
+
+  FeedLimit(int most, String what, String advice) {
+    this.most = most;
+    this.what = what;
+    this.advice = advice;
+  }
+
+  /** The same input would break the limit again, so a restart is of no use. */
+  public static final class Exceeded extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private Exceeded(String message) {
+      super(message);
+    }
+  }
+
+  public void check(long count) {
+    if (count > most) {
+      throw new Exceeded(
+          String.format(Locale.ROOT, "over the limit of %,d %s; %s", most, what, advice));
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package io.batchmill.kernel;
+
+import java.util.function.Consumer;
+
+/** One back end, whose calls pass a watch. */
+final class InstrumentedKernels extends DelegatingKernels {
+  private final String name;
+  private final KernelChoice backEnd;
+  private final Kernels kernels;
+  private final KernelListener listener;
+
+  InstrumentedKernels(KernelChoice backEnd, Kernels kernels, KernelListener listener) {
+    this(kernels.name(), backEnd, kernels, listener);
+  }
+
+  InstrumentedKernels(String name, KernelChoice backEnd, Kernels kernels, KernelListener listener) {
+    this.name = name;
+    this.backEnd = backEnd;
+    this.kernels = kernels;
+    this.listener = listener;
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public int elementsPerLaunch() {
+    return backEnd == KernelChoice.TORNADO ? KernelProvider.ELEMENTS_PER_LAUNCH : 0;
+  }
+
+  @Override
+  void route(Kernel kernel, long elements, Consumer<Kernels> call) {
+    listener.around(backEnd, () -> call.accept(kernels));
+  }
+
+  @Override
+  public void close() {
+    kernels.close();
+  }
+}

@@ -1,0 +1,46 @@
+package io.batchmill.labelled;
+
+import io.batchmill.feed.FeedOptions;
+import io.batchmill.feed.FeedSettings;
+import io.batchmill.options.OptionReader;
+import java.util.List;
+import java.util.Set;
+
+/** Reads the keys of a labelled feed. */
+public final class LabelledOptions {
+  private LabelledOptions() {}
+
+  public static LabelledFeed read(FeedSettings settings, OptionReader feed) {
+    if (settings.splits().names().size() > LabelledSettings.MOST_SPLITS) {
+      throw feed.error("splits", "there can be at most " + LabelledSettings.MOST_SPLITS);
+    }
+    feed.explain("clip", "A number of samples", "");
+    feed.explain("feature-count", "A number", "The commonest in the first window");
+
+    feed.explain("drop-labels", "A list", "");
+    feed.explain("keep-labels", "A list", "");
+    return new LabelledFeed(
+        settings,
+        new LabelledSettings(
+            filter(feed),
+            feed.number("clip", Long.MAX_VALUE, 1, Long.MAX_VALUE),
+            // YAML 1.1 tools rewrite off as false.
+            feed.is("balance", "false") ? Balance.OFF : feed.choice("balance", Balance.OFF),
+            feed.integer("feature-count", LabelledSettings.DISCOVERED, 0, Integer.MAX_VALUE),
+            FeedOptions.millisOrForever(feed, "split-memory").orElse(LabelledSettings.FOREVER)));
+  }
+
+  private static LabelFilter filter(OptionReader feed) {
+    List<String> kept = feed.list("keep-labels");
+    LabelFilter filter =
+        new LabelFilter(
+            feed.choice("label-type", LabelFilter.Type.ANY),
+            Set.copyOf(feed.list("drop-labels")),
+            Set.copyOf(kept));
+    if (feed.has("keep-labels") && kept.stream().allMatch(label -> filter.clean(label) == null)) {
+      throw feed.error(
+          "keep-labels", "must list a label that label-type and drop-labels let through");
+    }
+    return filter;
+  }
+}

@@ -1,0 +1,102 @@
+package io.batchmill.labelled;
+
+import io.batchmill.random.Seeds;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Samples that must share a split, because ids and groups link them, directly or through others.
+ */
+final class LinkedSamples {
+  /** The key of an absent id or group. */
+  static final long NO_KEY = 0;
+
+  /** The split of a key or a family that has none yet. */
+  static final int FREE = -1;
+
+  private final LongToIntFunction splitOfKey;
+  private final Long2IntOpenHashMap nodeOfKey = new Long2IntOpenHashMap();
+  private final IntArrayList parents = new IntArrayList();
+  private final IntArrayList splits = new IntArrayList();
+  private final List<Component> families = new ArrayList<>();
+
+  /**
+   * One set of linked samples, in input order.
+   *
+   * @param split where one of its ids or groups has been before, or {@link #FREE}
+   */
+  record Component(IntArrayList samples, int split) {}
+
+  private LinkedSamples(LongToIntFunction splitOfKey) {
+    this.splitOfKey = splitOfKey;
+  }
+
+  /** In order of their first samples. A sample that would link two splits is in none. */
+  static List<Component> of(long[] ids, long[] groups, LongToIntFunction splitOfKey) {
+    return new LinkedSamples(splitOfKey).find(ids, groups);
+  }
+
+  /** Keys are 64-bit hashes. Two that collide merely share a split. */
+  static long key(String field, @Nullable String value) {
+    return value == null ? NO_KEY : Seeds.derive(Seeds.derive(0, field), value);
+  }
+
+  private List<Component> find(long[] ids, long[] groups) {
+    int[] nodes = new int[ids.length];
+    for (int sample = 0; sample < nodes.length; sample++) {
+      long id = ids[sample];
+      long group = groups[sample];
+      nodes[sample] =
+          id == NO_KEY ? node(group) : group == NO_KEY ? node(id) : link(node(id), node(group));
+    }
+    @Nullable Component[] familyOfRoot = new Component[parents.size()];
+    for (int sample = 0; sample < nodes.length; sample++) {
+      if (nodes[sample] >= 0) {
+        int root = root(nodes[sample]);
+        Component family = familyOfRoot[root];
+        if (family == null) {
+          family = new Component(new IntArrayList(1), splits.getInt(root));
+          familyOfRoot[root] = family;
+          families.add(family);
+        }
+        family.samples().add(sample);
+      }
+    }
+    return families;
+  }
+
+  private int node(long key) {
+    int fresh = parents.size();
+    int node = key == NO_KEY ? fresh : nodeOfKey.computeIfAbsent(key, (long unused) -> fresh);
+    if (node == fresh) {
+      parents.add(node);
+      splits.add(key == NO_KEY ? FREE : splitOfKey.applyAsInt(key));
+    }
+    return root(node);
+  }
+
+  /** The root of both, or -1 if they are in different splits. */
+  private int link(int a, int b) {
+    int splitOfA = splits.getInt(a);
+    int splitOfB = splits.getInt(b);
+    if (splitOfA != FREE && splitOfB != FREE && splitOfA != splitOfB) {
+      return -1;
+    }
+    parents.set(a, b);
+    splits.set(b, Math.max(splitOfA, splitOfB));
+    return b;
+  }
+
+  private int root(int node) {
+    int at = node;
+    while (parents.getInt(at) != at) {
+      parents.set(at, parents.getInt(parents.getInt(at)));
+      at = parents.getInt(at);
+    }
+    return at;
+  }
+}

@@ -1,0 +1,66 @@
+package io.batchmill.sampling;
+
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.Table;
+import io.batchmill.graph.GraphSchema;
+import io.batchmill.graph.GraphSettings;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/**
+ * The lanes of in-edges: one per node type or, with fanouts per relation, one per type and
+ * relation.
+ */
+record HopEdgeSets(GraphSettings graph) {
+  int lane(int relation, int nodeType) {
+    return graph.fanouts().perRelation() ? relation * types() + nodeType : nodeType;
+  }
+
+  int fanout(int edgeSet, int hop) {
+    return graph.fanouts().lists().get(edgeSet / types()).get(hop);
+  }
+
+  /**
+   * Takes nodes whose first column is their type. Repeats each for every lane that it draws from in
+   * a hop, with that lane as a last column.
+   */
+  Table expand(Table nodes, int hop) {
+    int[][] lanesOfType = ofTypes(hop);
+    Column types = nodes.column(0);
+    if (Arrays.stream(lanesOfType).allMatch(edgeSets -> edgeSets.length == 1)) {
+      return nodes.withColumnAppended(types.map(type -> lanesOfType[type][0]));
+    }
+    IntArrayList rows = new IntArrayList();
+    IntArrayList edgeSets = new IntArrayList();
+    for (int node = 0; node < nodes.size(); node++) {
+      for (int edgeSet : lanesOfType[types.getInt(node)]) {
+        rows.add(node);
+        edgeSets.add(edgeSet);
+      }
+    }
+    return nodes.select(rows.toIntArray()).withColumnAppended(Column.of(edgeSets.toIntArray()));
+  }
+
+  private int[][] ofTypes(int hop) {
+    return IntStream.range(0, types())
+        .mapToObj(
+            type ->
+                IntStream.range(0, graph.fanouts().lists().size())
+                    .filter(relation -> !graph.fanouts().perRelation() || reaches(relation, type))
+                    .map(relation -> lane(relation, type))
+                    .filter(edgeSet -> fanout(edgeSet, hop) != 0)
+                    .toArray())
+        .toArray(int[][]::new);
+  }
+
+  private boolean reaches(int relation, int type) {
+    GraphSchema schema = graph.schema();
+    return schema.dstType(relation) == type
+        || (graph.undirected() && schema.srcType(relation) == type);
+  }
+
+  private int types() {
+    return graph.schema().nodeTypes().size();
+  }
+}

@@ -1,0 +1,227 @@
+package io.batchmill.sampling;
+
+import io.batchmill.adjacency.AdjacencySettings;
+import io.batchmill.adjacency.EdgeField;
+import io.batchmill.adjacency.EdgeUpdates;
+import io.batchmill.adjacency.Neighbourhoods;
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.ListColumn;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.Counts;
+import io.batchmill.counts.DiagnosticCounts;
+import io.batchmill.graph.EdgeColumns;
+import io.batchmill.graph.Fanouts;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphSchema;
+import io.batchmill.graph.GraphSettings;
+import io.batchmill.input.FeedLimit;
+import io.batchmill.kernel.Kernels;
+import java.util.EnumSet;
+import java.util.IntSummaryStatistics;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** One hop: draws in-edges for the nodes that the layer before reached first. */
+record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
+  @Override
+  public String name() {
+    return "hop-" + (hop + 1);
+  }
+
+  @Override
+  public String description() {
+    return "Holds a copy of the graph's in-edges, and draws neighbours without the targets";
+  }
+
+  @Override
+  public AdjacencySettings adjacencySettings() {
+    GraphSettings graph = feed.graph();
+    Set<EdgeField> kept =
+        EnumSet.of(EdgeField.NEIGHBOUR, EdgeField.RELATION, EdgeField.ID, EdgeField.WEIGHT);
+    if (graph.edgeFields().contains(EdgeField.TIME)
+        || graph.retention() != AdjacencySettings.FOREVER
+        || graph.isTemporal()
+        || graph.strategy() == GraphSettings.Strategy.RECENT) {
+      kept.add(EdgeField.TIME);
+    }
+    return new AdjacencySettings(
+        feed.settings().windows(), graph.duplicates(), graph.retention(), graph.isTemporal(), kept);
+  }
+
+  /**
+   * The training edges, as in-edges of their destination and, where they are mirrored, of their
+   * source.
+   */
+  @Override
+  public EdgeUpdates updates(Table all) {
+    GraphSchema schema = feed.graph().schema();
+    HopEdgeSets edgeSets = new HopEdgeSets(feed.graph());
+    int train = feed.settings().splits().train();
+    Table edges = all.where(RowBlock.SPLIT, split -> split == train);
+    Column relations = edges.column(EdgeColumns.RELATION);
+    Column src = edges.column(EdgeColumns.SRC);
+    Column dst = edges.column(EdgeColumns.DST);
+    boolean undirected = feed.graph().undirected();
+    return EndpointUpdates.bothWays(
+        EndpointUpdates.view(
+            edges,
+            EdgeColumns.DST,
+            EdgeColumns.SRC,
+            relations,
+            relations.map(relation -> edgeSets.lane(relation, schema.dstType(relation)))),
+        () ->
+            EndpointUpdates.view(
+                edges,
+                EdgeColumns.SRC,
+                EdgeColumns.DST,
+                relations.map(schema::mirror),
+                relations.map(
+                    relation -> edgeSets.lane(schema.mirror(relation), schema.srcType(relation)))),
+        row ->
+            schema.reverse(relations.getInt(row)) != GraphSchema.NONE
+                || (undirected
+                    && (src.get(row) != dst.get(row)
+                        || !schema.staysInType(relations.getInt(row)))));
+  }
+
+  @Override
+  public long lastVisibleTick(long tick) {
+    return feed.graph().visibility() == GraphSettings.Visibility.BEFORE_WINDOW
+        ? feed.settings().windows().start(tick) - 1
+        : tick;
+  }
+
+  @Override
+  public SamplingRequest request(PartialSubgraph unseeded) {
+    GraphSettings graph = feed.graph();
+    PartialSubgraph subgraph = unseeded.withSeedNodes(graph);
+    SubgraphLayer frontier = subgraph.layers().get(hop);
+    int firstPosition =
+        subgraph.layers().subList(0, hop).stream().mapToInt(layer -> layer.nodes().length).sum();
+    Table rows =
+        new HopEdgeSets(graph)
+            .expand(
+                Table.of(
+                    frontier.types(),
+                    Column.of(frontier.nodes()),
+                    frontier.subgraphs(),
+                    Column.counting(firstPosition, frontier.nodes().length)),
+                hop);
+    Column types = rows.column(0);
+    Column nodes = rows.column(1);
+    Column subgraphs = rows.column(2);
+    Column origins = rows.column(3);
+    Column edgeSets = rows.column(4);
+    Column times = subgraph.targets().column(RowBlock.TIME);
+    Column limits =
+        graph.isTemporal()
+            ? Column.of(rows.size(), row -> times.get(subgraph.targetOf(subgraphs.getInt(row))))
+            : Column.constant(rows.size(), 0);
+    ListColumn hidden;
+    if (graph.exclude() == GraphSettings.Exclude.NONE || (hop > 0 && !graph.isTemporal())) {
+      // In a shared subgraph, the targets' ends are all expanded in the first hop.
+      hidden = ListColumn.empty(rows.size());
+    } else if (graph.isTemporal()) {
+      hidden = TargetExclusion.hiddenByOwnPair(graph, subgraph, nodes, types, subgraphs);
+    } else {
+      hidden = TargetExclusion.hiddenByAllTargets(graph, subgraph, nodes, types);
+    }
+    return SamplingRequest.of(
+        subgraph.planned(),
+        name(),
+        Column.constant(rows.size(), 0),
+        origins,
+        nodes,
+        edgeSets,
+        subgraphs,
+        limits,
+        hidden);
+  }
+
+  @Override
+  public int mostDrawsPerRow() {
+    GraphSettings graph = feed.graph();
+    IntSummaryStatistics fanouts =
+        graph.fanouts().lists().stream().mapToInt(list -> list.get(hop)).summaryStatistics();
+    return graph.drawsByRank() && fanouts.getMin() != Fanouts.ALL ? fanouts.getMax() : 0;
+  }
+
+  @Override
+  public SamplingResponse respond(
+      SamplingRequest request, Neighbourhoods neighbourhoods, Kernels kernels) {
+    GraphSettings graph = feed.graph();
+    HopEdgeSets edgeSets = new HopEdgeSets(graph);
+
+    Column fanouts = request.lanes().map(edgeSet -> edgeSets.fanout(edgeSet, hop));
+    int[] wanted = new int[request.size()];
+    for (int row = 0; row < wanted.length; row++) {
+      int fanout = fanouts.getInt(row);
+      wanted[row] =
+          fanout == Fanouts.ALL
+              ? neighbourhoods.degree(row)
+              : Math.min(fanout, neighbourhoods.degree(row));
+    }
+    TargetExclusion exclusion = new TargetExclusion(graph, request, kernels);
+    SampledEdges drawn =
+        graph.drawsByRank()
+            ? new UniformNeighbourSampler(
+                    neighbourhoods, wanted, request.keys(), exclusion, kernels)
+                .draw()
+            : new ScanningNeighbourSampler(graph, request, neighbourhoods, wanted, exclusion)
+                .draw();
+    Neighbourhoods.SelectedEdges picks = neighbourhoods.pickInAll(drawn.starts(), drawn.ranks());
+    return request.answer(
+        drawn.starts(),
+        EdgeField.table(
+            field -> {
+              boolean needed =
+                  field == EdgeField.NEIGHBOUR
+                      || graph.edgeFields().contains(field)
+                      || (field == EdgeField.RELATION && request.relations() > 1);
+              return needed ? Column.of(picks.read(field)) : Column.constant(picks.size(), 0);
+            }),
+        exclusion.excluded());
+  }
+
+  @Override
+  public PartialSubgraph applyResponse(
+      PartialSubgraph unseeded, SamplingResponse response, Counts counts) {
+    PartialSubgraph subgraph = unseeded.withSeedNodes(feed.graph());
+    int[] to = response.edgeOrigins();
+    counts.add("sampled_edges", to.length);
+    counts.add(DiagnosticCounts.batchesOfHop(hop), 1);
+    counts.add(DiagnosticCounts.edgesOfHop(hop), to.length);
+    counts.add("excluded_edges", response.excluded());
+    FeedLimit.BATCH_EDGES.check(
+        to.length + subgraph.layers().stream().skip(1).mapToLong(layer -> layer.to().length).sum());
+    Table fields =
+        EdgeField.table(
+            field ->
+                field == EdgeField.NEIGHBOUR
+                    ? Column.constant(to.length, 0)
+                    : field.in(response.edges()));
+    boolean plain = feed.graph().schema().nodeTypes().size() == 1 && !feed.graph().isTemporal();
+    Optional<SubgraphLayer> close =
+        plain
+            ? DenseNodeNumbering.layer(subgraph.layers(), response.neighbours(), to, fields)
+            : Optional.empty();
+    return subgraph.with(
+        close.orElseGet(() -> hashedLayer(subgraph.layers(), response.neighbours(), to, fields)));
+  }
+
+  private SubgraphLayer hashedLayer(
+      List<SubgraphLayer> layers, Column neighbours, int[] to, Table fields) {
+    GraphSchema schema = feed.graph().schema();
+    Column relations = EdgeField.RELATION.in(fields);
+    HashNodeNumbering nodes = new HashNodeNumbering(layers, neighbours.size());
+    int[] from = new int[to.length];
+    boolean oneType = schema.nodeTypes().size() == 1;
+    for (int edge = 0; edge < from.length; edge++) {
+      int type = oneType ? 0 : schema.otherType(relations.getInt(edge), nodes.type(to[edge]));
+      from[edge] = nodes.position(neighbours.get(edge), type, nodes.subgraph(to[edge]));
+    }
+    return nodes.layer(from, to, fields);
+  }
+}

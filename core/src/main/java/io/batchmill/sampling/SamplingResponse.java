@@ -1,0 +1,120 @@
+package io.batchmill.sampling;
+
+import io.batchmill.adjacency.EdgeField;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.ListColumn;
+import io.batchmill.columnar.Table;
+import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWriter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * The edges found for the rows of a query.
+ *
+ * @param rows each row's number in the whole query
+ * @param starts where each row's edges start, and where the last row's end
+ * @param edges one column for each {@link EdgeField}
+ * @param excluded how many of the edges that were looked at had to be hidden
+ */
+public record SamplingResponse(
+    long sequenceNumber, Column rows, Column origins, int[] starts, Table edges, long excluded)
+    implements Wire {
+  /** The answer to a whole query, from those to its parts in any order. */
+  public static SamplingResponse merge(long sequenceNumber, List<SamplingResponse> parts) {
+    if (parts.size() == 1) {
+      return parts.get(0);
+    }
+    int rows = parts.stream().mapToInt(part -> part.rows.size()).sum();
+    int[] origins = new int[rows];
+    int[] lengths = new int[rows];
+    for (SamplingResponse part : parts) {
+      for (int i = 0; i < part.rows.size(); i++) {
+        origins[part.rows.getInt(i)] = part.origins.getInt(i);
+        lengths[part.rows.getInt(i)] = part.starts[i + 1] - part.starts[i];
+      }
+    }
+    int[] starts = ListColumn.starts(lengths);
+    return new SamplingResponse(
+        sequenceNumber,
+        Column.counting(0, rows),
+        Column.of(origins),
+        starts,
+        EdgeField.table(field -> mergeField(parts, field, starts)),
+        parts.stream().mapToLong(SamplingResponse::excluded).sum());
+  }
+
+  private static Column mergeField(List<SamplingResponse> parts, EdgeField field, int[] starts) {
+    int size = starts[starts.length - 1];
+    List<Column> columns = parts.stream().map(part -> field.in(part.edges)).toList();
+    if (columns.stream().allMatch(column -> column.min() == 0 && column.max() == 0)) {
+      return Column.constant(size, 0);
+    }
+    long[] values = new long[size];
+    for (SamplingResponse part : parts) {
+      Column column = field.in(part.edges);
+      for (int i = 0; i < part.rows.size(); i++) {
+        for (int from = part.starts[i], to = starts[part.rows.getInt(i)];
+            from < part.starts[i + 1];
+            from++) {
+          values[to++] = column.get(from);
+        }
+      }
+    }
+    return Column.of(values);
+  }
+
+  /** The answers to the queries that were joined. The first takes the count of excluded edges. */
+  List<SamplingResponse> splitAmong(List<SamplingRequest> requests) {
+    if (requests.size() == 1) {
+      return List.of(this);
+    }
+    List<SamplingResponse> responses = new ArrayList<>();
+    int first = 0;
+    for (SamplingRequest request : requests) {
+      int[] own = Arrays.copyOfRange(starts, first, first + request.size() + 1);
+      int offset = own[0];
+      Table found = edges.select(IntStream.range(offset, own[request.size()]).toArray());
+      Arrays.setAll(own, row -> own[row] - offset);
+      responses.add(request.answer(own, found, responses.isEmpty() ? excluded : 0));
+      first += request.size();
+    }
+    return responses;
+  }
+
+  Column neighbours() {
+    return EdgeField.NEIGHBOUR.in(edges);
+  }
+
+  /** For each edge, the origin of its row. */
+  int[] edgeOrigins() {
+    int[] perEdge = new int[edges.size()];
+    for (int row = 0; row < origins.size(); row++) {
+      Arrays.fill(perEdge, starts[row], starts[row + 1], origins.getInt(row));
+    }
+    return perEdge;
+  }
+
+  @Override
+  public void write(WireWriter out) {
+    out.putLong(sequenceNumber)
+        .put(rows)
+        .put(origins)
+        .put(Column.of(starts))
+        .put(edges)
+        .putLong(excluded);
+  }
+
+  public static SamplingResponse read(WireReader in) {
+    return new SamplingResponse(
+        in.getLong(),
+        Column.read(in),
+        Column.read(in),
+        Column.read(in).toInts(),
+        Table.read(in),
+        in.getLong());
+  }
+}

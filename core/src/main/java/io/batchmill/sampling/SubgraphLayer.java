@@ -1,0 +1,39 @@
+package io.batchmill.sampling;
+
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.Table;
+import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWriter;
+
+/**
+ * The edges that one hop drew, and the nodes that it reached first.
+ *
+ * @param subgraphs for each new node, its pair where pairs have subgraphs of their own; else 0
+ * @param from each edge's neighbour, as a position among the batch's nodes
+ * @param to the node that each edge was drawn for
+ * @param edges one column for each {@link EdgeField}
+ */
+public record SubgraphLayer(
+    long[] nodes, Column types, Column subgraphs, int[] from, int[] to, Table edges)
+    implements Wire {
+  @Override
+  public void write(WireWriter out) {
+    out.put(Column.of(nodes))
+        .put(types)
+        .put(subgraphs)
+        .put(Column.of(from))
+        .put(Column.of(to))
+        .put(edges);
+  }
+
+  static SubgraphLayer read(WireReader in) {
+    return new SubgraphLayer(
+        Column.read(in).toLongs(),
+        Column.read(in),
+        Column.read(in),
+        Column.read(in).toInts(),
+        Column.read(in).toInts(),
+        Table.read(in));
+  }
+}

@@ -1,0 +1,72 @@
+package io.batchmill.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.batchmill.wire.StoredFormat;
+import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireReader;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** Named, versioned values of any size, kept as cells of bounded size. */
+public final class StateStore {
+  private static final int PAGE_BYTES = 1 << 20;
+
+  private final KeyValueState cells;
+
+  public StateStore(KeyValueState cells) {
+    this.cells = cells;
+  }
+
+  /** Returns the number of bytes. The last page is never full, which is how a reader knows it. */
+  public int write(StoredFormat format, String name, Wire value) {
+    byte[] bytes = format.write(value);
+    int page = 0;
+    for (int from = 0; from <= bytes.length; from += PAGE_BYTES) {
+      cells.put(
+          pageName(name, page++),
+          bytes.length < PAGE_BYTES
+              ? bytes
+              : Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + PAGE_BYTES)));
+    }
+    removePages(name, page);
+    return bytes.length;
+  }
+
+  public Optional<WireReader> find(StoredFormat format, String name) {
+    byte[] page = cells.get(pageName(name, 0));
+    if (page == null) {
+      return Optional.empty();
+    }
+    ByteArrayOutputStream whole = new ByteArrayOutputStream(page.length);
+    whole.writeBytes(page);
+    for (int next = 1; page.length == PAGE_BYTES; next++) {
+      page =
+          requireNonNull(
+              cells.get(pageName(name, next)), () -> "the state lacks a part of " + name);
+      whole.writeBytes(page);
+    }
+    return Optional.of(format.open(whole.toByteArray()));
+  }
+
+  public WireReader read(StoredFormat format, String name) {
+    return find(format, name)
+        .orElseThrow(() -> new IllegalStateException("the state lacks " + name));
+  }
+
+  public void remove(String name) {
+    removePages(name, 0);
+  }
+
+  private void removePages(String name, int first) {
+    int page = first;
+    while (cells.remove(pageName(name, page))) {
+      page++;
+    }
+  }
+
+  private static String pageName(String name, int page) {
+    return name + "#" + page;
+  }
+}

@@ -1,0 +1,117 @@
+package io.batchmill.text;
+
+import io.batchmill.feed.FeedSettings;
+import io.batchmill.options.OptionReader;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+
+/** Reads the keys of a text feed. */
+public final class TextOptions {
+  private static final List<String> FIELDS = List.of("input_ids", "text", "tokens");
+  private static final int WIDEST = 1 << 20;
+  private static final int DEFAULT_LENGTH = 2048;
+  private static final int MOST_CELLS = 1 << 26;
+
+  private TextOptions() {}
+
+  /** Takes paths as relative to the working directory. */
+  public static TextFeed read(FeedSettings settings, OptionReader feed) {
+    return read(settings, feed, Path.of(""));
+  }
+
+  /** Also reads the files that the keys name, so that the feed carries what they hold. */
+  public static TextFeed read(FeedSettings settings, OptionReader feed, Path folder) {
+    feed.explain("buckets", "`auto`, or a list of widths", "`auto`");
+    feed.explain("tokenizer", "`whitespace`, or a `tokenizer.json`", "`whitespace`");
+    feed.section("vocabulary").explain("file", "A `dictionary.jsonl`", "");
+    BatchShape shape = shape(feed);
+    if (shape.maxTokens() == 0 && (long) shape.widest() * settings.batchSize() > MOST_CELLS) {
+      throw feed.error(
+          "batch-size",
+          "times the widest width, " + shape.widest() + ", must be at most " + MOST_CELLS);
+    }
+    VocabularyOptions numbering = VocabularyOptions.read(feed, folder);
+    return new TextFeed(
+        shape.maxTokens() == 0 ? settings : withBatchSizeOfBudget(settings, shape),
+        new TextSettings(
+            fields(feed.section("input").section("fields")),
+            numbering.tokenizer(),
+            numbering.vocabulary(),
+            numbering.padId(),
+            numbering.unknownId(),
+            shape,
+            feed.choice("overlong", TextSettings.Overlong.SPLIT),
+            feed.choice("labels", TextSettings.Labels.ALIGNED),
+            anyId(feed, "ignore-label", -100),
+            feed.choice("layout", TextSettings.Layout.NT)));
+  }
+
+  /** The field that the job file names is the only one read, whatever else a record has. */
+  private static List<String> fields(OptionReader mapping) {
+    List<String> named = FIELDS.stream().filter(mapping::has).toList();
+    if (named.size() > 1) {
+      throw mapping.error(named.get(1), "cannot go with " + named.get(0) + "; name one of them");
+    }
+    return named.isEmpty() ? FIELDS : named;
+  }
+
+  private static BatchShape shape(OptionReader feed) {
+    int maxTokens = feed.integer("max-tokens", 0, 1, MOST_CELLS);
+    if (maxTokens > 0 && feed.has("batch-size")) {
+      throw feed.error("max-tokens", "takes the place of batch-size; set one of them");
+    }
+    int pack = feed.integer("pack", 0, 1, WIDEST);
+    BatchShape shape = pack > 0 ? packed(feed, pack, maxTokens) : bucketed(feed, maxTokens);
+    if (maxTokens > 0 && maxTokens < shape.widest()) {
+      throw feed.error("max-tokens", "must be at least the widest width, " + shape.widest());
+    }
+    return shape;
+  }
+
+  private static BatchShape packed(OptionReader feed, int width, int maxTokens) {
+    if (buckets(feed).length > 0) {
+      throw feed.error("buckets", "cannot go with pack, whose rows all have one width");
+    }
+    return new BatchShape(
+        new int[] {width}, true, feed.integer("max-length", width, 1, width), maxTokens);
+  }
+
+  private static BatchShape bucketed(OptionReader feed, int maxTokens) {
+    int[] buckets = buckets(feed);
+    if (buckets.length == 0) {
+      int fallback = maxTokens > 0 ? Math.min(maxTokens, DEFAULT_LENGTH) : DEFAULT_LENGTH;
+      return new BatchShape(
+          buckets, false, feed.integer("max-length", fallback, 1, WIDEST), maxTokens);
+    } else if (feed.has("max-length")) {
+      throw feed.error(
+          "max-length", "goes with buckets: auto; with a list, the widest bucket is the limit");
+    }
+    return new BatchShape(buckets, false, buckets[buckets.length - 1], maxTokens);
+  }
+
+  private static int[] buckets(OptionReader feed) {
+    return feed.is("buckets", "auto")
+        ? new int[0]
+        : Arrays.stream(feed.integers("buckets", 1, WIDEST)).sorted().distinct().toArray();
+  }
+
+  /** The fewest rows that a full batch can have, by which thin batches are then judged. */
+  private static FeedSettings withBatchSizeOfBudget(FeedSettings settings, BatchShape shape) {
+    return new FeedSettings(
+        settings.name(),
+        settings.seed(),
+        settings.kernels(),
+        settings.windows(),
+        settings.timeUnit(),
+        shape.maxTokens() / shape.widest(),
+        settings.shuffle(),
+        settings.remainder(),
+        settings.epochs(),
+        settings.splits());
+  }
+
+  static int anyId(OptionReader feed, String key, int fallback) {
+    return feed.integer(key, fallback, Integer.MIN_VALUE, Integer.MAX_VALUE);
+  }
+}

@@ -1,7 +1,0 @@
-package io.batchmill.window;
-
-/** What becomes of a row whose own window has closed. */
-public enum Late {
-  KEEP,
-  REJECT
-}

@@ -1,0 +1,7 @@
+package io.batchmill.window;
+
+/** What becomes of a row whose own window has closed. */
+public enum LatePolicy {
+  KEEP,
+  REJECT
+}

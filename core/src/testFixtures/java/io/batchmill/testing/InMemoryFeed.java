@@ -1,0 +1,310 @@
+package io.batchmill.testing;
+
+import io.batchmill.adjacency.GraphShard;
+import io.batchmill.batch.Batch;
+import io.batchmill.batch.Note;
+import io.batchmill.batch.Safetensors;
+import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.BlockIds;
+import io.batchmill.dictionary.Dictionary;
+import io.batchmill.feed.Feed;
+import io.batchmill.feed.FeedOptions;
+import io.batchmill.feed.FeedSettings;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.ingest.ParsedRecords;
+import io.batchmill.ingest.ParsedRecordsBuilder;
+import io.batchmill.ingest.WindowBuffer;
+import io.batchmill.input.Fields;
+import io.batchmill.input.Rejection;
+import io.batchmill.kernel.CpuKernels;
+import io.batchmill.kernel.Kernels;
+import io.batchmill.options.OptionReader;
+import io.batchmill.planner.BatchEncoder;
+import io.batchmill.planner.BatchPlanner;
+import io.batchmill.planner.PlannedBatch;
+import io.batchmill.sampling.GraphEncoder;
+import io.batchmill.sampling.PartialSubgraph;
+import io.batchmill.sampling.SamplingRequest;
+import io.batchmill.sampling.SamplingResponse;
+import io.batchmill.sampling.SamplingStep;
+import io.batchmill.sampling.ShardServer;
+import io.batchmill.state.HeapKeyValueState;
+import io.batchmill.state.StateStore;
+import io.batchmill.window.Windows;
+import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWriter;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A feed's core classes, wired as its operators wire them but without Flink. Every message goes
+ * through its bytes, and {@link #restart} rebuilds everything from a checkpoint.
+ */
+public final class InMemoryFeed {
+  public final List<Batch> batches = new ArrayList<>();
+  public final List<Note> notes = new ArrayList<>();
+  public final Counts counts = new Counts();
+  public final Counts kernelCalls = new Counts();
+
+  private final Feed feed;
+  private final BatchEncoder encoder;
+  private final int subtasks;
+
+  /** The CPU's, but with launches to fill, as a device has. */
+  private final Kernels kernels =
+      (Kernels)
+          Proxy.newProxyInstance(
+              Kernels.class.getClassLoader(),
+              new Class<?>[] {Kernels.class},
+              (proxy, method, arguments) -> {
+                kernelCalls.add(method.getName(), 1);
+                return method.getName().equals("elementsPerLaunch")
+                    ? 500
+                    : method.invoke(new CpuKernels(), arguments);
+              });
+
+  private final Map<String, HeapKeyValueState> state = new HashMap<>();
+  private final ParsedRecordsBuilder intake;
+  private final List<SamplingStep> rounds;
+  private Dictionary dictionary;
+  private WindowBuffer windowBuffer;
+  private BatchPlanner planner;
+  private List<List<ShardServer<Integer>>> stages;
+  private long position;
+  private long watermark = Long.MIN_VALUE;
+
+  public InMemoryFeed(Feed feed, BatchEncoder encoder) {
+    this(feed, encoder, 1);
+  }
+
+  public InMemoryFeed(GraphFeed feed, int subtasks) {
+    this(feed, null, subtasks);
+  }
+
+  private InMemoryFeed(Feed feed, BatchEncoder encoder, int subtasks) {
+    this.feed = feed;
+    this.encoder = encoder;
+    this.subtasks = subtasks;
+    this.intake = new ParsedRecordsBuilder(feed);
+    this.rounds = feed instanceof GraphFeed graph ? SamplingStep.of(graph) : List.of();
+    open();
+  }
+
+  /**
+   * Reads a feed's keys, with {@code seed} among them; its window is {@code all} unless one is set.
+   */
+  public static <F extends Feed> F read(
+      Map<String, ?> keys, BiFunction<FeedSettings, OptionReader, F> kind) {
+    OptionReader options = new OptionReader(keys);
+    F feed = kind.apply(FeedOptions.read("feed", options, options, true), options);
+    options.rejectUnknownKeys();
+    return feed;
+  }
+
+  private void open() {
+    dictionary = new Dictionary(feed.idSpaces(), store("dictionary"));
+    windowBuffer =
+        new WindowBuffer(feed, stores("windows", IntStream.range(0, WindowBuffer.KEY_GROUPS)));
+    planner = new BatchPlanner(feed, kernels, store("plan"));
+    stages =
+        rounds.stream()
+            .map(
+                step ->
+                    IntStream.range(0, subtasks)
+                        .mapToObj(
+                            subtask ->
+                                new ShardServer<Integer>(
+                                    step,
+                                    kernels,
+                                    shards(),
+                                    stores(
+                                        step.name(),
+                                        IntStream.range(0, shards())
+                                            .filter(shard -> shard % subtasks == subtask))))
+                        .toList())
+            .toList();
+  }
+
+  private int shards() {
+    return ((GraphFeed) feed).graph().shards();
+  }
+
+  private StateStore store(String name) {
+    return new StateStore(state.computeIfAbsent(name, unused -> new HeapKeyValueState()));
+  }
+
+  private Map<Integer, StateStore> stores(String name, IntStream numbers) {
+    return numbers
+        .boxed()
+        .collect(Collectors.toMap(number -> number, number -> store(name + "/" + number)));
+  }
+
+  /** Adds a record to the window of its time. Positions count from 1, like the lines of a file. */
+  public void add(long time, Fields record) {
+    add(feed.settings().windows().start(time), time, record);
+  }
+
+  public void add(long tick, long time, Fields record) {
+    position++;
+    try {
+      intake.accept(record, tick, time, position);
+    } catch (Rejection e) {
+      intake.reject(Long.toString(position), e.reason(), record.toString());
+    }
+    if (intake.isFull()) {
+      endBlock();
+    }
+  }
+
+  public void endBlock() {
+    ParsedRecords taken = sent(intake.take(), ParsedRecords::read);
+    taken.blocks().forEach(windowBuffer::add);
+    taken.keys().forEach(dictionary::add);
+    notes.addAll(taken.rejected());
+    taken.counts().byName().forEach(counts::add);
+  }
+
+  /** Closes the ticks up to this one. Their batches are made by {@link #step} or {@link #drain}. */
+  public void close(long lastTick) {
+    endBlock();
+    watermark = lastTick;
+    dictionary.close(lastTick, notes::add, ids -> windowBuffer.add(sent(ids, BlockIds::read)));
+    windowBuffer.release(lastTick, counts, this::route);
+    planner.close(lastTick);
+    stages.forEach(round -> round.forEach(server -> server.onUpdateWatermark(lastTick)));
+  }
+
+  private void route(RowBlock rows) {
+    Table batched = feed instanceof GraphFeed graph ? graph.targets(rows.table()) : rows.table();
+    if (batched.size() > 0) {
+      planner.add(sent(rows.with(batched), RowBlock::read));
+    }
+    for (int r = 0; r < rounds.size(); r++) {
+      List<ShardServer<Integer>> round = stages.get(r);
+      rounds
+          .get(r)
+          .updates(rows.table())
+          .byShard(shards())
+          .forEach(
+              (shard, part) -> round.get(shard % subtasks).addUpdates(shard, rows.tick(), part));
+    }
+  }
+
+  /** Makes the next batch; false if none is due. */
+  public boolean step() {
+    return step(1);
+  }
+
+  /** Makes up to so many batches side by side. */
+  public boolean step(int most) {
+    List<PlannedBatch> tickets =
+        Stream.generate(() -> planner.next(counts))
+            .limit(most)
+            .takeWhile(Objects::nonNull)
+            .map(planned -> sent(planned, PlannedBatch::read))
+            .toList();
+    if (feed instanceof GraphFeed graph) {
+      long over = tickets.size() < most ? watermark : tickets.get(most - 1).rows().tick() - 1;
+      List<PartialSubgraph> subgraphs = tickets.stream().map(PartialSubgraph::of).toList();
+      for (int r = 0; r < rounds.size(); r++) {
+        subgraphs = exchange(rounds.get(r), stages.get(r), subgraphs, over);
+      }
+      subgraphs.forEach(subgraph -> batches.add(new GraphEncoder(graph).encode(subgraph)));
+    } else {
+      tickets.forEach(planned -> batches.add(encoder.encode(planned, kernels, counts)));
+    }
+    return !tickets.isEmpty();
+  }
+
+  private List<PartialSubgraph> exchange(
+      SamplingStep step,
+      List<ShardServer<Integer>> owners,
+      List<PartialSubgraph> subgraphs,
+      long over) {
+    for (PartialSubgraph subgraph : subgraphs) {
+      step.request(subgraph)
+          .split(node -> GraphShard.of(node, shards()) % subtasks)
+          .forEach(
+              (subtask, part) ->
+                  owners.get(subtask).addRequest(sent(part, SamplingRequest::read), 0));
+    }
+    List<SamplingResponse> responses = new ArrayList<>();
+    for (ShardServer<Integer> server : owners) {
+      server.onRequestWatermark(over);
+      server.advance(
+          (response, nobody) -> responses.add(0, sent(response, SamplingResponse::read)));
+    }
+    return subgraphs.stream()
+        .map(
+            subgraph -> {
+              long sequenceNumber = subgraph.planned().sequenceNumber();
+              List<SamplingResponse> own =
+                  responses.stream()
+                      .filter(response -> response.sequenceNumber() == sequenceNumber)
+                      .toList();
+              return step.applyResponse(
+                  sent(subgraph, PartialSubgraph::read),
+                  SamplingResponse.merge(sequenceNumber, own),
+                  counts);
+            })
+        .toList();
+  }
+
+  public void drain() {
+    boolean more = true;
+    while (more) {
+      more = step();
+    }
+  }
+
+  /** Ends the input, and returns all the batches. */
+  public List<Safetensors> finish() {
+    close(Windows.END);
+    drain();
+    return batches.stream().map(batch -> Safetensors.parse(batch.bytes())).toList();
+  }
+
+  public void checkpoint() {
+    endBlock();
+    dictionary.save();
+    windowBuffer.save();
+    planner.save();
+    stages.forEach(round -> round.forEach(ShardServer::save));
+  }
+
+  /** Takes a checkpoint and goes on from it, as a job does after a crash. */
+  public void restart() {
+    checkpoint();
+    open();
+    if (watermark != Long.MIN_VALUE) {
+      close(watermark);
+    }
+  }
+
+  /** The size of the last checkpoint. */
+  public long stateBytes() {
+    return state.values().stream()
+        .flatMap(cells -> cells.values().values().stream())
+        .mapToLong(bytes -> bytes.length)
+        .sum();
+  }
+
+  public List<String> notes(Note.Kind kind) {
+    return notes.stream().filter(note -> note.kind() == kind).map(Note::json).toList();
+  }
+
+  private static <T extends Wire> T sent(T message, Wire.Reader<T> reader) {
+    return reader.read(new WireReader(new WireWriter().put(message).toBytes()));
+  }
+}

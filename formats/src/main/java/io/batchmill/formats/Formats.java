@@ -1,0 +1,74 @@
+package io.batchmill.formats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.batchmill.input.FieldNames;
+import io.batchmill.input.Rejection;
+import io.batchmill.options.OptionReader;
+import java.nio.charset.Charset;
+import java.util.List;
+
+/** Picks an input's format from its settings. */
+public final class Formats {
+  enum Name {
+    JSON,
+    TABLE,
+    TEXT,
+    DEBEZIUM,
+    SAFETENSORS
+  }
+
+  private Formats() {}
+
+  /** Reads the keys that say how the records of a topic are parsed. */
+  public static RecordFormat choose(OptionReader input, boolean textFeed, FieldNames names) {
+    RecordFormat format = choose(input, Name.JSON, textFeed, names);
+    Charset charset = charset(input);
+    return charset.equals(UTF_8) ? format : new TranscodedFormat(format, charset.name());
+  }
+
+  /** The format for text that is already in UTF-8. */
+  static RecordFormat choose(OptionReader input, Name usual, boolean textFeed, FieldNames names) {
+    input.explain("format", "`json`, `table`, `text`, `debezium`, `safetensors`", "By the input");
+    input.explain("fields", "Our fields, and their places", "Their own names");
+    input.explain("separator", "Any text", "Found in the table");
+    input.explain("header", "`true`, `false`", "Whether fields go by name");
+    input.explain("quotes", "`true`, `false`", "`true`");
+    input.explain("comments", "`true`, `false`", "`true`");
+    input.explain("encoding", "The name of a character set", "`UTF-8`");
+    Name format = input.choice("format", usual);
+    FieldMap fields = FieldMap.read(input.section("fields"), names);
+    for (String key : List.of("separator", "header", "quotes", "comments")) {
+      if (input.has(key) && format != Name.TABLE) {
+        throw input.error(key, "is for tables only; set format: table, or remove it");
+      }
+    }
+    if (format == Name.TEXT && !textFeed) {
+      throw input.error("format", "text is for text feeds; lines of columns are a table");
+    } else if (format == Name.TEXT && !fields.mappedPlaces().isEmpty()) {
+      throw input.error("fields", "the text format has none; set format: table or json");
+    } else if (format == Name.SAFETENSORS && input.has("encoding")) {
+      throw input.error("encoding", "is for text, and safetensors has none");
+    }
+    return switch (format) {
+      case JSON -> new JsonFormat(fields);
+      case TABLE -> TableFormat.read(input, fields, textFeed);
+      case TEXT -> new TextFormat();
+      case DEBEZIUM ->
+          new DebeziumFormat(fields, names.all().contains("op"), input.has("time-unit"));
+      case SAFETENSORS -> new SafetensorsFormat(fields);
+    };
+  }
+
+  static Charset charset(OptionReader input) {
+    String name = input.text("encoding").orElse(UTF_8.name());
+    try {
+      return Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      throw input.error(
+          "encoding",
+          Rejection.quote(name)
+              + " is no character set; UTF-8, UTF-16, ISO-8859-1 and windows-1252 are");
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package io.batchmill.formats;
+
+import static java.util.Objects.requireNonNull;
+
+import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds the files that {@code input.file} names. */
+public final class InputFiles {
+  private static final String GZIP = ".gz";
+  private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
+
+  private InputFiles() {}
+
+  /**
+   * One file, the files directly in a folder, or those that a glob matches: absolute and sorted by
+   * name. Hidden files count only if they are named in full.
+   */
+  public static List<Path> list(Path folderOfJobFile, String fileOrFolderOrGlob)
+      throws IOException {
+    try {
+      Path named = folderOfJobFile.resolve(fileOrFolderOrGlob).toAbsolutePath().normalize();
+      if (Files.isRegularFile(named)) {
+        return List.of(named);
+      } else if (Files.isDirectory(named)) {
+        String below = subfolders(named).isEmpty() ? "" : "; " + takeAll(fileOrFolderOrGlob);
+        return matching(named, "*", 1, "the folder " + named + " holds no files" + below);
+      } else if (Files.exists(named)) {
+        throw new IOException(named + " is not a regular file");
+      }
+      Matcher wildcard = WILDCARD.matcher(fileOrFolderOrGlob);
+      if (!wildcard.find()) {
+        throw new IOException("there is no file " + named);
+      }
+      int cut = fileOrFolderOrGlob.lastIndexOf('/', wildcard.start()) + 1;
+      Path folder = folderOfJobFile.resolve(fileOrFolderOrGlob.substring(0, cut));
+      String glob = fileOrFolderOrGlob.substring(cut);
+      return matching(
+          folder.toAbsolutePath().normalize(),
+          // As in a shell, "**/" also matches no folder at all.
+          glob.replace("**/", "{**/,}"),
+          glob.contains("**") ? Integer.MAX_VALUE : Path.of(glob).getNameCount(),
+          "no file matches " + named);
+    } catch (IllegalArgumentException e) {
+      throw new IOException(Rejection.quote(fileOrFolderOrGlob) + " is no valid path or glob", e);
+    } catch (UncheckedIOException e) {
+      throw new IOException("cannot list " + requireNonNull(e.getCause()).getMessage(), e);
+    }
+  }
+
+  /** A warning if the name is a folder's, and {@link #list} leaves out what is below it. */
+  public static List<Warning> leftOut(Path folderOfJobFile, String name) throws IOException {
+    Path folder = folderOfJobFile.resolve(name);
+    List<String> subfolders = Files.isDirectory(folder) ? subfolders(folder) : List.of();
+    return subfolders.isEmpty()
+        ? List.of()
+        : List.of(
+            new Warning(
+                "subfolders",
+                "the subfolders of %s are left out: %s; %s"
+                    .formatted(name, Description.some(subfolders), takeAll(name))));
+  }
+
+  private static List<String> subfolders(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries
+          .filter(Files::isDirectory)
+          .map(folder::relativize)
+          .filter(subfolder -> !hidden(subfolder))
+          .map(subfolder -> Description.name(subfolder.toString()))
+          .sorted()
+          .toList();
+    }
+  }
+
+  private static String takeAll(String folder) {
+    return "to read subfolders too, set input.file: '" + folder.replaceFirst("/*$", "/**'");
+  }
+
+  private static List<Path> matching(Path folder, String glob, int depth, String none)
+      throws IOException {
+    PathMatcher matcher = folder.getFileSystem().getPathMatcher("glob:" + glob);
+    if (!Files.isDirectory(folder)) {
+      throw new IOException(none);
+    }
+    try (Stream<Path> found = Files.walk(folder, depth, FileVisitOption.FOLLOW_LINKS)) {
+      List<Path> files =
+          found
+              .filter(Files::isRegularFile)
+              .map(folder::relativize)
+              .filter(file -> matcher.matches(file) && !hidden(file))
+              .map(folder::resolve)
+              .sorted(Comparator.comparing(Path::toString))
+              .toList();
+      if (files.isEmpty()) {
+        throw new IOException(none);
+      }
+      return files;
+    }
+  }
+
+  /** Spark and Hadoop hide their markers, such as _SUCCESS, behind an underscore. */
+  private static boolean hidden(Path relative) {
+    for (Path part : relative) {
+      if (part.toString().startsWith(".") || part.toString().startsWith("_")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The extension in lower case, looking past ".gz"; empty if there is none. */
+  static String extension(Path file) {
+    String name = lowerCaseName(file);
+    name = name.endsWith(GZIP) ? name.substring(0, name.length() - GZIP.length()) : name;
+    return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
+  }
+
+  static boolean isGzipped(Path file) {
+    return lowerCaseName(file).endsWith(GZIP);
+  }
+
+  private static String lowerCaseName(Path file) {
+    return String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
+  }
+}

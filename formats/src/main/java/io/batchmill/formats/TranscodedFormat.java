@@ -1,0 +1,42 @@
+package io.batchmill.formats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.batchmill.input.Fields;
+import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A topic's format when its records are in another character set than UTF-8. */
+record TranscodedFormat(RecordFormat format, String charset) implements RecordFormat {
+  @Override
+  public RecordParser forPartition(String memory) {
+    RecordParser parser = format.forPartition(memory);
+    CharsetDecoder decoder = Charset.forName(charset).newDecoder();
+    return new RecordParser() {
+      @Override
+      public @Nullable Fields parse(byte[] record) throws Rejection {
+        try {
+          return parser.parse(decoder.decode(ByteBuffer.wrap(record)).toString().getBytes(UTF_8));
+        } catch (CharacterCodingException e) {
+          throw new Rejection("not valid " + charset + "; check input.encoding");
+        }
+      }
+
+      @Override
+      public List<Warning> takeWarnings() {
+        return parser.takeWarnings();
+      }
+
+      @Override
+      public String memory() {
+        return parser.memory();
+      }
+    };
+  }
+}

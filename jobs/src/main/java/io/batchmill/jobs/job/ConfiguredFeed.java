@@ -1,0 +1,86 @@
+package io.batchmill.jobs.job;
+
+import io.batchmill.connectors.sink.OutputConnector;
+import io.batchmill.connectors.source.InputConnector;
+import io.batchmill.feed.Feed;
+import io.batchmill.feed.FeedOptions;
+import io.batchmill.feed.FeedSettings;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphOptions;
+import io.batchmill.labelled.LabelledEncoder;
+import io.batchmill.labelled.LabelledFeed;
+import io.batchmill.labelled.LabelledOptions;
+import io.batchmill.operators.feed.FeedInput;
+import io.batchmill.operators.feed.FeedTopology;
+import io.batchmill.operators.feed.SavedSettings;
+import io.batchmill.operators.graph.GraphTopology;
+import io.batchmill.options.OptionReader;
+import io.batchmill.planner.BatchEncoder;
+import io.batchmill.text.TextEncoder;
+import io.batchmill.text.TextFeed;
+import io.batchmill.text.TextOptions;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** One feed of a job, from its input to its output. */
+public record ConfiguredFeed(
+    Feed feed, InputConnector input, OutputConnector output, SavedSettings saved) {
+  private enum Kind {
+    GRAPH,
+    TEXT,
+    LABELLED
+  }
+
+  static ConfiguredFeed read(
+      String name, OptionReader job, Path folderOfJobFile, Map<String, String> kafka) {
+    OptionReader options = job.section("feeds").section(name);
+    if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]*")) {
+      throw job.section("feeds")
+          .error(name, "a feed's name may have letters, digits, dots, _ and - only");
+    } else if (!options.has("kind")) {
+      throw options.missing("kind", "is required: graph, text or labelled");
+    }
+    options.explain("kind", "`graph`, `text`, `labelled`", "");
+    Kind kind = options.choice("kind", Kind.GRAPH);
+    FeedSettings settings =
+        FeedOptions.read(name, job, options, InputConnector.readsFiles(options));
+    Feed feed =
+        switch (kind) {
+          case LABELLED -> LabelledOptions.read(settings, options);
+          case GRAPH -> GraphOptions.read(settings, options);
+          case TEXT -> TextOptions.read(settings, options, folderOfJobFile);
+        };
+    InputConnector input = InputConnector.choose(feed, options, folderOfJobFile, kafka);
+    if (!options.has("output")) {
+      throw options.missing("output", "is required, with a topic or a dir");
+    }
+    OutputConnector output =
+        OutputConnector.choose(
+            options.section("output"),
+            folderOfJobFile,
+            kafka,
+            settings.splits().names(),
+            options.has("splits"));
+    return new ConfiguredFeed(feed, input, output, SavedSettings.of(settings, options));
+  }
+
+  public String name() {
+    return feed.settings().name();
+  }
+
+  void attach(StreamExecutionEnvironment env) {
+    FeedInput origin = new FeedInput(input.attach(env), InputConnector.uid(feed), saved);
+    output.attach(
+        name(),
+        feed instanceof GraphFeed graph
+            ? GraphTopology.attach(graph, origin)
+            : FeedTopology.attach(feed, encoder(), origin));
+  }
+
+  private BatchEncoder encoder() {
+    return feed instanceof LabelledFeed labelled
+        ? new LabelledEncoder(labelled)
+        : new TextEncoder((TextFeed) feed);
+  }
+}

@@ -1,0 +1,133 @@
+package io.batchmill.connectors.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.batchmill.jobs.job.Job;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What may happen to a feed's files between two runs, and during one. */
+class FileIdentityTest {
+  /** More rows than one fetch takes. */
+  private static final String ROWS = "1,2\n".repeat(50_000);
+
+  @TempDir Path root;
+  private Path folder;
+  private Path file;
+
+  @BeforeEach
+  void writeInput() throws IOException {
+    folder = root.resolve("job");
+    Path in = Files.createDirectories(folder.resolve("in"));
+    file = Files.writeString(in.resolve("a.csv"), ROWS);
+    Files.writeString(in.resolve("b.csv"), "3,4\n");
+    Files.writeString(
+        folder.resolve("job.yaml"),
+        "feeds: {g: {kind: graph, input: {file: in}, output: {dir: out}}}");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "replace, a.csv has changed",
+    "append, a.csv has changed",
+    "remove, a.csv has been removed",
+    "rename, a.csv has been removed",
+    "add, c.csv has been added"
+  })
+  void aResumeIsRefused(String change, String reason) throws IOException {
+    Coordinator.State first = submit();
+    make(change);
+    assertThatThrownBy(() -> first.identity().requireSameFiles(first.known(), submit()))
+        .hasMessageContaining(reason);
+  }
+
+  @Test
+  void theSameContentResumesWithAnotherTimeAndInAnotherFolder() throws IOException {
+    Coordinator.State first = submit();
+    make("touch");
+    folder = Files.move(folder, root.resolve("moved"));
+    assertThatCode(() -> first.identity().requireSameFiles(first.known(), submit()))
+        .doesNotThrowAnyException();
+  }
+
+  @Test
+  void stateWithoutFingerprintsStillKnowsItsFiles() throws IOException {
+    List<String> known = submit().known();
+    InputIdentity.UNKNOWN.requireSameFiles(known, submit());
+    make("add");
+    assertThatThrownBy(() -> InputIdentity.UNKNOWN.requireSameFiles(known, submit()))
+        .hasMessageContaining("c.csv has been added");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "replace, a.csv has changed",
+    "append, a.csv has changed",
+    "remove, a.csv has been removed"
+  })
+  void aChangeFailsTheReaderThatIsAtTheFileAndTheOneThatRestarts(String change, String reason)
+      throws IOException {
+    Coordinator.State state = submit();
+    InputConnector input = input();
+    try (Fetcher reading = open(input, state)) {
+      reading.fetch();
+      make(change);
+      try (Fetcher restarted = open(input, state)) {
+        assertThatThrownBy(restarted::fetch).hasMessageContaining(reason);
+      }
+      assertThatThrownBy(reading::fetch).hasMessageContaining(reason);
+    }
+  }
+
+  @Test
+  void aFileThatIsOnlyTouchedIsReadToItsEnd() throws IOException {
+    Coordinator.State state = submit();
+    try (Fetcher reading = open(input(), state)) {
+      while (reading.fetch()) {
+        make("touch");
+      }
+    }
+    assertThat(state.unassigned()).allMatch(partition -> partition.ended);
+  }
+
+  private void make(String change) throws IOException {
+    switch (change) {
+      case "replace" -> {
+        Files.writeString(file, ROWS.replace('2', '9'));
+        make("touch");
+      }
+      case "append" -> Files.writeString(file, "5,6\n", StandardOpenOption.APPEND);
+      case "remove" -> Files.delete(file);
+      case "rename" -> Files.move(file, file.resolveSibling("c.csv"));
+      case "add" -> Files.copy(file, file.resolveSibling("c.csv"));
+      default -> Files.setLastModifiedTime(file, FileTime.fromMillis(1_000_000));
+    }
+  }
+
+  private InputConnector input() {
+    return Job.load(folder.resolve("job.yaml"), List.of()).feeds().get(0).input();
+  }
+
+  private Coordinator.State submit() {
+    List<Partition> files = input().partitionsAtStart();
+    return Coordinator.State.atStart(files, InputIdentity.ofFiles(files));
+  }
+
+  private static Fetcher open(InputConnector input, Coordinator.State state) {
+    Fetcher fetcher =
+        new FileGuard(input.newFetcher(new Admission(input, true)), state.identity().files());
+    state.unassigned().forEach(fetcher::add);
+    return fetcher;
+  }
+}

@@ -1,0 +1,19 @@
+package io.batchmill.operators.feed;
+
+import io.batchmill.block.RowBlock;
+import io.batchmill.ingest.ParsedRecords;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
+import org.apache.flink.util.Collector;
+
+/** Sends each part of an intake on its way. */
+final class RouteParsedRecords extends ProcessFunction<ParsedRecords, RowBlock> {
+  private static final long serialVersionUID = 1L;
+
+  @Override
+  public void processElement(ParsedRecords parsed, Context context, Collector<RowBlock> out) {
+    parsed.blocks().forEach(out::collect);
+    parsed.keys().forEach(keys -> context.output(FeedMessages.KEYS, keys));
+    parsed.rejected().forEach(note -> context.output(FeedMessages.NOTES, note));
+    context.output(FeedMessages.COUNTS, parsed.counts());
+  }
+}

@@ -1,0 +1,126 @@
+package io.batchmill.operators.graph;
+
+import io.batchmill.block.RowBlock;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.ingest.ParsedRecords;
+import io.batchmill.ingest.ParsedRecordsBuilder;
+import io.batchmill.input.Rejection;
+import io.batchmill.window.LatePolicy;
+import io.batchmill.window.Windows;
+import io.batchmill.wire.StoredFormat;
+import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireReader;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.TimestampAssigner;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+
+/** Makes intakes of a user's own stream, going by its timestamps and watermarks. */
+final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
+    implements OneInputStreamOperator<T, ParsedRecords> {
+  private static final long serialVersionUID = 1L;
+  private static final StoredFormat FORMAT = new StoredFormat("progress of a stream", 1);
+
+  private final GraphFeed feed;
+  private final LatePolicy late;
+  private final GraphBatches.EdgeOf<T> edgeOf;
+  private transient ParsedRecordsBuilder builder;
+  private transient ListState<byte[]> state;
+  private long floor = Long.MIN_VALUE;
+  private long emittedWatermark = Long.MIN_VALUE;
+  private long records;
+
+  EdgeStreamOperator(GraphFeed feed, LatePolicy late, GraphBatches.EdgeOf<T> edgeOf) {
+    this.feed = feed;
+    this.late = late;
+    this.edgeOf = edgeOf;
+  }
+
+  /**
+   * Every subtask resumes from the highest values, so that rescaling reopens no window and reuses
+   * no position.
+   */
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    builder = new ParsedRecordsBuilder(feed, late);
+    state =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(
+                new ListStateDescriptor<>("progress", BytePrimitiveArraySerializer.INSTANCE));
+    for (byte[] stored : state.get()) {
+      WireReader in = FORMAT.open(stored);
+      floor = Math.max(floor, in.getLong());
+      records = Math.max(records, in.getLong());
+    }
+  }
+
+  @Override
+  public void processElement(StreamRecord<T> record) {
+    Edge edge = edgeOf.edge(record.getValue());
+    long time =
+        record.hasTimestamp() && record.getTimestamp() != TimestampAssigner.NO_TIMESTAMP
+            ? record.getTimestamp()
+            : 0;
+    int subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+    records++;
+    try {
+      builder.accept(
+          edge.fields(),
+          Math.max(floor, feed.settings().windows().start(time)),
+          time,
+          RowBlock.position(subtask, records));
+    } catch (Rejection e) {
+      builder.reject("subtask " + subtask + ", record " + records, e.reason(), edge.toString());
+    }
+    if (builder.isFull()) {
+      flush();
+    }
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) {
+    if (mark.getTimestamp() == Long.MAX_VALUE) {
+      flush();
+      output.emitWatermark(new Watermark(Windows.END));
+    } else if (!feed.settings().windows().isAll() && mark.getTimestamp() > Long.MIN_VALUE / 2) {
+      floor = Math.max(floor, feed.settings().windows().start(mark.getTimestamp() + 1));
+      if (floor - 1 > emittedWatermark) {
+        flush();
+        emittedWatermark = floor - 1;
+        output.emitWatermark(new Watermark(emittedWatermark));
+      }
+    }
+  }
+
+  /**
+   * Later stages rely on a window being closed by every subtask, so none may stand aside as idle.
+   */
+  @Override
+  public void processWatermarkStatus(WatermarkStatus status) {}
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) {
+    flush();
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    Wire stored = out -> out.putLong(floor).putLong(records);
+    state.update(List.of(FORMAT.write(stored)));
+  }
+
+  private void flush() {
+    if (!builder.isEmpty()) {
+      output.collect(new StreamRecord<>(builder.take()));
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package io.batchmill.operators.graph;
+
+import io.batchmill.adjacency.EdgeUpdates;
+import io.batchmill.columnar.Table;
+import io.batchmill.operators.serialization.WireTypeInfo;
+import io.batchmill.sampling.PartialSubgraph;
+import io.batchmill.sampling.SamplingRequest;
+import io.batchmill.sampling.SamplingResponse;
+import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireWriter;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.util.OutputTag;
+
+/** The envelopes that travel to and from the stages that hold the graph. */
+final class SamplingMessages {
+  static final TypeInformation<PartialSubgraph> SUBGRAPH =
+      new WireTypeInfo<>(PartialSubgraph.class, PartialSubgraph::read);
+  static final TypeInformation<ShardUpdates> SHARD_UPDATES =
+      new WireTypeInfo<>(
+          ShardUpdates.class,
+          in -> new ShardUpdates(in.getInt(), in.getLong(), new EdgeUpdates(Table.read(in))));
+  static final TypeInformation<PendingSubgraph> PENDING_SUBGRAPH =
+      new WireTypeInfo<>(
+          PendingSubgraph.class, in -> new PendingSubgraph(in.getInt(), PartialSubgraph.read(in)));
+  static final TypeInformation<RoutedResponse> RESPONSE =
+      new WireTypeInfo<>(
+          RoutedResponse.class, in -> new RoutedResponse(in.getInt(), SamplingResponse.read(in)));
+  static final OutputTag<RoutedRequest> REQUESTS =
+      new OutputTag<>(
+          "requests",
+          new WireTypeInfo<>(
+              RoutedRequest.class,
+              in -> new RoutedRequest(in.getInt(), in.getInt(), SamplingRequest.read(in))));
+
+  private SamplingMessages() {}
+
+  record ShardUpdates(int shard, long tick, EdgeUpdates updates) implements Wire {
+    @Override
+    public void write(WireWriter out) {
+      out.putInt(shard).putLong(tick).put(updates.table());
+    }
+  }
+
+  /** The rows of a query for all the shards of the subtask that the key reaches. */
+  record RoutedRequest(int key, int replyTo, SamplingRequest request) implements Wire {
+    @Override
+    public void write(WireWriter out) {
+      out.putInt(key).putInt(replyTo).put(request);
+    }
+  }
+
+  record RoutedResponse(int subtask, SamplingResponse response) implements Wire {
+    @Override
+    public void write(WireWriter out) {
+      out.putInt(subtask).put(response);
+    }
+  }
+
+  /** A draft that waits for this many replies. */
+  record PendingSubgraph(int responseCount, PartialSubgraph subgraph) implements Wire {
+    @Override
+    public void write(WireWriter out) {
+      out.putInt(responseCount).put(subgraph);
+    }
+  }
+}
