@@ -16,6 +16,13 @@ os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ.setdefault("BATCHMILL_OPTS", "-XX:TieredStopAtLevel=1")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "kafka" in item.fixturenames:
+            item.add_marker(pytest.mark.integration)
+
+
 @pytest.fixture(scope="session")
 def kafka():
     with running_broker() as (address, _):

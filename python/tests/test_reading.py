@@ -143,6 +143,7 @@ def test_a_broker_that_is_not_there_is_an_error():
             producer.send([1], [2])
 
 
+@pytest.mark.integration
 def test_a_broker_that_dies_is_an_error():
     with running_broker() as (address, process):
         kafka = {"bootstrap.servers": address}

@@ -19,6 +19,8 @@ from confluent_kafka.admin import (
 
 from batchmill import BatchStream, EdgeProducer, SourceError
 
+pytestmark = pytest.mark.integration
+
 
 @pytest.fixture(scope="module")
 def secured(tmp_path_factory):

@@ -19,7 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ClusterJarIT {
   @Test
-  void hasTheClientsAndNativeLibrariesButNeitherFlinkNorTheBrokerNorALogger() throws IOException {
+  void hasTheClientsAndNativeLibrariesButNeitherFlinkNorTheBrokerNorCommandsNorALogger()
+      throws IOException {
     try (ZipFile jar = new ZipFile(FlinkCluster.JAR.toFile())) {
       List<String> files =
           jar.stream().filter(entry -> !entry.isDirectory()).map(ZipEntry::getName).toList();
@@ -32,6 +33,7 @@ class ClusterJarIT {
           .filteredOn(
               Pattern.compile(
                       "^(kafka/server|scala|org/slf4j|org/rocksdb|org/apache/logging|log4j2"
+                          + "|io/batchmill/(cli|broker|jobs/cli|connectors/reader)/"
                           + "|org/apache/kafka/(metadata|raft|storage)"
                           + "|org/apache/flink/(?!connector/kafka|streaming/(connectors/kafka|util/serialization/JSON)))")
                   .asPredicate())

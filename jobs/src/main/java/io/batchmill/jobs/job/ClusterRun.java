@@ -58,7 +58,8 @@ public final class ClusterRun {
     } catch (ParameterException e) {
       throw new ProgramParametrizationException("error: " + UsageError.describe(e, args));
     } catch (SettingException | ConfigException | UncheckedIOException e) {
-      // Flink's client prints this one without a stack trace. An exit could end a JobManager.
+      // Flink's client prints this exception without a stack trace, and System.exit could end a
+      // JobManager.
       throw new ProgramParametrizationException("error: " + e.getMessage());
     }
     env.execute(graph);
@@ -66,20 +67,21 @@ public final class ClusterRun {
 
   /**
    * Flink's restart strategy does not cover {@code main}, and an application whose {@code main}
-   * throws has failed for good. So that waits without limit, and {@code flink run} for a while.
+   * throws has failed for good. So an application waits for Kafka without limit. {@code flink run}
+   * has a user watching, and gives up after a while.
    */
   private static StreamGraph graphOnceKafkaAnswers(
       Job job, Configuration added, Configuration settings)
       throws IOException, InterruptedException {
     boolean application = EmbeddedExecutor.NAME.equals(settings.get(DeploymentOptions.TARGET));
-    Deadline patience = Deadline.fromNow(Duration.ofSeconds(KafkaCluster.JOB_PATIENCE_SECONDS));
+    Deadline deadline = Deadline.fromNow(Duration.ofSeconds(KafkaCluster.JOB_PATIENCE_SECONDS));
     while (true) {
       try {
         // An attempt that fails leaves its operators in its environment.
         return EarlierRunGuard.graphOf(
             job, StreamExecutionEnvironment.getExecutionEnvironment(added), settings);
       } catch (UncheckedIOException | ConfigException e) {
-        if (!BrokerUnavailableException.isBehind(e) || (!application && patience.isOverdue())) {
+        if (!BrokerUnavailableException.isBehind(e) || (!application && deadline.isOverdue())) {
           throw e;
         }
         warn("trying again: " + e.getMessage());
@@ -97,8 +99,8 @@ public final class ClusterRun {
   }
 
   /**
-   * What to put on top of Flink's settings. Ours fill gaps, and the job file's give way only to
-   * {@code -p} and {@code -s}.
+   * The settings to add to Flink's own. Batchmill's defaults only fill gaps. The job file's
+   * settings override everything but the flags {@code -p} and {@code -s}.
    *
    * @param given Flink's config.yaml with the flags of {@code flink run}
    * @param installed config.yaml alone: only the difference shows that there was a {@code -p}

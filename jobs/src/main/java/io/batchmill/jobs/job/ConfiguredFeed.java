@@ -70,12 +70,12 @@ public record ConfiguredFeed(
   }
 
   void attach(StreamExecutionEnvironment env) {
-    FeedInput origin = new FeedInput(input.attach(env), InputConnector.uid(feed), saved);
+    FeedInput feedInput = new FeedInput(input.attach(env), InputConnector.uid(feed), saved);
     output.attach(
         name(),
         feed instanceof GraphFeed graph
-            ? GraphTopology.attach(graph, origin)
-            : FeedTopology.attach(feed, encoder(), origin));
+            ? GraphTopology.attach(graph, feedInput)
+            : FeedTopology.attach(feed, encoder(), feedInput));
   }
 
   private BatchEncoder encoder() {

@@ -35,15 +35,15 @@ public record Job(
           LazyCompaction.class.getName(),
           "state.backend.rocksdb.use-bloom-filter",
           "true",
-          // Columns are narrow already.
+          // Columns are stored in their fewest bytes already, so compression gains little.
           "state.backend.rocksdb.compression.per.level",
           "NO_COMPRESSION",
           "execution.checkpointing.incremental",
           "true",
           "execution.checkpointing.interval",
           "2 s",
-          // A batch may wait this long at each of ten edges, and each edge has a thread that wakes
-          // this often.
+          // A batch may wait this long at each of ten network exchanges, but a shorter interval
+          // wakes each exchange's flusher thread more often.
           "execution.buffer-timeout.interval",
           "50 ms");
 
@@ -107,7 +107,7 @@ public record Job(
     return config;
   }
 
-  /** Flink's settings: ours, then the file's. */
+  /** Flink's settings: Batchmill's defaults, overridden by the job file. */
   public Configuration flink() {
     Configuration config = Configuration.fromMap(FLINK_DEFAULTS);
     config.addAll(flinkOfFile);

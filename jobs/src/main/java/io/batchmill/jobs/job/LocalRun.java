@@ -53,7 +53,8 @@ public final class LocalRun implements AutoCloseable {
           "restart-strategy.exponential-delay.reset-backoff-threshold", "10 min",
           "execution.checkpointing.externalized-checkpoint-retention", "RETAIN_ON_CANCELLATION",
           "taskmanager.memory.managed.size", "512 mb",
-          // Nothing in one process is lost on a network, and a laptop may sleep.
+          // No heartbeat is lost within one process, and a laptop that sleeps must not fail the
+          // job.
           "heartbeat.timeout", "1 d",
           // Heartbeats bring the counts of a running job.
           "heartbeat.interval", "500 ms");
@@ -62,33 +63,34 @@ public final class LocalRun implements AutoCloseable {
   private final MiniCluster cluster;
   private final JobID id;
 
-  /** The cluster, the claims and the folders, in the order of closing. */
-  private final Deque<AutoCloseable> held;
+  /** The cluster, the locks on the outputs and the folders, in the order of closing. */
+  private final Deque<AutoCloseable> resources;
 
   private volatile boolean stopping;
 
-  private LocalRun(StateFolder state, MiniCluster cluster, JobID id, Deque<AutoCloseable> held) {
+  private LocalRun(
+      StateFolder state, MiniCluster cluster, JobID id, Deque<AutoCloseable> resources) {
     this.state = state;
     this.cluster = cluster;
     this.id = id;
-    this.held = held;
+    this.resources = resources;
   }
 
   /** Starts the job, from the latest checkpoint in its {@code state-dir} if there is one. */
   public static LocalRun start(Job job) throws Exception {
     job.feeds().get(0).feed().settings().kernels().open().close();
-    Deque<AutoCloseable> held = new ArrayDeque<>();
+    Deque<AutoCloseable> resources = new ArrayDeque<>();
     try {
-      List<String> temporary = temporaryFolders(job, held);
+      List<String> temporary = temporaryFolders(job, resources);
       StateFolder state =
           new StateFolder(job.stateDir().orElse(Path.of(temporary.get(0), "state")));
-      held.push(state);
+      resources.push(state);
       Configuration config = configuration(job, state, temporary);
       StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
       boolean resuming = config.contains(StateRecoveryOptions.SAVEPOINT_PATH);
       job.attach(env, resuming);
       for (ConfiguredFeed feed : job.feeds()) {
-        held.push(feed.output().claim());
+        resources.push(feed.output().claim());
       }
       JobGraph graph = job.prepare(env, resuming).getJobGraph();
       MiniCluster cluster =
@@ -98,22 +100,22 @@ public final class LocalRun implements AutoCloseable {
                   .setCommonBindAddress(LOOPBACK)
                   .setNumSlotsPerTaskManager(graph.getMaximumParallelism())
                   .build());
-      held.push(cluster);
+      resources.push(cluster);
       cluster.start();
-      return new LocalRun(state, cluster, cluster.submitJob(graph).get().getJobID(), held);
+      return new LocalRun(state, cluster, cluster.submitJob(graph).get().getJobID(), resources);
     } catch (Exception e) {
-      IOUtils.closeAllQuietly(held);
+      IOUtils.closeAllQuietly(resources);
       throw e;
     }
   }
 
   /** Makes a folder in each of Flink's temporary folders, so that all its files are in ours. */
-  private static List<String> temporaryFolders(Job job, Deque<AutoCloseable> held)
+  private static List<String> temporaryFolders(Job job, Deque<AutoCloseable> resources)
       throws IOException {
     List<String> paths = new ArrayList<>();
     for (String parent : ConfigurationUtils.parseTempDirectories(job.flink())) {
       TemporaryFolder folder = TemporaryFolder.in(Path.of(parent));
-      held.push(folder);
+      resources.push(folder);
       paths.add(folder.path().toString());
     }
     return paths;
@@ -126,7 +128,7 @@ public final class LocalRun implements AutoCloseable {
     config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, StateFolder.forFlink(state.path()));
     config.addAll(job.flink());
     config.set(CoreOptions.TMP_DIRS, String.join(",", temporary));
-    // This key falls back on rest.port.
+    // Flink also finds this key set when only rest.port is, so a user's port is respected.
     if (!config.contains(RestOptions.BIND_PORT)) {
       config.set(RestOptions.BIND_PORT, "8081-8180");
     }
@@ -178,7 +180,7 @@ public final class LocalRun implements AutoCloseable {
                         .toJobExecutionResult(getClass().getClassLoader())
                         .getAllAccumulatorResults();
                 if (!stopping) {
-                  state.forget();
+                  state.discardCheckpoints();
                 }
                 return counts;
               } catch (JobExecutionException | IOException | ClassNotFoundException e) {
@@ -243,6 +245,6 @@ public final class LocalRun implements AutoCloseable {
   public synchronized void close() {
     // Tasks that lose their cluster would report failures.
     cancel();
-    IOUtils.closeAllQuietly(held);
+    IOUtils.closeAllQuietly(resources);
   }
 }

@@ -52,7 +52,10 @@ final class StateFolder implements Closeable {
     }
   }
 
-  /** A savepoint's name does not tell. The metadata has it after a magic number and a version. */
+  /**
+   * A savepoint's name lacks its checkpoint id, so it is read from the metadata, where it follows a
+   * magic number and a version.
+   */
   private static long number(Path checkpoint) {
     try (var in = new DataInputStream(Files.newInputStream(checkpoint.resolve("_metadata")))) {
       in.skipNBytes(2 * Integer.BYTES);
@@ -66,7 +69,7 @@ final class StateFolder implements Closeable {
    * Flink drops a finished job's last checkpoint, and an older one must not be resumed in its
    * place.
    */
-  void forget() throws IOException {
+  void discardCheckpoints() throws IOException {
     for (Optional<Path> left = latestCheckpoint(); left.isPresent(); left = latestCheckpoint()) {
       Files.delete(left.get().resolve("_metadata"));
     }

@@ -4,7 +4,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import picocli.CommandLine.ParameterException;
 
-/** Words a mistake on the command line. The parser's own words quote the arguments. */
+/**
+ * Describes a mistake on the command line. The parser's own message quotes the arguments, so it is
+ * withheld when they may hold a secret.
+ */
 public final class UsageError {
   private static final Pattern SECRET =
       Pattern.compile("(?is).*(password|secret|jaas\\.config|keystore\\.key).*");

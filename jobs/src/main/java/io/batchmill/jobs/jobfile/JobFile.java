@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads a job file, with its overrides and environment variables. */
 public final class JobFile {
-  private static final int LARGEST_FILE = 1 << 20;
+  private static final int MAX_FILE_BYTES = 1 << 20;
 
   /** Other systems' settings, whose keys have dots of their own. */
-  private static final List<String> PASSED_ON = List.of("kafka", "flink");
+  private static final List<String> PASS_THROUGH_KEYS = List.of("kafka", "flink");
 
   private JobFile() {}
 
@@ -39,7 +39,7 @@ public final class JobFile {
           file + (document == null ? " is empty" : " must be a mapping, with a key such as feeds"));
     }
     Map<String, @Nullable Object> job = copy(top);
-    for (String system : PASSED_ON) {
+    for (String system : PASS_THROUGH_KEYS) {
       if (job.get(system) instanceof Map<?, ?> settings) {
         Map<String, @Nullable Object> flat = new LinkedHashMap<>();
         flatten(system, "", settings, flat);
@@ -52,8 +52,8 @@ public final class JobFile {
 
   private static String read(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(LARGEST_FILE + 1);
-      if (bytes.length > LARGEST_FILE) {
+      byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
+      if (bytes.length > MAX_FILE_BYTES) {
         throw new SettingException(file + " is over the limit of 1 MiB for a job file");
       }
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
@@ -91,7 +91,7 @@ public final class JobFile {
     }
     Object value = YamlText.parseValue("-D " + path, override.substring(equals + 1));
     String system = keys.get(0);
-    if (!PASSED_ON.contains(system) || (keys.size() == 1 && !(value instanceof Map))) {
+    if (!PASS_THROUGH_KEYS.contains(system) || (keys.size() == 1 && !(value instanceof Map))) {
       put(job, path, keys, value);
       return;
     }

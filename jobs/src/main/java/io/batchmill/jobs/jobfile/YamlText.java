@@ -29,9 +29,9 @@ import org.yaml.snakeyaml.reader.ReaderException;
  * its content, which may be a secret.
  */
 final class YamlText {
-  private static final int DEEPEST = 50;
-  private static final int MOST_VALUES = 200_000;
-  private static final int MOST_CHARACTERS = 16 << 20;
+  private static final int MAX_DEPTH = 50;
+  private static final int MAX_VALUES = 200_000;
+  private static final int MAX_CHARACTERS = 16 << 20;
 
   /** Private-use stand-ins for a variable's braces, which would break {topic: ${NAME}}. */
   private static final char OPEN = '\uE000';
@@ -49,8 +49,8 @@ final class YamlText {
   /** Null for an empty document. */
   static @Nullable Object parse(String source, String text) {
     LoaderOptions options = new LoaderOptions();
-    options.setNestingDepthLimit(DEEPEST);
-    options.setMaxAliasesForCollections(MOST_VALUES);
+    options.setNestingDepthLimit(MAX_DEPTH);
+    options.setMaxAliasesForCollections(MAX_VALUES);
     String masked = Variables.REFERENCE.matcher(text).replaceAll("\\$" + OPEN + "$1" + CLOSE);
     YamlText yaml = new YamlText(source);
     try {
@@ -61,7 +61,7 @@ final class YamlText {
     } catch (ReaderException e) {
       throw new SettingException(source + " holds control characters; save it as UTF-8 text");
     } catch (YAMLException e) {
-      throw new SettingException(source + " is nested more than " + DEEPEST + " deep");
+      throw new SettingException(source + " is nested more than " + MAX_DEPTH + " deep");
     }
   }
 
@@ -72,7 +72,7 @@ final class YamlText {
   }
 
   private @Nullable Object value(Node node, int depth) {
-    if (depth > DEEPEST || ++values > MOST_VALUES || characters > MOST_CHARACTERS) {
+    if (depth > MAX_DEPTH || ++values > MAX_VALUES || characters > MAX_CHARACTERS) {
       throw error(node.getStartMark(), "aliases repeat this too often, or within itself");
     } else if (!node.getTag().startsWith(Tag.PREFIX)) {
       throw error(node.getStartMark(), "a value that starts with ! needs quotes");
