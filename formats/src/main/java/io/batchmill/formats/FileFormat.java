@@ -2,6 +2,11 @@ package io.batchmill.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.batchmill.formats.file.FileContent;
+import io.batchmill.formats.file.InputFile;
+import io.batchmill.formats.file.ReadingRules;
+import io.batchmill.formats.parser.FileRecords;
+import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.input.FieldNames;
 import io.batchmill.input.Warning;
 import io.batchmill.options.OptionReader;
@@ -44,7 +49,7 @@ public final class FileFormat implements Serializable {
   }
 
   private static Formats.Name usualFormat(Path file, boolean textFeed) {
-    return switch (InputFiles.extension(file)) {
+    return switch (InputFile.extension(file)) {
       case "json", "jsonl", "ndjson" -> Formats.Name.JSON;
       case "safetensors" -> Formats.Name.SAFETENSORS;
       default -> textFeed ? Formats.Name.TEXT : Formats.Name.TABLE;
@@ -54,7 +59,7 @@ public final class FileFormat implements Serializable {
   private static @Nullable String mix(List<Path> files, Formats.Name first, boolean textFeed) {
     for (Path file : files) {
       Formats.Name own = usualFormat(file, textFeed);
-      String extension = InputFiles.extension(file);
+      String extension = InputFile.extension(file);
       // A name such as "edges.jsonl.1" says nothing.
       boolean named =
           own == Formats.Name.JSON
@@ -86,7 +91,7 @@ public final class FileFormat implements Serializable {
           new Warning(
               "notes-as-data", file + " is read as data; leave it out with a glob in input.file"));
     }
-    if (guessed == Formats.Name.TEXT && TABLES.contains(InputFiles.extension(file))) {
+    if (guessed == Formats.Name.TEXT && TABLES.contains(InputFile.extension(file))) {
       warnings.add(
           new Warning(
               "table-as-text",

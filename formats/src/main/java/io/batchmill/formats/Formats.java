@@ -2,6 +2,13 @@ package io.batchmill.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.batchmill.formats.debezium.DebeziumFormat;
+import io.batchmill.formats.json.JsonFormat;
+import io.batchmill.formats.parser.FieldMap;
+import io.batchmill.formats.parser.RecordFormat;
+import io.batchmill.formats.safetensors.SafetensorsFormat;
+import io.batchmill.formats.table.TableFormat;
+import io.batchmill.formats.text.TextFormat;
 import io.batchmill.input.FieldNames;
 import io.batchmill.input.Rejection;
 import io.batchmill.options.OptionReader;
@@ -21,7 +28,7 @@ public final class Formats {
   private Formats() {}
 
   /** Reads the keys that say how the records of a topic are parsed. */
-  public static RecordFormat choose(OptionReader input, boolean textFeed, FieldNames names) {
+  public static RecordFormat forTopic(OptionReader input, boolean textFeed, FieldNames names) {
     RecordFormat format = choose(input, Name.JSON, textFeed, names);
     Charset charset = charset(input);
     return charset.equals(UTF_8) ? format : new TranscodedFormat(format, charset.name());

@@ -2,6 +2,7 @@ package io.batchmill.formats;
 
 import static java.util.Objects.requireNonNull;
 
+import io.batchmill.formats.parser.DescriptionBuilder;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.Warning;
 import java.io.IOException;
@@ -12,14 +13,12 @@ import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds the files that {@code input.file} names. */
 public final class InputFiles {
-  private static final String GZIP = ".gz";
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
 
   private InputFiles() {}
@@ -61,7 +60,8 @@ public final class InputFiles {
   }
 
   /** A warning if the name is a folder's, and {@link #list} leaves out what is below it. */
-  public static List<Warning> leftOut(Path folderOfJobFile, String name) throws IOException {
+  public static List<Warning> subfolderWarnings(Path folderOfJobFile, String name)
+      throws IOException {
     Path folder = folderOfJobFile.resolve(name);
     List<String> subfolders = Files.isDirectory(folder) ? subfolders(folder) : List.of();
     return subfolders.isEmpty()
@@ -70,7 +70,7 @@ public final class InputFiles {
             new Warning(
                 "subfolders",
                 "the subfolders of %s are left out: %s; %s"
-                    .formatted(name, Description.some(subfolders), takeAll(name))));
+                    .formatted(name, DescriptionBuilder.some(subfolders), takeAll(name))));
   }
 
   private static List<String> subfolders(Path folder) throws IOException {
@@ -79,7 +79,7 @@ public final class InputFiles {
           .filter(Files::isDirectory)
           .map(folder::relativize)
           .filter(subfolder -> !hidden(subfolder))
-          .map(subfolder -> Description.name(subfolder.toString()))
+          .map(subfolder -> DescriptionBuilder.name(subfolder.toString()))
           .sorted()
           .toList();
     }
@@ -119,20 +119,5 @@ public final class InputFiles {
       }
     }
     return false;
-  }
-
-  /** The extension in lower case, looking past ".gz"; empty if there is none. */
-  static String extension(Path file) {
-    String name = lowerCaseName(file);
-    name = name.endsWith(GZIP) ? name.substring(0, name.length() - GZIP.length()) : name;
-    return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
-  }
-
-  static boolean isGzipped(Path file) {
-    return lowerCaseName(file).endsWith(GZIP);
-  }
-
-  private static String lowerCaseName(Path file) {
-    return String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
   }
 }

@@ -2,6 +2,8 @@ package io.batchmill.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.batchmill.formats.parser.RecordFormat;
+import io.batchmill.formats.parser.RecordParser;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.Warning;
@@ -15,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** A topic's format when its records are in another character set than UTF-8. */
 record TranscodedFormat(RecordFormat format, String charset) implements RecordFormat {
   @Override
-  public RecordParser forPartition(String memory) {
-    RecordParser parser = format.forPartition(memory);
+  public RecordParser newParser(String state) {
+    RecordParser parser = format.newParser(state);
     CharsetDecoder decoder = Charset.forName(charset).newDecoder();
     return new RecordParser() {
       @Override
@@ -34,8 +36,8 @@ record TranscodedFormat(RecordFormat format, String charset) implements RecordFo
       }
 
       @Override
-      public String memory() {
-        return parser.memory();
+      public String state() {
+        return parser.state();
       }
     };
   }

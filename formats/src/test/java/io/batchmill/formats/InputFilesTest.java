@@ -1,13 +1,14 @@
 package io.batchmill.formats;
 
-import static io.batchmill.formats.Input.GRAPH;
-import static io.batchmill.formats.Input.TEXT;
+import static io.batchmill.formats.TestInput.GRAPH;
+import static io.batchmill.formats.TestInput.TEXT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.batchmill.formats.file.Utf8;
 import io.batchmill.input.FieldNames;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -56,9 +57,9 @@ class InputFilesTest {
     try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
       out.write("{\"src\":1,\"dst\":2}\n".getBytes(UTF_8));
     }
-    assertThat(Input.file(GRAPH, "", file)).containsExactly("1: src=1 dst=2");
+    assertThat(TestInput.file(GRAPH, "", file)).containsExactly("1: src=1 dst=2");
     Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 15));
-    assertThatThrownBy(() -> Input.file(GRAPH, "", file)).hasMessageContaining("cut short");
+    assertThatThrownBy(() -> TestInput.file(GRAPH, "", file)).hasMessageContaining("cut short");
   }
 
   @ParameterizedTest
@@ -74,7 +75,7 @@ class InputFilesTest {
   void binaryFilesAreRefusedWhateverTheirName(String hex, String cause) throws IOException {
     Path file = Files.write(folder.resolve("part-0"), HexFormat.of().parseHex(hex));
     for (String format : List.of("text", "table", "json")) {
-      assertThatThrownBy(() -> Input.file(TEXT, "format: " + format, file))
+      assertThatThrownBy(() -> TestInput.file(TEXT, "format: " + format, file))
           .hasNoCause()
           .hasMessageContainingAll("part-0", cause);
     }
@@ -83,7 +84,7 @@ class InputFilesTest {
   @Test
   void textMayStartAsABinaryFileDoesOrHaveADamagedLine() throws IOException {
     Path file = Files.writeString(folder.resolve("genes"), "PAR1,F2\n" + "\0".repeat(99) + "\na,b");
-    assertThat(Input.file(GRAPH, "", file))
+    assertThat(TestInput.file(GRAPH, "", file))
         .hasSize(3)
         .startsWith("1: src=PAR1 dst=F2")
         .endsWith("3: src=a dst=b");
@@ -96,24 +97,24 @@ class InputFilesTest {
     String json = "{\"src\":\"é\",\"dst\":\"€\"}";
     Path table = Files.writeString(folder.resolve("e.csv"), "src,dst\r\né,€\r\n", charset);
     Path array = Files.writeString(folder.resolve("e.json"), "[\n" + json + "]", charset);
-    assertThat(Input.file(GRAPH, "encoding: " + name, table)).containsExactly("2: src=é dst=€");
-    assertThat(Input.file(GRAPH, "encoding: " + name, array)).containsExactly("2: src=é dst=€");
-    assertThat(Input.of(GRAPH, "encoding: " + name).topic(List.of(json.getBytes(charset))))
+    assertThat(TestInput.file(GRAPH, "encoding: " + name, table)).containsExactly("2: src=é dst=€");
+    assertThat(TestInput.file(GRAPH, "encoding: " + name, array)).containsExactly("2: src=é dst=€");
+    assertThat(TestInput.of(GRAPH, "encoding: " + name).topic(List.of(json.getBytes(charset))))
         .containsExactly("src=é dst=€");
   }
 
   @Test
   void bytesThatTheEncodingLacksCostOneRecord() throws IOException {
     Path file = Files.writeString(folder.resolve("t"), "a\n\u0081\nb\n", ISO_8859_1);
-    assertThat(Input.file(TEXT, "encoding: windows-1252", file))
+    assertThat(TestInput.file(TEXT, "encoding: windows-1252", file))
         .satisfiesExactly(
             row -> assertThat(row).isEqualTo("1: text=a"),
             row -> assertThat(row).contains("2: rejected", "input.encoding"),
             row -> assertThat(row).isEqualTo("3: text=b"));
-    assertThat(Input.of(TEXT, "format: text, encoding: ascii").topic("é"))
+    assertThat(TestInput.of(TEXT, "format: text, encoding: ascii").topic("é"))
         .containsExactly("rejected: not valid US-ASCII; check input.encoding");
     assertThatThrownBy(
-            () -> Input.file(TEXT, "encoding: latin1", Files.writeString(file, "\uFEFFé")))
+            () -> TestInput.file(TEXT, "encoding: latin1", Files.writeString(file, "\uFEFFé")))
         .hasMessageContaining("remove input.encoding");
   }
 
@@ -121,7 +122,7 @@ class InputFilesTest {
   void linesKeepTheirNumbersAcrossBuffersAndPastTheLimit() throws IOException {
     String full = "x".repeat((1 << 16) - 4);
     String text = "\uFEFF" + full + "\r\n \r# a \n" + "y".repeat(Utf8.LONGEST_RECORD + 1) + "\nz";
-    assertThat(Input.file(TEXT, "", Files.writeString(folder.resolve("t.txt"), text)))
+    assertThat(TestInput.file(TEXT, "", Files.writeString(folder.resolve("t.txt"), text)))
         .containsExactly(
             "1: text=" + full,
             "3: text=# a ",
@@ -150,8 +151,9 @@ class InputFilesTest {
       String name, String kind, String settings, int rows, String first) throws IOException {
     String data = System.getenv("BATCHMILL_DATA");
     assumeTrue(data != null, "BATCHMILL_DATA does not name the folder of data sets");
-    FieldNames names = Map.of("graph", GRAPH, "label", Input.LABELLED, "text", TEXT).get(kind);
-    List<String> read = Input.withoutLines(Input.file(names, settings, Path.of(data, name)));
+    FieldNames names = Map.of("graph", GRAPH, "label", TestInput.LABELLED, "text", TEXT).get(kind);
+    List<String> read =
+        TestInput.withoutLines(TestInput.file(names, settings, Path.of(data, name)));
     assertThat(read).hasSize(rows).noneMatch(row -> row.matches("(rejected|warning): .*"));
     assertThat(read.get(0)).contains(first);
   }

@@ -2,8 +2,8 @@ package io.batchmill.connectors.source;
 
 import io.batchmill.counts.Counts;
 import io.batchmill.formats.FileFormat;
-import io.batchmill.formats.FileRecords;
-import io.batchmill.formats.ReadingRules;
+import io.batchmill.formats.file.ReadingRules;
+import io.batchmill.formats.parser.FileRecords;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.Warning;

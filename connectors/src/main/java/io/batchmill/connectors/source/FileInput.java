@@ -3,7 +3,7 @@ package io.batchmill.connectors.source;
 import io.batchmill.feed.Feed;
 import io.batchmill.formats.FileFormat;
 import io.batchmill.formats.InputFiles;
-import io.batchmill.formats.ReadingRules;
+import io.batchmill.formats.file.ReadingRules;
 import io.batchmill.input.Warning;
 import io.batchmill.options.OptionReader;
 import java.io.File;
@@ -28,7 +28,7 @@ final class FileInput extends InputConnector {
     List<Path> found;
     try {
       found = InputFiles.list(folderOfJobFile, input.requiredText("file"));
-      leftOut = InputFiles.leftOut(folderOfJobFile, input.requiredText("file"));
+      leftOut = InputFiles.subfolderWarnings(folderOfJobFile, input.requiredText("file"));
     } catch (IOException | InvalidPathException e) {
       throw input.error("file", String.valueOf(e.getMessage()));
     }

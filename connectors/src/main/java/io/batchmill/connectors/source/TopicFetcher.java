@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.connectors.kafka.WrongPasswordException;
-import io.batchmill.formats.RecordFormat;
-import io.batchmill.formats.RecordParser;
+import io.batchmill.formats.parser.RecordFormat;
+import io.batchmill.formats.parser.RecordParser;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import java.io.IOException;
@@ -114,7 +114,7 @@ final class TopicFetcher implements Fetcher {
       consumer = KafkaCluster.consumer(settings, "none");
     }
     TopicPartition key = key(partition);
-    readings.put(key, new Reading(partition, format.forPartition(partition.memory)));
+    readings.put(key, new Reading(partition, format.newParser(partition.memory)));
     consumer.assign(readings.keySet());
     Optional<Integer> epoch = Optional.of(partition.leaderEpoch).filter(known -> known >= 0);
     consumer.seek(key, new OffsetAndMetadata(partition.next, epoch, ""));
@@ -159,7 +159,7 @@ final class TopicFetcher implements Fetcher {
           heard |= admission.admit(reading.partition, new Entry(record, reading.parser));
         }
       }
-      reading.partition.memory = reading.parser.memory();
+      reading.partition.memory = reading.parser.state();
       reading.parser.takeWarnings().forEach(admission::warn);
       TimeAhead.warning(reading.partition, rules).ifPresent(admission::warn);
       // Skipped and rejected records move no clock, so they must not hold windows open either.

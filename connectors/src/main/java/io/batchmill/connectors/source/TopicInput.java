@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.feed.Feed;
 import io.batchmill.formats.Formats;
-import io.batchmill.formats.RecordFormat;
+import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.TimestampUnit;
 import io.batchmill.options.OptionReader;
@@ -60,7 +60,7 @@ final class TopicInput extends InputConnector {
         new TreeSet<>(
             input.isList("topic") ? input.list("topic") : List.of(input.requiredText("topic")));
     this.kafka = new HashMap<>(kafka);
-    this.format = Formats.choose(input, feed.kind().equals("text"), feed.fieldNames());
+    this.format = Formats.forTopic(input, feed.kind().equals("text"), feed.fieldNames());
     this.bounded = input.choice("until", Until.NEVER) == Until.END;
     this.start = start(input, feed.settings().timeUnit());
     if (topics.isEmpty() || topics.size() > MOST_TOPICS) {

@@ -8,11 +8,11 @@ import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
 import io.batchmill.feed.Feed;
 import io.batchmill.formats.FileFormat;
-import io.batchmill.formats.FileRecords;
 import io.batchmill.formats.Formats;
-import io.batchmill.formats.ReadingRules;
-import io.batchmill.formats.RecordFormat;
-import io.batchmill.formats.RecordParser;
+import io.batchmill.formats.file.ReadingRules;
+import io.batchmill.formats.parser.FileRecords;
+import io.batchmill.formats.parser.RecordFormat;
+import io.batchmill.formats.parser.RecordParser;
 import io.batchmill.ingest.ParsedRecords;
 import io.batchmill.ingest.ParsedRecordsBuilder;
 import io.batchmill.input.Fields;
@@ -158,7 +158,7 @@ class InputFuzzTest {
     settings.putAll(Map.of("input", input, "output", Map.of("dir", "out")));
     OptionReader job = new OptionReader(Map.of("feeds", Map.of("f", settings)));
     feed = Job.read("fuzz", job, folder).feeds().get(0).feed();
-    format = Formats.choose(new OptionReader(input), keys.contains(TEXT), feed.fieldNames());
+    format = Formats.forTopic(new OptionReader(input), keys.contains(TEXT), feed.fieldNames());
     files =
         new FileFormat(
             new OptionReader(input),
@@ -192,9 +192,9 @@ class InputFuzzTest {
   }
 
   private void readPartition(List<byte[]> records) {
-    RecordParser steady = format.forPartition("");
+    RecordParser steady = format.newParser("");
     for (byte[] record : records) {
-      RecordParser restarted = format.forPartition(steady.memory());
+      RecordParser restarted = format.newParser(steady.state());
       String text = new String(record, UTF_8);
       assertThat(admit(() -> restarted.parse(record)))
           .as(text)

@@ -1,0 +1,266 @@
+package io.batchmill.formats.debezium;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.batchmill.formats.file.Utf8;
+import io.batchmill.formats.json.JsonFields;
+import io.batchmill.formats.json.JsonValues;
+import io.batchmill.formats.parser.FieldMap;
+import io.batchmill.formats.parser.PendingWarnings;
+import io.batchmill.formats.parser.RecordParser;
+import io.batchmill.input.Fields;
+import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One Debezium event as rows: a delete of {@code before}, an add of {@code after}, or both. */
+final class ChangeEventParser implements RecordParser, Fields {
+  private static final List<String> EVENT_KEYS =
+      List.of("op", "before", "after", "payload", "schema", "source.connector");
+  private static final int OP = 0;
+  private static final int BEFORE = 1;
+  private static final int AFTER = 2;
+  private static final int PAYLOAD = 3;
+  private static final int SCHEMA = 4;
+  private static final int CONNECTOR = 5;
+  private static final Set<String> NUMBERS = Set.of("weight", "features", "time", "input_ids");
+
+  /** What stands for a large value that an update left as it was: as text, bytes or integers. */
+  private static final String UNAVAILABLE = "__debezium_unavailable_value";
+
+  private static final String UNAVAILABLE_BYTES =
+      Base64.getEncoder().encodeToString(UNAVAILABLE.getBytes(UTF_8));
+  private static final List<String> UNAVAILABLE_INTEGERS =
+      UNAVAILABLE.chars().mapToObj(Integer::toString).toList();
+
+  /** What stands in an old row for a NOT NULL column that PostgreSQL did not log. */
+  private static final Set<String> ZEROS =
+      Set.of("0", "0.0", "AA==", "1970-01-01T00:00:00Z", "1970-01-01T00:00:00.000000Z");
+
+  private static final String FULL_ROWS =
+      "; deletes need the whole old row (in PostgreSQL, REPLICA IDENTITY FULL)";
+
+  private final boolean deletes;
+  private final JsonValues event;
+  private final JsonFields row;
+  private final Map<String, Integer> eventSlots = new HashMap<>();
+  private final PendingWarnings warnings = new PendingWarnings();
+  private final ConnectValues values;
+
+  /** The fields that pick a delete's edges and time, and that no add has had empty or zero. */
+  private final List<String> neverZero =
+      new ArrayList<>(List.of("src", "dst", "relation", "id", "time"));
+
+  private boolean anyAdd;
+  private boolean integerWanted;
+  private boolean deleting;
+  private boolean addFollows;
+  private boolean rowRead;
+
+  ChangeEventParser(DebeziumFormat format) {
+    FieldMap fields = format.fields();
+    deletes = format.deletes();
+    values = new ConnectValues(format.timeUnitGiven(), warnings);
+    List<String> eventPaths = new ArrayList<>(EVENT_KEYS);
+    Map<String, FieldMap.Source> columns = new LinkedHashMap<>();
+    fields
+        .sources()
+        .forEach(
+            (field, source) -> {
+              if (source.place().equals("ts_ms") || source.place().startsWith("source.")) {
+                if (!eventPaths.contains(source.place())) {
+                  eventPaths.add(source.place());
+                }
+                eventSlots.put(field, eventPaths.indexOf(source.place()));
+              }
+              List<String> places =
+                  source.places().stream().map(at -> at.replaceFirst("^after\\.", "")).toList();
+              columns.put(field, new FieldMap.Source(places, source.mapped(), source.gathered()));
+            });
+    event = new JsonValues(eventPaths);
+    row = new JsonFields(new FieldMap(columns, fields.positional()), this::decode);
+  }
+
+  private @Nullable String decode(JsonValues image, int slot, String field, String place)
+      throws Rejection {
+    boolean number = integerWanted || NUMBERS.contains(field) || (deletes && field.equals("id"));
+    return available(field, values.text(image, slot, field, place, number));
+  }
+
+  private static @Nullable String available(String field, @Nullable String value) throws Rejection {
+    if (UNAVAILABLE.equals(value) || UNAVAILABLE_BYTES.equals(value)) {
+      throw unavailable(field);
+    }
+    return value;
+  }
+
+  private static Rejection unavailable(String field) {
+    return new Rejection(
+        "'%s' is %s, which stands for a large value that PostgreSQL did not log; set the table's REPLICA IDENTITY to FULL"
+            .formatted(field, UNAVAILABLE));
+  }
+
+  @Override
+  public @Nullable Fields parse(byte[] record) throws Rejection {
+    if (!event.read(record, Utf8.check(record), record.length)) {
+      return null;
+    }
+    values.useSchema(event.isNested(SCHEMA) ? event.bytes(SCHEMA) : null);
+    if (!event.has(OP) && event.isNested(PAYLOAD)) {
+      event.read(event, PAYLOAD);
+    } else if (!event.has(OP) && event.isNull(PAYLOAD)) {
+      return null; // A tombstone in its envelope.
+    }
+    String op = event.text(OP, "op");
+    if (op == null) {
+      throw new Rejection("not a Debezium change event: it has no 'op'; for plain rows use json");
+    }
+    rowRead = false;
+    deleting = deletes && (op.equals("u") || op.equals("d"));
+    addFollows = deleting && op.equals("u");
+    return switch (op) {
+      case "c", "r", "u" -> this;
+      case "d" -> deletes ? this : null;
+      case "m" -> null;
+      case "t" -> throw new Rejection("a truncate cannot be applied; delete the rows instead");
+      default -> throw new Rejection("unknown Debezium op " + Rejection.quote(op));
+    };
+  }
+
+  @Override
+  public boolean nextRow() {
+    boolean more = addFollows;
+    addFollows = false;
+    deleting = false;
+    rowRead = false;
+    return more;
+  }
+
+  private Fields row() throws Rejection {
+    if (!rowRead) {
+      int image = deleting ? BEFORE : AFTER;
+      if (!event.isNested(image)) {
+        throw new Rejection(
+            deleting
+                ? "the event has no 'before' row" + FULL_ROWS
+                : "the event has no 'after' row");
+      }
+      row.values().read(event, image);
+      if (deleting) {
+        checkOldRow();
+      } else if (deletes) {
+        anyAdd = true;
+        neverZero.removeAll(zeros(neverZero));
+      }
+      rowRead = true;
+    }
+    return row;
+  }
+
+  /** By default PostgreSQL logs only the key of an old row, and Debezium fills in the rest. */
+  private void checkOldRow() throws Rejection {
+    String connector = event.isString(CONNECTOR) ? event.text(CONNECTOR, "connector") : null;
+    if (connector != null && !connector.equals("postgresql")) {
+      return;
+    }
+    String src = row.spelling("src");
+    String dst = row.spelling("dst");
+    if (src == null || dst == null) {
+      return; // The feed rejects the row for that.
+    } else if (ZEROS.contains(src) && ZEROS.contains(dst)) {
+      throw new Rejection(
+          "the old row has 0 for 'src' and 'dst', as when only its key is logged" + FULL_ROWS);
+    }
+    List<String> zeros = anyAdd ? zeros(neverZero) : List.of();
+    if (!zeros.isEmpty()) {
+      warnings.add(
+          "partial-old-row",
+          "a delete has 0 or nothing for '%s', unlike the adds before it, so it may miss its edge%s"
+              .formatted(zeros.get(0), FULL_ROWS));
+    }
+  }
+
+  private List<String> zeros(List<String> fields) throws Rejection {
+    List<String> zeros = new ArrayList<>();
+    for (String field : fields) {
+      String text = row.spelling(field);
+      if (text == null || ZEROS.contains(text)) {
+        zeros.add(field);
+      }
+    }
+    return zeros;
+  }
+
+  @Override
+  public @Nullable String text(String field) throws Rejection {
+    if (field.equals("op")) {
+      return deleting ? "delete" : "add";
+    }
+    String text = row().text(field);
+    Integer slot = eventSlots.get(field);
+    return text == null && slot != null ? event.text(slot, field) : text;
+  }
+
+  @Override
+  public @Nullable List<String> list(String field) throws Rejection {
+    List<String> list = row().list(field);
+    if (UNAVAILABLE_INTEGERS.equals(list)) {
+      throw unavailable(field);
+    }
+    for (String element : list == null ? List.<String>of() : list) {
+      available(field, element);
+      if (NUMBERS.contains(field)) {
+        ConnectValues.refuseBase64(field, element);
+      }
+    }
+    return list;
+  }
+
+  @Override
+  public @Nullable String json(String field) throws Rejection {
+    String json = row().json(field);
+    if (json != null && (json.contains(UNAVAILABLE) || json.contains(UNAVAILABLE_BYTES))) {
+      throw unavailable(field);
+    }
+    return json;
+  }
+
+  @Override
+  public long integer(String field) throws Rejection {
+    row();
+    integerWanted = true;
+    try {
+      return Fields.super.integer(field);
+    } finally {
+      integerWanted = false;
+    }
+  }
+
+  @Override
+  public String describe() {
+    try {
+      row();
+      return row.describe("debezium");
+    } catch (Rejection e) {
+      return "debezium";
+    }
+  }
+
+  @Override
+  public List<Warning> takeWarnings() {
+    return warnings.take();
+  }
+
+  @Override
+  public Rejection missing(String field) {
+    Rejection missing = row.missing(field);
+    return deleting ? new Rejection(missing.reason() + FULL_ROWS) : missing;
+  }
+}

@@ -1,0 +1,54 @@
+package io.batchmill.formats.file;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.Charset;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Knows files that are not text. Cut at line feeds, some of their pieces would pass for it. */
+final class BinaryFiles {
+  /** How many of a file's first bytes are judged. */
+  static final int HEAD = 8192;
+
+  /** Text may have a damaged line, or be padded, but it has no NUL bytes strewn all over. */
+  private static final int MOST_NUL_RUNS = 8;
+
+  private static final String EXPORT = "; export it as JSON lines or CSV";
+  private static final String UNPACK = "; unpack it, or pack it with gzip as a .gz file";
+  private static final Map<Pattern, String> SIGNATURES =
+      Map.of(
+          Pattern.compile("PAR1[^\\s!-~]"), "Parquet" + EXPORT,
+          Pattern.compile("Obj\\x01"), "Avro" + EXPORT,
+          Pattern.compile("ARROW1\\x00|\\xFF{4}"), "Arrow" + EXPORT,
+          Pattern.compile("\\x93NUMPY|\\x80[\\x02-\\x05]"), "from numpy or pickle" + EXPORT,
+          Pattern.compile("PK\\x03\\x04"), "a zip file, as .xlsx, .npz and .pt are" + EXPORT,
+          Pattern.compile("\\x28\\xB5\\x2F\\xFD"), "packed with Zstandard" + UNPACK,
+          Pattern.compile("BZh\\d1AY&SY|\\xFD7zXZ|\\x04\\x22\\x4D\\x18"),
+              "packed with bzip2, xz or LZ4" + UNPACK,
+          Pattern.compile("\\x1F\\x8B"), "packed with gzip; unpack it, or end its name in .gz");
+
+  private BinaryFiles() {}
+
+  /** What the file is and what to do about it; null if it may be text in this character set. */
+  static @Nullable String problem(byte[] head, Charset charset) {
+    String bytes = new String(head, ISO_8859_1);
+    for (Map.Entry<Pattern, String> signature : SIGNATURES.entrySet()) {
+      if (signature.getKey().matcher(bytes).lookingAt()) {
+        return "it is " + signature.getValue();
+      }
+    }
+    if (!charset.equals(UTF_8)) {
+      return bytes.startsWith("\u00EF\u00BB\u00BF")
+          ? "it has the byte-order mark of UTF-8; remove input.encoding"
+          : null;
+    } else if (bytes.startsWith("\u00FF\u00FE") || bytes.startsWith("\u00FE\u00FF")) {
+      return "it has the byte-order mark of UTF-16; set input.encoding: UTF-16";
+    }
+    return bytes.indexOf(0) >= 0 && bytes.split("\\x00+", -1).length - 1 > MOST_NUL_RUNS
+        ? "it is binary or UTF-16" + EXPORT + ", or set input.encoding"
+        : null;
+  }
+}

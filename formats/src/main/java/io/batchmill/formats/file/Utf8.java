@@ -1,0 +1,66 @@
+package io.batchmill.formats.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.batchmill.input.Rejection;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CodingErrorAction;
+
+/** The checks that every record of a text format passes first. */
+public final class Utf8 {
+  public static final int LONGEST_RECORD = 16 << 20;
+
+  private Utf8() {}
+
+  /** Bytes that the character set lacks become NUL, so that only their record is rejected. */
+  public static CharsetDecoder decoder(Charset charset) {
+    return charset
+        .newDecoder()
+        .onMalformedInput(CodingErrorAction.REPLACE)
+        .onUnmappableCharacter(CodingErrorAction.REPLACE)
+        .replaceWith("\0");
+  }
+
+  /** The record as text, without a byte-order mark or a final line ending. */
+  public static String line(byte[] record) throws Rejection {
+    int start = check(record);
+    int end = record.length;
+    while (end > start && (record[end - 1] == '\n' || record[end - 1] == '\r')) {
+      end--;
+    }
+    return new String(record, start, end - start, UTF_8);
+  }
+
+  /** Refuses what is too long or not UTF-8 text. Gives the offset past any byte-order mark. */
+  public static int check(byte[] record) throws Rejection {
+    if (record.length > LONGEST_RECORD) {
+      throw new Rejection("the record is over the limit of " + (LONGEST_RECORD >> 20) + " MiB");
+    }
+    boolean ascii = true;
+    for (byte b : record) {
+      if (b <= 0) {
+        if (b == 0) {
+          throw new Rejection(
+              "not text: it holds NUL bytes, as UTF-16 and binary data do, or bytes that its"
+                  + " character set lacks; check input.encoding");
+        }
+        ascii = false;
+      }
+    }
+    if (ascii) {
+      return 0;
+    }
+    ByteBuffer bytes = ByteBuffer.wrap(record);
+    try {
+      return UTF_8.newDecoder().decode(bytes).charAt(0) == '\uFEFF' ? 3 : 0;
+    } catch (CharacterCodingException e) {
+      throw new Rejection(
+          "not valid UTF-8 at byte "
+              + (bytes.position() + 1)
+              + "; use UTF-8, or set input.encoding");
+    }
+  }
+}

@@ -1,0 +1,247 @@
+package io.batchmill.formats.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.batchmill.formats.parser.DescriptionBuilder;
+import io.batchmill.formats.parser.FieldMap;
+import io.batchmill.input.Rejection;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Picks the values at some dotted paths out of a JSON document, in one pass and without a tree.
+ * Objects and arrays are kept as ranges of the document and parsed only if they are asked for.
+ */
+public final class JsonValues {
+  /** A key on the way to a wanted value, or of one. */
+  private static final class Key {
+    final String name;
+    final Map<String, Key> below = new HashMap<>();
+    int slot = -1;
+    long seenIn;
+    boolean seenExactly;
+
+    Key(String name) {
+      this.name = name;
+    }
+
+    Key below(String name) {
+      Key key = below.computeIfAbsent(name, Key::new);
+      below.putIfAbsent(name.toLowerCase(Locale.ROOT), key);
+      return key;
+    }
+  }
+
+  private final List<String> paths;
+  private final Key root = new Key("");
+  private final boolean byColumn;
+  private final @Nullable JsonToken[] kinds;
+  private final String[] texts;
+  private final int[] starts;
+  private final int[] ends;
+  private byte[] document = {};
+  private int offset;
+  private int length;
+  private long documents;
+
+  public JsonValues(List<String> paths) {
+    this.paths = paths;
+    byColumn = paths.stream().anyMatch(path -> FieldMap.column(path) >= 0);
+    kinds = new JsonToken[paths.size()];
+    texts = new String[paths.size()];
+    starts = new int[paths.size()];
+    ends = new int[paths.size()];
+    for (String path : paths) {
+      Key parent = root;
+      String rest = path;
+      int slot = slot(path);
+      // A dot may also be part of a key, as in flattened records.
+      for (int dot = rest.indexOf('.'); dot >= 0; dot = rest.indexOf('.')) {
+        parent.below(rest).slot = slot;
+        parent = parent.below(rest.substring(0, dot));
+        rest = rest.substring(dot + 1);
+      }
+      parent.below(rest).slot = slot;
+    }
+  }
+
+  /** Paths that differ only in letter case share a slot. */
+  public int slot(String path) {
+    return IntStream.range(0, paths.size())
+        .filter(i -> paths.get(i).equalsIgnoreCase(path))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Takes the document in this range of valid UTF-8; false if it is blank or null. */
+  public boolean read(byte[] bytes, int start, int end) throws Rejection {
+    document = bytes;
+    offset = start;
+    length = end - start;
+    documents++;
+    Arrays.fill(kinds, null);
+    try (JsonParser parser = JsonText.FACTORY.createParser(bytes, start, end - start)) {
+      JsonToken first = parser.nextToken();
+      if (first == JsonToken.START_OBJECT) {
+        readObject(parser, root);
+      } else if (first == JsonToken.START_ARRAY && byColumn) {
+        for (int column = 1; parser.nextToken() != JsonToken.END_ARRAY; column++) {
+          readValue(parser, root.below.get(Integer.toString(column)));
+        }
+      } else if (first == JsonToken.START_ARRAY) {
+        throw new Rejection("a JSON array, where one object per record or line is expected");
+      } else if (first != null && first != JsonToken.VALUE_NULL) {
+        throw new Rejection("not a JSON object; if the input is not JSON, set input.format");
+      }
+      if (parser.nextToken() != null) {
+        throw new Rejection("several JSON values; each record or line must hold one");
+      }
+      return first != null && first != JsonToken.VALUE_NULL;
+    } catch (IOException e) {
+      throw JsonText.invalid("the record", e);
+    }
+  }
+
+  /** Takes an object that another document holds. */
+  public void read(JsonValues outer, int slot) throws Rejection {
+    read(outer.document, outer.starts[slot], outer.ends[slot]);
+  }
+
+  private void readObject(JsonParser parser, Key object) throws IOException, Rejection {
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      parser.nextToken();
+      Key key = object.below.get(name);
+      if (key == null) {
+        key = object.below.get(name.toLowerCase(Locale.ROOT));
+      }
+      readValue(parser, key != null && takes(key, name) ? key : null);
+    }
+  }
+
+  /** A key spelt exactly wins over one in another letter case. */
+  private boolean takes(Key key, String name) throws Rejection {
+    boolean exact = key.name.equals(name);
+    if (key.seenIn == documents) {
+      if (exact == key.seenExactly) {
+        throw new Rejection("the key " + Rejection.quote(name) + " appears twice");
+      } else if (!exact) {
+        return false;
+      }
+    }
+    key.seenIn = documents;
+    key.seenExactly = exact;
+    return true;
+  }
+
+  private void readValue(JsonParser parser, @Nullable Key key) throws IOException, Rejection {
+    JsonToken kind = parser.currentToken();
+    if (key == null) {
+      parser.skipChildren();
+    } else if (kind.isStructStart()) {
+      int start = offset + (int) parser.currentTokenLocation().getByteOffset();
+      if (kind == JsonToken.START_OBJECT && !key.below.isEmpty()) {
+        readObject(parser, key);
+      } else {
+        parser.skipChildren();
+      }
+      if (key.slot >= 0) {
+        kinds[key.slot] = kind;
+        starts[key.slot] = start;
+        ends[key.slot] = offset + (int) parser.currentLocation().getByteOffset();
+      }
+    } else if (key.slot >= 0) {
+      kinds[key.slot] = kind;
+      texts[key.slot] = JsonText.scalar(parser);
+    }
+  }
+
+  /** The keys or columns at the top of the document that lead to no wanted value. */
+  public List<String> unused() {
+    List<String> unused = new ArrayList<>();
+    try (JsonParser parser = JsonText.FACTORY.createParser(document, offset, length)) {
+      boolean array = parser.nextToken() == JsonToken.START_ARRAY;
+      for (int index = 0; !parser.nextToken().isStructEnd(); index++) {
+        String name = array ? Integer.toString(index + 1) : parser.currentName();
+        if (!root.below.containsKey(name.toLowerCase(Locale.ROOT))) {
+          unused.add(array ? DescriptionBuilder.column(index) : DescriptionBuilder.name(name));
+        }
+        if (!array) {
+          parser.nextToken();
+        }
+        parser.skipChildren();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("a document that was read has become invalid", e);
+    }
+    return unused;
+  }
+
+  /** The bytes of the object or array in a slot. */
+  public ByteBuffer bytes(int slot) {
+    return ByteBuffer.wrap(document, starts[slot], ends[slot] - starts[slot]);
+  }
+
+  public boolean isString(int slot) {
+    return kinds[slot] == JsonToken.VALUE_STRING;
+  }
+
+  public boolean isArray(int slot) {
+    return kinds[slot] == JsonToken.START_ARRAY;
+  }
+
+  public boolean has(int slot) {
+    return kinds[slot] != null && !isNull(slot);
+  }
+
+  public boolean isNull(int slot) {
+    return kinds[slot] == JsonToken.VALUE_NULL;
+  }
+
+  /** Whether the slot holds an object or an array. */
+  public boolean isNested(int slot) {
+    JsonToken kind = kinds[slot];
+    return kind != null && kind.isStructStart();
+  }
+
+  public @Nullable String text(int slot, String field) throws Rejection {
+    if (isNested(slot)) {
+      throw new Rejection(
+          "'"
+              + field
+              + "' must be a single value, not a list or an object; give a dotted path in"
+              + " input.fields. If the record holds whole columns, save one object per row: in"
+              + " pandas, with orient='records', lines=True");
+    }
+    return !has(slot) || texts[slot].isEmpty() ? null : texts[slot];
+  }
+
+  public @Nullable List<String> list(int slot, String field) throws Rejection {
+    if (isArray(slot)) {
+      return JsonText.elements(field, document, starts[slot], ends[slot]);
+    } else if (!has(slot)) {
+      return null;
+    } else if (isString(slot) && texts[slot].startsWith("[")) {
+      return JsonText.elements(field, texts[slot]);
+    }
+    throw new Rejection("'" + field + "' must be a list, such as [1, 2]");
+  }
+
+  public @Nullable String json(int slot) throws Rejection {
+    JsonToken kind = kinds[slot];
+    if (kind == null || isNull(slot)) {
+      return null;
+    }
+    return kind.isStructStart()
+        ? JsonText.compact(document, starts[slot], ends[slot])
+        : JsonText.literal(kind, texts[slot]);
+  }
+}

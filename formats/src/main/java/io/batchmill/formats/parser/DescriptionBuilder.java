@@ -1,0 +1,50 @@
+package io.batchmill.formats.parser;
+
+import io.batchmill.input.Rejection;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Builds the line that says how a record was read. */
+public final class DescriptionBuilder {
+  private static final int MOST_PLACES = 6;
+
+  private final String format;
+  private final List<String> fields = new ArrayList<>();
+
+  public DescriptionBuilder(String format) {
+    this.format = format;
+  }
+
+  /** Takes names or column numbers, as {@link #name} and {@link #column} spell them. */
+  public void field(String field, List<String> places) {
+    fields.add(field + " from " + (places.size() == 1 ? places.get(0) : "[" + some(places) + "]"));
+  }
+
+  public String withUnused(List<String> places) {
+    return format
+        + (fields.isEmpty() ? "; no field found" : "; " + String.join(", ", fields))
+        + (places.isEmpty() ? "" : "; unused: " + some(places));
+  }
+
+  public static String name(String name) {
+    return Rejection.quote(name).replace("\t", "\\t").replaceAll("\\p{Cc}", " ");
+  }
+
+  public static String column(int index) {
+    return "column " + (index + 1);
+  }
+
+  /** A place as {@code input.fields} gives it. */
+  public static String place(String place) {
+    return FieldMap.column(place) < 0 ? name(place) : "column " + place;
+  }
+
+  public static String some(List<String> places) {
+    return places.size() <= MOST_PLACES
+        ? String.join(", ", places)
+        : String.join(", ", places.subList(0, MOST_PLACES))
+            + " and "
+            + (places.size() - MOST_PLACES)
+            + " more";
+  }
+}
