@@ -82,7 +82,7 @@ public final class BrokerProcess implements AutoCloseable {
   }
 
   public void create(String topic, int partitions) {
-    cluster.ask(
+    cluster.call(
         "create a topic",
         admin ->
             admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all().get());
@@ -119,7 +119,7 @@ public final class BrokerProcess implements AutoCloseable {
   /** The records and markers in a topic, committed or not. */
   long written(String topic) {
     TopicPartition only = new TopicPartition(topic, 0);
-    return cluster.ask(
+    return cluster.call(
         "read an offset",
         admin ->
             admin

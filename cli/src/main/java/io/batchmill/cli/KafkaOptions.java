@@ -65,7 +65,7 @@ final class KafkaOptions {
   static Set<String> topics(Map<String, String> settings) {
     ListTopicsOptions options = new ListTopicsOptions().timeoutMs(timeoutMs(settings));
     try (KafkaCluster cluster = new KafkaCluster(settings)) {
-      return cluster.ask(
+      return cluster.call(
           "list the topics",
           admin -> {
             try {

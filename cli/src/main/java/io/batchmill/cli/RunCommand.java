@@ -45,7 +45,7 @@ final class RunCommand implements Callable<Integer> {
   private void stop(Job job, LocalRun run) throws Exception {
     boolean saved =
         job.stateDir().isPresent()
-            && job.feeds().stream().anyMatch(feed -> feed.output().destination().isKafka())
+            && job.feeds().stream().anyMatch(feed -> feed.output().location().isKafka())
             && run.stopWithSavepoint();
     if (!saved) {
       run.cancel();

@@ -53,7 +53,7 @@ class CheckCommandTest {
     assertThat(call.status()).isZero();
     assertThat(folder.toFile().list()).containsExactlyInAnyOrder("job.yaml", "text.txt");
     try (KafkaCluster cluster = new KafkaCluster(TestBroker.kafka())) {
-      Set<String> topics = cluster.ask("list", admin -> admin.listTopics().names().get());
+      Set<String> topics = cluster.call("list", admin -> admin.listTopics().names().get());
       assertThat(topics).noneMatch(topic -> topic.startsWith(output));
     }
   }
@@ -64,7 +64,7 @@ class CheckCommandTest {
     String small = TestBroker.unusedName("check-small");
     TestJob.send(List.of(TestJob.record(used, 0, null, "{\"user\": 1, \"item\": 2}")));
     try (KafkaCluster cluster = new KafkaCluster(TestBroker.kafka())) {
-      cluster.ask(
+      cluster.call(
           "create",
           admin -> {
             admin

@@ -90,9 +90,9 @@ class SecuredKafkaTest {
     var user =
         new UserScramCredentialUpsertion(
             "mill", new ScramCredentialInfo(ScramMechanism.SCRAM_SHA_512, 4096), PASSWORD);
-    try (KafkaCluster cluster = KafkaCluster.patient(ADMIN)) {
-      cluster.ask("add", admin -> admin.alterUserScramCredentials(List.of(user)).all().get());
-      cluster.ask("allow", admin -> admin.createAcls(rights).all().get());
+    try (KafkaCluster cluster = KafkaCluster.forRunningJob(ADMIN)) {
+      cluster.call("add", admin -> admin.alterUserScramCredentials(List.of(user)).all().get());
+      cluster.call("allow", admin -> admin.createAcls(rights).all().get());
     }
     // The broker knows of the user by the time it knows of this topic, which is made later.
     Path lines = Files.writeString(brokerFolder.resolve("lines.txt"), "to be or not\n");

@@ -35,7 +35,7 @@ public final class FeedAudit {
     this.plan = plan;
     this.keys = job.section("feeds").section(plan.name());
     this.kafka = job.section("kafka").flattened(",");
-    this.destination = plan.output().destination();
+    this.destination = plan.output().location();
   }
 
   /** Prints what was checked, or the first fault. Returns whether the feed passed. */
@@ -110,7 +110,7 @@ public final class FeedAudit {
     if (destination.isKafka()) {
       try (KafkaCluster cluster = new KafkaCluster(kafka)) {
         exists =
-            cluster.ask("list the output topics", admin -> admin.listTopics().names().get())
+            cluster.call("list the output topics", admin -> admin.listTopics().names().get())
                 ::contains;
       }
     }

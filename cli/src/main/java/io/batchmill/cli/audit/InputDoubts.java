@@ -25,7 +25,7 @@ final class InputDoubts {
       return Optional.of("input.start leaves the job's first offsets unknown");
     }
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-      return cluster.ask(
+      return cluster.call(
           "describe the input topics",
           admin -> {
             Set<String> existing = admin.listTopics().names().get();

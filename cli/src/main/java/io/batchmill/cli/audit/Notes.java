@@ -102,7 +102,7 @@ final class Notes {
   private void readTopic(KafkaCluster cluster, String topic, Consumer<String> action) {
     TopicPartition only = new TopicPartition(topic, 0);
     long written =
-        cluster.ask(
+        cluster.call(
             "read topic " + topic,
             admin ->
                 admin.listTopics().names().get().contains(topic)

@@ -3,8 +3,8 @@ package io.batchmill.cli.check;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.connectors.kafka.KafkaCluster;
+import io.batchmill.connectors.sink.CleanupPolicyCheck;
 import io.batchmill.connectors.sink.OutputLocation;
-import io.batchmill.connectors.sink.TopicCleanup;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -46,11 +46,11 @@ final class BrokerFacts {
     this.kafka = kafka;
     producer = OutputLocation.producerSettings(kafka);
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-      topics = cluster.ask("list the topics", admin -> admin.listTopics().names().get());
+      topics = cluster.call("list the topics", admin -> admin.listTopics().names().get());
       broker =
           new ConfigResource(
               ConfigResource.Type.BROKER,
-              cluster.ask(
+              cluster.call(
                   "list the brokers",
                   admin -> admin.describeCluster().nodes().get().iterator().next().idString()));
       List<ConfigResource> asked =
@@ -61,7 +61,7 @@ final class BrokerFacts {
                       .filter(topics::contains)
                       .map(BrokerFacts::topic))
               .toList();
-      settings = cluster.settingsOf(asked);
+      settings = cluster.describeConfigs(asked);
     }
   }
 
@@ -72,13 +72,13 @@ final class BrokerFacts {
   /** A topic without records would not show the lack to a consumer. */
   void requireRightToRead(String topic) throws IOException {
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-      if (cluster.describe(List.of(topic), "Read").isEmpty()) {
+      if (cluster.describeTopics(List.of(topic), "Read").isEmpty()) {
         return;
       }
       DescribeTopicsOptions withRights =
           new DescribeTopicsOptions().includeAuthorizedOperations(true);
       Map<String, TopicDescription> found =
-          cluster.ask(
+          cluster.call(
               "look up the rights to " + topic,
               admin -> admin.describeTopics(List.of(topic), withRights).allTopicNames().get());
       Set<AclOperation> rights = requireNonNull(found.get(topic)).authorizedOperations();
@@ -86,14 +86,14 @@ final class BrokerFacts {
       if (rights != null
           && rights.contains(AclOperation.DESCRIBE)
           && !rights.contains(AclOperation.READ)) {
-        throw new IOException(KafkaCluster.lacks("Read on the topic " + topic));
+        throw new IOException(KafkaCluster.missingPermission("Read on the topic " + topic));
       }
     }
   }
 
   void checkCleanup(OutputLocation output, String subject, Checklist list) {
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-      TopicCleanup.dangers(cluster, output).forEach(danger -> list.warning(subject, danger));
+      CleanupPolicyCheck.warnings(cluster, output).forEach(danger -> list.warning(subject, danger));
     }
     if (output.batches().values().stream()
         .anyMatch(name -> has(name) && !settings.containsKey(topic(name)))) {
@@ -137,7 +137,7 @@ final class BrokerFacts {
 
   private boolean isTooOldForTheSink() {
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-      return cluster.ask(
+      return cluster.call(
           "list the transactions",
           admin -> {
             try {

@@ -48,7 +48,7 @@ public final class JobCheck {
     job.stateDir().ifPresent(folder -> list.attempt("state-dir", () -> requireWritable(folder)));
     List<OutputLocation> toKafka =
         job.feeds().stream()
-            .map(feed -> feed.output().destination())
+            .map(feed -> feed.output().location())
             .filter(OutputLocation::isKafka)
             .toList();
     if (!toKafka.isEmpty()
@@ -76,7 +76,7 @@ public final class JobCheck {
     BatchSize size = BatchSize.estimate(feed.feed(), records);
     list.ok(feed.name() + ", batch", size.describe());
     String output = feed.name() + ", output";
-    OutputLocation destination = feed.output().destination();
+    OutputLocation destination = feed.output().location();
     if (destination.isKafka() && broker == null) {
       list.warning(output, "not checked, for want of a broker");
       return;

@@ -29,7 +29,7 @@ public final class DemoProducer implements AutoCloseable {
   public DemoProducer(DemoJob demo, Duration history) {
     records = demo.madeUp();
     try (KafkaCluster cluster = new KafkaCluster(demo.kafka())) {
-      cluster.ask(
+      cluster.call(
           "create the demo's topics",
           admin ->
               admin

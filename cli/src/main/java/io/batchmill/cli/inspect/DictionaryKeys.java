@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.batchmill.batch.Safetensors;
-import io.batchmill.connectors.reader.TopicRecords;
+import io.batchmill.connectors.reader.TopicRecordReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -72,7 +72,7 @@ public final class DictionaryKeys {
             throw new UncheckedIOException("cannot read the topic " + dictionaryTopic, e);
           }
         };
-    try (TopicRecords records = new TopicRecords(kafka, dictionaryTopic)) {
+    try (TopicRecordReader records = new TopicRecordReader(kafka, dictionaryTopic)) {
       records.catchUp(add);
       Deadline deadline = Deadline.fromNow(wait);
       while (!names.cover(batch) && deadline.hasTimeLeft()) {

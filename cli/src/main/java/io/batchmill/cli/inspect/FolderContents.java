@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.cli.report.ReportText;
 import io.batchmill.connectors.reader.BatchReader;
-import io.batchmill.connectors.reader.FolderBatches;
+import io.batchmill.connectors.reader.FolderBatchReader;
 import io.batchmill.operators.settings.SettingException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,7 +46,7 @@ public final class FolderContents implements FeedContents {
 
   @Override
   public BatchReader open(String place) {
-    return FolderBatches.fromOldest(Path.of(place));
+    return FolderBatchReader.fromOldest(Path.of(place));
   }
 
   @Override
@@ -81,7 +81,7 @@ public final class FolderContents implements FeedContents {
       return false;
     }
     try (Stream<Path> files = Files.list(dir)) {
-      return files.anyMatch(FolderBatches::isBatch);
+      return files.anyMatch(FolderBatchReader::isBatch);
     } catch (IOException e) {
       throw new UncheckedIOException("cannot read " + dir, e);
     }

@@ -2,7 +2,7 @@ package io.batchmill.cli.inspect;
 
 import io.batchmill.batch.Safetensors;
 import io.batchmill.connectors.reader.BatchReader;
-import io.batchmill.connectors.reader.TopicRecords;
+import io.batchmill.connectors.reader.TopicRecordReader;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ public final class Inspection {
   }
 
   private static byte @Nullable [] next(BatchReader reader, String place) {
-    Deadline deadline = Deadline.fromNow(TopicRecords.PATIENCE);
+    Deadline deadline = Deadline.fromNow(TopicRecordReader.FETCH_TIMEOUT);
     while (!reader.caughtUp()) {
       Optional<byte[]> batch = reader.next(Duration.ZERO);
       if (batch.isPresent()) {

@@ -3,8 +3,8 @@ package io.batchmill.cli.inspect;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.cli.report.ReportText;
 import io.batchmill.connectors.reader.BatchReader;
-import io.batchmill.connectors.reader.TopicBatches;
-import io.batchmill.connectors.reader.TopicRecords;
+import io.batchmill.connectors.reader.TopicBatchReader;
+import io.batchmill.connectors.reader.TopicRecordReader;
 import io.batchmill.operators.settings.SettingException;
 import java.time.Duration;
 import java.util.List;
@@ -49,7 +49,7 @@ public final class TopicContents implements FeedContents {
 
   @Override
   public BatchReader open(String place) {
-    return new TopicBatches(kafka, place, true);
+    return new TopicBatchReader(kafka, place, true);
   }
 
   @Override
@@ -60,7 +60,7 @@ public final class TopicContents implements FeedContents {
   @Override
   public String counts() {
     LongAdder rejected = new LongAdder();
-    try (TopicRecords records = new TopicRecords(kafka, base + "-rejected")) {
+    try (TopicRecordReader records = new TopicRecordReader(kafka, base + "-rejected")) {
       records.catchUp(record -> rejected.increment());
     }
     return "Counts: rejected "

@@ -12,7 +12,7 @@ public final class BrokerUnavailableException extends IOException {
   }
 
   /** A name that does not resolve counts too, as that of a service does not before it is up. */
-  public static boolean isBehind(RuntimeException failure) {
+  public static boolean isCauseOf(RuntimeException failure) {
     return failure.getCause() instanceof BrokerUnavailableException
         || (failure instanceof ConfigException
             && String.valueOf(failure.getMessage()).startsWith("No resolvable bootstrap urls"));

@@ -33,36 +33,36 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Short questions to a Kafka cluster. They give up in time, and their failures name no secret. */
+/** Short requests to a Kafka cluster. They give up in time, and their failures name no secret. */
 public final class KafkaCluster implements AutoCloseable {
   /** How long a running job sits out a broker that stalls. It is Kafka's delivery.timeout.ms. */
-  public static final int JOB_PATIENCE_SECONDS = 120;
+  public static final int JOB_TIMEOUT_SECONDS = 120;
 
-  private static final int PATIENCE_SECONDS = 8;
+  private static final int TIMEOUT_SECONDS = 8;
 
   private final Map<String, Object> settings;
-  private final int patienceSeconds;
+  private final int timeoutSeconds;
   private final Admin admin;
 
   /** Something to find out with an admin client. */
-  public interface Question<T> {
-    T answer(Admin admin) throws ExecutionException, InterruptedException;
+  public interface AdminCall<T> {
+    T apply(Admin admin) throws ExecutionException, InterruptedException;
   }
 
   public KafkaCluster(Map<String, String> kafka) {
-    this(kafka, PATIENCE_SECONDS);
+    this(kafka, TIMEOUT_SECONDS);
   }
 
   /** For a running job, which sits out an outage for as long as its producers do by default. */
-  public static KafkaCluster patient(Map<String, String> kafka) {
-    return new KafkaCluster(kafka, JOB_PATIENCE_SECONDS);
+  public static KafkaCluster forRunningJob(Map<String, String> kafka) {
+    return new KafkaCluster(kafka, JOB_TIMEOUT_SECONDS);
   }
 
-  private KafkaCluster(Map<String, String> kafka, int patienceSeconds) {
-    this.patienceSeconds = patienceSeconds;
+  private KafkaCluster(Map<String, String> kafka, int timeoutSeconds) {
+    this.timeoutSeconds = timeoutSeconds;
     settings = new HashMap<>(kafka);
-    settings.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, patienceSeconds * 1000);
-    settings.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, PATIENCE_SECONDS * 1000);
+    settings.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, timeoutSeconds * 1000);
+    settings.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_SECONDS * 1000);
     try {
       admin = Admin.create(settings);
     } catch (KafkaException e) {
@@ -87,30 +87,33 @@ public final class KafkaCluster implements AutoCloseable {
   }
 
   /**
-   * Puts a question.
+   * Puts a request.
    *
    * @param purpose completes "cannot ..." in the message of a failure
    */
-  public <T> T ask(String purpose, Question<T> question) {
-    return ask(purpose, "a right", question);
+  public <T> T call(String purpose, AdminCall<T> request) {
+    return call(purpose, "a right", request);
   }
 
   /** The same, where {@code right} completes "the user lacks ..." if the broker says so. */
-  public <T> T ask(String purpose, String right, Question<T> question) {
+  public <T> T call(String purpose, String right, AdminCall<T> request) {
     try {
-      return question.answer(admin);
+      return request.apply(admin);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw failure(purpose, e);
     } catch (ExecutionException | KafkaException e) {
       throw ExceptionUtils.getRootCause(e) instanceof AuthorizationException denied
-          ? failure(purpose, lacks(right) + " (" + denied.getMessage() + ")", IOException::new)
+          ? failure(
+              purpose,
+              missingPermission(right) + " (" + denied.getMessage() + ")",
+              IOException::new)
           : failure(purpose, e);
     }
   }
 
   /** What to say of a missing right, such as "Read on the topic edges". */
-  public static String lacks(String right) {
+  public static String missingPermission(String right) {
     return "the user lacks " + right + "; grant it with an ACL";
   }
 
@@ -120,12 +123,12 @@ public final class KafkaCluster implements AutoCloseable {
    *
    * @param rights what the caller will need on them, such as "Read"
    */
-  public Map<String, TopicDescription> describe(Collection<String> topics, String rights) {
+  public Map<String, TopicDescription> describeTopics(Collection<String> topics, String rights) {
     Map<String, KafkaFuture<TopicDescription>> answers =
         admin.describeTopics(topics).topicNameValues();
     Map<String, TopicDescription> found = new LinkedHashMap<>();
     for (String topic : topics) {
-      ask(
+      call(
               "look up the topic " + topic,
               rights + " on that topic",
               unused ->
@@ -138,7 +141,7 @@ public final class KafkaCluster implements AutoCloseable {
   }
 
   /** The settings of those topics and brokers that exist, and that the user may see. */
-  public Map<ConfigResource, Config> settingsOf(Collection<ConfigResource> asked) {
+  public Map<ConfigResource, Config> describeConfigs(Collection<ConfigResource> asked) {
     Predicate<Throwable> hidden =
         failure ->
             failure instanceof AuthorizationException
@@ -149,7 +152,7 @@ public final class KafkaCluster implements AutoCloseable {
         .values()
         .forEach(
             (resource, answer) ->
-                ask("read the settings of " + resource.name(), unused -> unless(hidden, answer))
+                call("read the settings of " + resource.name(), unused -> unless(hidden, answer))
                     .ifPresent(config -> found.put(resource, config)));
     return found;
   }
@@ -166,21 +169,21 @@ public final class KafkaCluster implements AutoCloseable {
     }
   }
 
-  public <T> T read(String topic, Function<KafkaConsumer<byte[], byte[]>, T> question) {
+  public <T> T read(String topic, Function<KafkaConsumer<byte[], byte[]>, T> request) {
     Map<String, Object> config = new HashMap<>(settings);
     config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
-    return ask(
+    return call(
         "read topic " + topic,
         "Read on that topic",
         unused -> {
           try (KafkaConsumer<byte[], byte[]> consumer = consumer(config, "earliest")) {
-            return question.apply(consumer);
+            return request.apply(consumer);
           }
         });
   }
 
   private UncheckedIOException failure(String purpose, Exception thrown) {
-    WrongPasswordException.throwIfBehind(thrown, settings);
+    WrongPasswordException.throwIfCauseOf(thrown, settings);
     boolean mayPass = ExceptionUtils.indexOfType(thrown, RetriableException.class) >= 0;
     return failure(
         purpose, explain(thrown), mayPass ? BrokerUnavailableException::new : IOException::new);
@@ -200,7 +203,7 @@ public final class KafkaCluster implements AutoCloseable {
       return "interrupted";
     } else if (cause instanceof TimeoutException) {
       return "no answer within "
-          + patienceSeconds
+          + timeoutSeconds
           + " s. Is the broker running, and is security.protocol right?";
     } else if (ExceptionUtils.indexOfType(thrown, SslAuthenticationException.class) >= 0) {
       return "the TLS handshake failed; check the ssl settings: " + cause.getMessage();

@@ -21,7 +21,7 @@ public final class WrongPasswordException extends IOException {
   }
 
   /** A refused token or ticket is not the reason meant here, as the next one may be accepted. */
-  public static void throwIfBehind(Throwable failure, Map<String, ?> kafka) {
+  public static void throwIfCauseOf(Throwable failure, Map<String, ?> kafka) {
     if (ExceptionUtils.indexOfType(failure, SaslAuthenticationException.class) >= 0
         && String.valueOf(kafka.get(SaslConfigs.SASL_MECHANISM)).matches("PLAIN|SCRAM-.*")) {
       var wrong =

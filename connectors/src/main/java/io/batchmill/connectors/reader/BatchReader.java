@@ -9,14 +9,14 @@ import java.util.Optional;
 public interface BatchReader extends AutoCloseable {
   /** Reads committed records only. A topic that does not exist yet is waited for. */
   static BatchReader ofTopic(Map<String, String> kafka, String topic) {
-    return new TopicBatches(kafka, topic, false);
+    return new TopicBatchReader(kafka, topic, false);
   }
 
   /**
    * Reads a folder such as {@code out/train}. It has ended once {@code out/summary.json} exists.
    */
   static BatchReader ofFolder(Path splitFolder) {
-    return new FolderBatches(splitFolder, 0);
+    return new FolderBatchReader(splitFolder, 0);
   }
 
   /**

@@ -32,13 +32,13 @@ final class Brokers implements AutoCloseable {
   Map<String, Integer> partitionCounts(List<String> topics) {
     Map<String, Integer> counts = new LinkedHashMap<>();
     cluster
-        .describe(topics, "Read and Write")
+        .describeTopics(topics, "Read and Write")
         .forEach((name, topic) -> counts.put(name, topic.partitions().size()));
     return counts;
   }
 
   void create(List<NewTopic> topics) {
-    cluster.ask(
+    cluster.call(
         "create the output topics",
         "Create on " + String.join(", ", topics.stream().map(NewTopic::name).toList()),
         admin -> admin.createTopics(topics).all().get());
@@ -62,7 +62,7 @@ final class Brokers implements AutoCloseable {
    * checkpoint's own and spares, so that it would hold up readers until its timeout.
    */
   void settle(String transactionalId) {
-    cluster.ask(
+    cluster.call(
         "end the transactions of " + transactionalId,
         "Write on that transactional id",
         admin -> admin.fenceProducers(List.of(transactionalId)).all().get());

@@ -22,7 +22,7 @@ record FirstStepGuard(KafkaRecords spelling, Map<String, String> kafka)
   }
 
   private void requireEmpty(String topic) {
-    try (Brokers brokers = new Brokers(KafkaCluster.patient(kafka))) {
+    try (Brokers brokers = new Brokers(KafkaCluster.forRunningJob(kafka))) {
       if (brokers.holdsCommitted(topic, 1)) {
         throw new SuppressRestartsException(
             new SettingException(

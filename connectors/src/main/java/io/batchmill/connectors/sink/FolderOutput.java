@@ -38,7 +38,7 @@ final class FolderOutput implements OutputConnector {
   }
 
   @Override
-  public Closeable claim() throws IOException {
+  public Closeable lock() throws IOException {
     FolderClaim claim = new FolderClaim(folder);
     try {
       claim.take(run);
@@ -61,7 +61,7 @@ final class FolderOutput implements OutputConnector {
   }
 
   @Override
-  public OutputLocation destination() {
+  public OutputLocation location() {
     Map<String, String> batches = new LinkedHashMap<>();
     splits.forEach(split -> batches.put(split, folder.file(split).toString()));
     return new OutputLocation(

@@ -49,7 +49,7 @@ final class KafkaOutput implements OutputConnector {
       if (!resuming) {
         refuseEarlierRun(brokers, existing);
       }
-      TopicCleanup.dangers(cluster, destination()).forEach(log::warn);
+      CleanupPolicyCheck.warnings(cluster, location()).forEach(log::warn);
       List<NewTopic> missing = new ArrayList<>();
       for (String name : topics.all()) {
         if (!existing.containsKey(name)) {
@@ -65,7 +65,7 @@ final class KafkaOutput implements OutputConnector {
   }
 
   @Override
-  public OutputLocation destination() {
+  public OutputLocation location() {
     Map<String, String> batches = new LinkedHashMap<>();
     topics.splits().forEach(split -> batches.put(split, topics.batches(split)));
     return new OutputLocation(batches, topics.dictionary(), topics.rejected(), Optional.empty());

@@ -26,10 +26,10 @@ final class Lease implements AutoCloseable {
   private long askedAt = System.currentTimeMillis();
 
   Lease(Map<String, String> kafka, String id) {
-    this.cluster = KafkaCluster.patient(kafka);
+    this.cluster = KafkaCluster.forRunningJob(kafka);
     this.id = id;
     try {
-      held = cluster.ask("use the transactional id " + id, "Write on that id", this::take);
+      held = cluster.call("use the transactional id " + id, "Write on that id", this::take);
     } catch (RuntimeException e) {
       cluster.close();
       throw e;
@@ -40,7 +40,7 @@ final class Lease implements AutoCloseable {
     long now = System.currentTimeMillis();
     if (Math.abs(now - askedAt) >= TRUSTED_MILLIS) {
       askedAt = now;
-      if (!cluster.ask("describe the transactional id " + id, this::isHeld)) {
+      if (!cluster.call("describe the transactional id " + id, this::isHeld)) {
         throw new IOException(
             "another writer has taken over " + id + ". Does a second job write to this output?");
       }

@@ -51,7 +51,7 @@ public interface OutputConnector {
    *
    * @throws SettingException if another run is writing to the output
    */
-  default Closeable claim() throws IOException {
+  default Closeable lock() throws IOException {
     return () -> {};
   }
 
@@ -71,7 +71,7 @@ public interface OutputConnector {
   String describe();
 
   /** The names of its files or topics, for those who read it. */
-  OutputLocation destination();
+  OutputLocation location();
 
   /** Throws as {@link #prepare} does for a job that starts anew, and changes nothing. */
   void requireUnused() throws IOException;

@@ -47,7 +47,7 @@ final class TopicSink<T>
   static final Map<String, String> PRODUCER_DEFAULTS =
       Map.of(
           ProducerConfig.MAX_BLOCK_MS_CONFIG,
-          String.valueOf(KafkaCluster.JOB_PATIENCE_SECONDS * 1000),
+          String.valueOf(KafkaCluster.JOB_TIMEOUT_SECONDS * 1000),
           // The most that a stock broker allows.
           ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
           "900000",

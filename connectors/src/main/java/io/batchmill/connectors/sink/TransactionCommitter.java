@@ -50,7 +50,7 @@ final class TransactionCommitter implements Committer<Transaction> {
     @Override
     public void signalFailedWithKnownReason(Throwable refusal) {
       Transaction transaction = request.getCommittable();
-      try (Brokers brokers = new Brokers(KafkaCluster.patient(kafka))) {
+      try (Brokers brokers = new Brokers(KafkaCluster.forRunningJob(kafka))) {
         if (getCommittable().getProducer().isEmpty()) {
           brokers.settle(getCommittable().getTransactionalId());
         }
@@ -69,7 +69,7 @@ final class TransactionCommitter implements Committer<Transaction> {
 
     @Override
     public void signalFailedWithUnknownReason(Throwable failure) {
-      WrongPasswordException.throwIfBehind(failure, kafka);
+      WrongPasswordException.throwIfCauseOf(failure, kafka);
       // The broker has forgotten the transaction, as it does after a week.
       if (ExceptionUtils.indexOfType(failure, InvalidPidMappingException.class) >= 0) {
         signalFailedWithKnownReason(failure);

@@ -128,11 +128,12 @@ final class TopicFetcher implements Fetcher {
     try {
       return fetch(consumer);
     } catch (AuthenticationException e) {
-      WrongPasswordException.throwIfBehind(e, settings);
+      WrongPasswordException.throwIfCauseOf(e, settings);
       throw e;
     } catch (TopicAuthorizationException e) {
       String lack =
-          KafkaCluster.lacks("Read on the topic " + String.join(", ", e.unauthorizedTopics()));
+          KafkaCluster.missingPermission(
+              "Read on the topic " + String.join(", ", e.unauthorizedTopics()));
       throw new UncheckedIOException(lack, new IOException(lack));
     } catch (LogTruncationException e) {
       throw ChangedInputException.ofKafka(

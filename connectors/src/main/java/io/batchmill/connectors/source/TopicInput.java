@@ -145,7 +145,7 @@ final class TopicInput extends InputConnector {
   private List<Partition> partitions(long from, boolean toPresentEnd) {
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
       List<TopicPartition> all = partitionsOf(existing(cluster));
-      return cluster.ask(
+      return cluster.call(
           "list the offsets of the input topics",
           admin -> {
             ToLongFunction<TopicPartition> ends = offsets(admin, all, OffsetSpec.latest());
@@ -174,7 +174,7 @@ final class TopicInput extends InputConnector {
   }
 
   private Collection<TopicDescription> existing(KafkaCluster cluster) {
-    return cluster.describe(topics, "Read").values();
+    return cluster.describeTopics(topics, "Read").values();
   }
 
   private static List<TopicPartition> partitionsOf(Collection<TopicDescription> topics) {

@@ -74,14 +74,14 @@ public final class ClusterRun {
       Job job, Configuration added, Configuration settings)
       throws IOException, InterruptedException {
     boolean application = EmbeddedExecutor.NAME.equals(settings.get(DeploymentOptions.TARGET));
-    Deadline deadline = Deadline.fromNow(Duration.ofSeconds(KafkaCluster.JOB_PATIENCE_SECONDS));
+    Deadline deadline = Deadline.fromNow(Duration.ofSeconds(KafkaCluster.JOB_TIMEOUT_SECONDS));
     while (true) {
       try {
         // An attempt that fails leaves its operators in its environment.
         return EarlierRunGuard.graphOf(
             job, StreamExecutionEnvironment.getExecutionEnvironment(added), settings);
       } catch (UncheckedIOException | ConfigException e) {
-        if (!BrokerUnavailableException.isBehind(e) || (!application && deadline.isOverdue())) {
+        if (!BrokerUnavailableException.isCauseOf(e) || (!application && deadline.isOverdue())) {
           throw e;
         }
         warn("trying again: " + e.getMessage());

@@ -90,7 +90,7 @@ public final class LocalRun implements AutoCloseable {
       boolean resuming = config.contains(StateRecoveryOptions.SAVEPOINT_PATH);
       job.attach(env, resuming);
       for (ConfiguredFeed feed : job.feeds()) {
-        resources.push(feed.output().claim());
+        resources.push(feed.output().lock());
       }
       JobGraph graph = job.prepare(env, resuming).getJobGraph();
       MiniCluster cluster =

@@ -18,28 +18,28 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.ConfigResource;
 
 /** Finds the settings by which Kafka's own cleanup would damage a feed's output topics. */
-public final class TopicCleanup {
-  private TopicCleanup() {}
+public final class CleanupPolicyCheck {
+  private CleanupPolicyCheck() {}
 
   /** A sentence for each topic that exists, shows its settings to the user, and is in danger. */
-  public static List<String> dangers(KafkaCluster cluster, OutputLocation output) {
+  public static List<String> warnings(KafkaCluster cluster, OutputLocation output) {
     List<ConfigResource> topics =
         Stream.concat(
                 output.batches().values().stream(),
                 Stream.of(output.dictionary(), output.rejected()))
             .map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name))
             .toList();
-    Map<ConfigResource, Config> settings = cluster.settingsOf(topics);
-    List<String> dangers = new ArrayList<>();
+    Map<ConfigResource, Config> settings = cluster.describeConfigs(topics);
+    List<String> warnings = new ArrayList<>();
     for (ConfigResource topic : topics) {
       Optional.ofNullable(settings.get(topic))
-          .flatMap(config -> danger(topic.name(), config, output))
-          .ifPresent(dangers::add);
+          .flatMap(config -> warning(topic.name(), config, output))
+          .ifPresent(warnings::add);
     }
-    return dangers;
+    return warnings;
   }
 
-  private static Optional<String> danger(String topic, Config config, OutputLocation output) {
+  private static Optional<String> warning(String topic, Config config, OutputLocation output) {
     String policy = value(config, CLEANUP_POLICY_CONFIG);
     String has = "the topic " + topic + " has cleanup.policy=" + policy;
     if (topic.equals(output.dictionary())) {

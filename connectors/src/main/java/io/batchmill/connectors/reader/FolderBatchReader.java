@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
 
 /** The batches of one split's folder. */
-public final class FolderBatches implements BatchReader {
+public final class FolderBatchReader implements BatchReader {
   private static final Duration PAUSE = Duration.ofMillis(20);
 
   private final Path folder;
@@ -21,16 +21,16 @@ public final class FolderBatches implements BatchReader {
   private long step;
   private boolean ended;
 
-  FolderBatches(Path folder, long first) {
+  FolderBatchReader(Path folder, long first) {
     this.first = first;
     this.step = first;
     this.folder = folder;
     this.summary = folder.toAbsolutePath().normalize().resolveSibling("summary.json");
   }
 
-  public static FolderBatches fromOldest(Path folder) {
+  public static FolderBatchReader fromOldest(Path folder) {
     LongSummaryStatistics steps = steps(folder);
-    return new FolderBatches(folder, steps.getCount() == 0 ? 0 : steps.getMin());
+    return new FolderBatchReader(folder, steps.getCount() == 0 ? 0 : steps.getMin());
   }
 
   @Override
@@ -105,7 +105,7 @@ public final class FolderBatches implements BatchReader {
   private static LongSummaryStatistics steps(Path folder) {
     try (Stream<Path> files = Files.exists(folder) ? Files.list(folder) : Stream.empty()) {
       return files
-          .filter(FolderBatches::isBatch)
+          .filter(FolderBatchReader::isBatch)
           .mapToLong(
               file -> Long.parseLong(file.getFileName().toString().replace(".safetensors", "")))
           .summaryStatistics();

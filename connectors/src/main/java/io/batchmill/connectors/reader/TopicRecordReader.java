@@ -19,9 +19,9 @@ import org.apache.kafka.common.errors.TimeoutException;
 /**
  * The committed records of all partitions of a topic, from their start. Never creates the topic.
  */
-public final class TopicRecords implements AutoCloseable {
+public final class TopicRecordReader implements AutoCloseable {
   /** How long records that are known to exist may take to come. */
-  public static final Duration PATIENCE = Duration.ofSeconds(30);
+  public static final Duration FETCH_TIMEOUT = Duration.ofSeconds(30);
 
   private static final Duration ANSWER_TIME = Duration.ofSeconds(5);
   private static final Duration PAUSE = Duration.ofMillis(100);
@@ -30,7 +30,7 @@ public final class TopicRecords implements AutoCloseable {
   private final KafkaConsumer<byte[], byte[]> consumer;
   private Map<TopicPartition, Long> endsAtStart = Map.of();
 
-  public TopicRecords(Map<String, String> kafka, String topic) {
+  public TopicRecordReader(Map<String, String> kafka, String topic) {
     Map<String, Object> settings = new HashMap<>(kafka);
 
     settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
@@ -74,7 +74,7 @@ public final class TopicRecords implements AutoCloseable {
 
   /** The same for some partitions, each for as long as it is wanted. */
   public void catchUp(IntPredicate wanted, Consumer<ConsumerRecord<byte[], byte[]>> action) {
-    Deadline deadline = Deadline.fromNow(PATIENCE);
+    Deadline deadline = Deadline.fromNow(FETCH_TIMEOUT);
     while (!caughtUp(wanted)) {
       if (deadline.isOverdue()) {
         throw new IllegalStateException("the broker has stopped delivering " + topic);
@@ -82,7 +82,7 @@ public final class TopicRecords implements AutoCloseable {
       fetchOnly(wanted);
       ConsumerRecords<byte[], byte[]> records = consumer.poll(PAUSE);
       records.forEach(action);
-      deadline = records.isEmpty() ? deadline : Deadline.fromNow(PATIENCE);
+      deadline = records.isEmpty() ? deadline : Deadline.fromNow(FETCH_TIMEOUT);
     }
   }
 

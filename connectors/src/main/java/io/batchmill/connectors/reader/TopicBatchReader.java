@@ -13,7 +13,7 @@ import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** The batches of one topic: joins parts, and merges the partitions into step order. */
-public final class TopicBatches implements BatchReader {
+public final class TopicBatchReader implements BatchReader {
   private static final long NONE_LEFT = Long.MAX_VALUE;
 
   /** What one partition has delivered so far. */
@@ -28,7 +28,7 @@ public final class TopicBatches implements BatchReader {
   }
 
   private final String topic;
-  private final TopicRecords records;
+  private final TopicRecordReader records;
   private final Map<Integer, Lane> lanes = new HashMap<>();
   private final Map<Long, byte[]> ahead = new HashMap<>();
   private long step;
@@ -42,9 +42,9 @@ public final class TopicBatches implements BatchReader {
   /**
    * @param fromOldest whether to pass over what retention has deleted, rather than fail
    */
-  public TopicBatches(Map<String, String> kafka, String topic, boolean fromOldest) {
+  public TopicBatchReader(Map<String, String> kafka, String topic, boolean fromOldest) {
     this.topic = topic;
-    this.records = new TopicRecords(kafka, topic);
+    this.records = new TopicRecordReader(kafka, topic);
     if (fromOldest) {
       try {
         records.trimmedPartitions().forEach(partition -> lane(partition).oldest = NONE_LEFT);
