@@ -21,7 +21,7 @@ final class CheckCommand implements Callable<Integer> {
     Job job = arguments.job();
     Checklist list =
         new Checklist(spec.commandLine().getOut(), thrown -> Failure.of(thrown).message());
-    JobCheck.run(job, arguments.keys().section("kafka").flattened(","), list);
+    JobCheck.run(job, arguments.keys().mapping("kafka").flattened(","), list);
     return list.conclude() ? 0 : 1;
   }
 }

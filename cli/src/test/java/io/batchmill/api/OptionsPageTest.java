@@ -2,16 +2,12 @@ package io.batchmill.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.batchmill.jobs.job.Job;
-import io.batchmill.options.OptionReader;
+import io.batchmill.options.DeclaredOption.Description;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -21,7 +17,6 @@ import org.junit.jupiter.api.Test;
  */
 class OptionsPageTest {
   private static final Path DOCS = Path.of("../docs");
-  private static final List<String> KINDS = List.of("graph", "text", "labelled");
 
   private final StringBuilder page =
       new StringBuilder(
@@ -35,41 +30,24 @@ class OptionsPageTest {
 
   @Test
   void thePageHasEveryKeyAndTheManualExplainsEach() throws IOException {
-    Map<String, Object> feeds = new HashMap<>();
-    KINDS.forEach(
-        kind ->
-            feeds.put(
-                kind,
-                Map.of(
-                    "kind",
-                    kind,
-                    "input",
-                    Map.of("topic", "in"),
-                    "output",
-                    Map.of("topic", kind))));
-    OptionReader job =
-        new OptionReader(
-            Map.of("kafka", Map.of("bootstrap.servers", "127.0.0.1:9092"), "feeds", feeds));
-    Job.read("job", job, Path.of(""));
-    Map<String, SortedMap<String, OptionReader.Usage>> ofKind = new HashMap<>();
-    KINDS.forEach(kind -> ofKind.put(kind, job.section("feeds").section(kind).usages()));
-    SortedMap<String, OptionReader.Usage> common = new TreeMap<>(ofKind.get("graph"));
-    ofKind.values().forEach(usages -> common.keySet().retainAll(usages.keySet()));
+    OptionDocs docs = new OptionDocs();
+    SortedMap<String, Description> common = docs.ofFeed("graph");
+    OptionDocs.KINDS.forEach(kind -> common.keySet().retainAll(docs.ofFeed(kind).keySet()));
 
-    table("The job", job.usages(), "jobs");
-    table("Every feed", common, "jobs", "input", "output");
-    for (String kind : KINDS) {
-      ofKind.get(kind).keySet().removeAll(common.keySet());
-      table("`kind: " + kind + "`", ofKind.get(kind), kind);
+    appendTable("The job", docs.ofJob(), "jobs");
+    appendTable("Every feed", common, "jobs", "input", "output");
+    for (String kind : OptionDocs.KINDS) {
+      SortedMap<String, Description> ofKind = docs.ofFeed(kind);
+      ofKind.keySet().removeAll(common.keySet());
+      appendTable("`kind: " + kind + "`", ofKind, kind);
     }
-
     if (System.getProperty("write.docs") != null) {
       Files.writeString(DOCS.resolve("options.md"), page);
     }
     assertThat(DOCS.resolve("options.md")).hasContent(page.toString());
   }
 
-  private void table(String title, Map<String, OptionReader.Usage> usages, String... pages)
+  private void appendTable(String title, Map<String, Description> options, String... pages)
       throws IOException {
     StringBuilder manual = new StringBuilder();
     for (String name : pages) {
@@ -83,16 +61,20 @@ class OptionsPageTest {
                 .map(name -> "[%s.md](%s.md)".formatted(name, name))
                 .collect(Collectors.joining(", ", "Explained in ", ".")));
     page.append("\n\n| Key | Takes | Default |\n|---|---|---|\n");
-    usages.forEach(
-        (key, usage) -> {
-          assertThat(usage.values()).as("what %s takes; see Section.explain", key).isNotEmpty();
+    options.forEach(
+        (key, description) -> {
+          assertThat(description.takes())
+              .as("what %s takes; see OptionReader.describe", key)
+              .isNotEmpty();
           assertThat(
                   manual
                       .toString()
                       .matches("(?s).*\\b" + key.substring(key.lastIndexOf('.') + 1) + "[`:].*"))
               .as("%s is explained", key)
               .isTrue();
-          page.append("| `%s` | %s | %s |\n".formatted(key, usage.values(), usage.fallback()));
+          page.append(
+              "| `%s` | %s | %s |\n"
+                  .formatted(key, description.takes(), description.defaultValue()));
         });
   }
 }

@@ -25,16 +25,16 @@ public final class FeedOptions {
   /** Reads the seed and the kernels from the job's section, and the rest from the feed's. */
   public static FeedSettings read(
       String name, OptionReader job, OptionReader feed, boolean readsFiles) {
-    feed.explain("window", "A duration, or `all`", "`10 s` for topics, `all` for files");
-    feed.explain("splits", "Names and their shares", "All `train`");
-    boolean all = feed.is("window", "all") || (readsFiles && !feed.has("window"));
+    feed.describe("window", "A duration, or `all`", "`10 s` for topics, `all` for files");
+    feed.describe("splits", "Names and their shares", "All `train`");
+    boolean all = feed.isKeyword("window", "all") || (readsFiles && !feed.has("window"));
     FeedSettings settings =
         new FeedSettings(
             name,
             job.number("seed", 0, Long.MIN_VALUE, Long.MAX_VALUE),
             job.choice("kernels", KernelChoice.AUTO),
             new Windows(all ? 0 : millis(feed, "window", Duration.ofSeconds(10), 1)),
-            feed.section("input").choice("time-unit", TimestampUnit.MS),
+            feed.mapping("input").choice("time-unit", TimestampUnit.MS),
             feed.integer("batch-size", 512, 1, LARGEST_BATCH),
             feed.flag("shuffle", true),
             feed.choice("remainder", FeedSettings.Remainder.EMIT),
@@ -57,16 +57,16 @@ public final class FeedOptions {
 
   /** Empty if the key is absent or {@code forever}. */
   public static OptionalLong millisOrForever(OptionReader options, String key) {
-    options.explain(key, "A duration", "`forever`");
+    options.describe(key, "A duration", "`forever`");
     // No duration is negative, so none passes for the default in the saved settings.
-    return !options.has(key) || options.is(key, "forever")
+    return !options.has(key) || options.isKeyword(key, "forever")
         ? OptionalLong.empty()
         : OptionalLong.of(millis(options, key, Duration.ofMillis(-1), 0));
   }
 
   /** In order of name, so that the order of the keys in the file changes nothing. */
   private static Splits splits(OptionReader feed) {
-    OptionReader options = feed.section("splits");
+    OptionReader options = feed.mapping("splits");
     SortedMap<String, BigDecimal> shares = new TreeMap<>();
     for (String split : options.keys()) {
       shares.put(split, share(options, split));

@@ -32,12 +32,12 @@ public final class GraphOptions {
     if (settings.remainder() == FeedSettings.Remainder.CARRY) {
       throw feed.error("remainder", "carry is for text and labelled feeds; use emit or drop");
     }
-    feed.explain("relations", "Names, each with `src`, `dst` and `reverse`", "`discovered`");
-    feed.explain(
+    feed.describe("relations", "Names, each with `src`, `dst` and `reverse`", "`discovered`");
+    feed.describe(
         "fanouts", "Up to " + MOST_HOPS + " numbers from -1, or such a list per relation", "`[]`");
-    feed.explain("exclude", "`pair`, `id`, `none`", "`pair` with `visibility: window`, else `id`");
+    feed.describe("exclude", "`pair`, `id`, `none`", "`pair` with `visibility: window`, else `id`");
 
-    feed.explain("train-from", "A time", "");
+    feed.describe("train-from", "A time", "");
     GraphSchema schema = schema(feed);
     GraphSettings.Visibility visibility =
         feed.choice("visibility", GraphSettings.Visibility.WINDOW);
@@ -94,12 +94,14 @@ public final class GraphOptions {
   /** Fanouts per relation declare the relations, unless {@code relations} does. */
   private static GraphSchema schema(OptionReader feed) {
     OptionReader options =
-        feed.is("relations", "discovered") ? new OptionReader(Map.of()) : feed.section("relations");
+        feed.isKeyword("relations", "discovered")
+            ? new OptionReader(Map.of())
+            : feed.mapping("relations");
     List<String> types = new ArrayList<>();
     List<GraphSchema.Relation> relations = new ArrayList<>();
     Set<String> names = new HashSet<>(options.keys());
     for (String name : options.keys()) {
-      OptionReader relation = options.section(name);
+      OptionReader relation = options.mapping(name);
       int src = type(types, relation.text("src").orElse(GraphSchema.DEFAULT_TYPE));
       int dst = type(types, relation.text("dst").orElse(GraphSchema.DEFAULT_TYPE));
       Optional<String> reverse = relation.text("reverse");
@@ -120,8 +122,8 @@ public final class GraphOptions {
     }
     if (relations.isEmpty()) {
       types.add(GraphSchema.DEFAULT_TYPE);
-      if (feed.isSection("fanouts")) {
-        feed.section("fanouts")
+      if (feed.isMapping("fanouts")) {
+        feed.mapping("fanouts")
             .keys()
             .forEach(
                 name ->
@@ -139,10 +141,10 @@ public final class GraphOptions {
   }
 
   private static Fanouts fanouts(OptionReader feed, GraphSchema schema) {
-    if (!feed.isSection("fanouts")) {
+    if (!feed.isMapping("fanouts")) {
       return new Fanouts(false, List.of(hops(feed, "fanouts")));
     }
-    OptionReader options = feed.section("fanouts");
+    OptionReader options = feed.mapping("fanouts");
     List<List<Integer>> lists = new ArrayList<>();
     for (GraphSchema.Relation relation : schema.declared()) {
       if (!options.has(relation.name())) {

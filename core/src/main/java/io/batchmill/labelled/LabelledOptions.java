@@ -14,18 +14,18 @@ public final class LabelledOptions {
     if (settings.splits().names().size() > LabelledSettings.MOST_SPLITS) {
       throw feed.error("splits", "there can be at most " + LabelledSettings.MOST_SPLITS);
     }
-    feed.explain("clip", "A number of samples", "");
-    feed.explain("feature-count", "A number", "The commonest in the first window");
+    feed.describe("clip", "A number of samples", "");
+    feed.describe("feature-count", "A number", "The commonest in the first window");
 
-    feed.explain("drop-labels", "A list", "");
-    feed.explain("keep-labels", "A list", "");
+    feed.describe("drop-labels", "A list", "");
+    feed.describe("keep-labels", "A list", "");
     return new LabelledFeed(
         settings,
         new LabelledSettings(
             filter(feed),
             feed.number("clip", Long.MAX_VALUE, 1, Long.MAX_VALUE),
             // YAML 1.1 tools rewrite off as false.
-            feed.is("balance", "false") ? Balance.OFF : feed.choice("balance", Balance.OFF),
+            feed.isKeyword("balance", "false") ? Balance.OFF : feed.choice("balance", Balance.OFF),
             feed.integer("feature-count", LabelledSettings.DISCOVERED, 0, Integer.MAX_VALUE),
             FeedOptions.millisOrForever(feed, "split-memory").orElse(LabelledSettings.FOREVER)));
   }

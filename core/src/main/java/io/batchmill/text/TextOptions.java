@@ -22,9 +22,9 @@ public final class TextOptions {
 
   /** Also reads the files that the keys name, so that the feed carries what they hold. */
   public static TextFeed read(FeedSettings settings, OptionReader feed, Path folder) {
-    feed.explain("buckets", "`auto`, or a list of widths", "`auto`");
-    feed.explain("tokenizer", "`whitespace`, or a `tokenizer.json`", "`whitespace`");
-    feed.section("vocabulary").explain("file", "A `dictionary.jsonl`", "");
+    feed.describe("buckets", "`auto`, or a list of widths", "`auto`");
+    feed.describe("tokenizer", "`whitespace`, or a `tokenizer.json`", "`whitespace`");
+    feed.mapping("vocabulary").describe("file", "A `dictionary.jsonl`", "");
     BatchShape shape = shape(feed);
     if (shape.maxTokens() == 0 && (long) shape.widest() * settings.batchSize() > MOST_CELLS) {
       throw feed.error(
@@ -35,7 +35,7 @@ public final class TextOptions {
     return new TextFeed(
         shape.maxTokens() == 0 ? settings : withBatchSizeOfBudget(settings, shape),
         new TextSettings(
-            fields(feed.section("input").section("fields")),
+            fields(feed.mapping("input").mapping("fields")),
             numbering.tokenizer(),
             numbering.vocabulary(),
             numbering.padId(),
@@ -91,7 +91,7 @@ public final class TextOptions {
   }
 
   private static int[] buckets(OptionReader feed) {
-    return feed.is("buckets", "auto")
+    return feed.isKeyword("buckets", "auto")
         ? new int[0]
         : Arrays.stream(feed.integers("buckets", 1, WIDEST)).sorted().distinct().toArray();
   }

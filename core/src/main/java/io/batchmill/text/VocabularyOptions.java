@@ -29,7 +29,7 @@ record VocabularyOptions(
 
   static VocabularyOptions read(OptionReader feed, Path folder) {
     int padId = TextOptions.anyId(feed, "pad-id", 0);
-    if (!feed.has("tokenizer") || feed.is("tokenizer", "whitespace")) {
+    if (!feed.has("tokenizer") || feed.isKeyword("tokenizer", "whitespace")) {
       return online(feed, folder, padId);
     }
     for (String key : List.of("vocabulary", "first-id")) {
@@ -46,7 +46,7 @@ record VocabularyOptions(
   }
 
   private static VocabularyOptions online(OptionReader feed, Path folder, int padId) {
-    OptionReader vocabulary = feed.section("vocabulary");
+    OptionReader vocabulary = feed.mapping("vocabulary");
     int maxSize = vocabulary.integer("max-size", DEFAULT_SIZE, 0, LARGEST_SIZE);
     boolean frozen = vocabulary.flag("frozen", false);
     if (frozen && !vocabulary.has("file")) {

@@ -36,15 +36,15 @@ public final class Formats {
 
   /** The format for text that is already in UTF-8. */
   static RecordFormat choose(OptionReader input, Name usual, boolean textFeed, FieldNames names) {
-    input.explain("format", "`json`, `table`, `text`, `debezium`, `safetensors`", "By the input");
-    input.explain("fields", "Our fields, and their places", "Their own names");
-    input.explain("separator", "Any text", "Found in the table");
-    input.explain("header", "`true`, `false`", "Whether fields go by name");
-    input.explain("quotes", "`true`, `false`", "`true`");
-    input.explain("comments", "`true`, `false`", "`true`");
-    input.explain("encoding", "The name of a character set", "`UTF-8`");
+    input.describe("format", "`json`, `table`, `text`, `debezium`, `safetensors`", "By the input");
+    input.describe("fields", "Our fields, and their places", "Their own names");
+    input.describe("separator", "Any text", "Found in the table");
+    input.describe("header", "`true`, `false`", "Whether fields go by name");
+    input.describe("quotes", "`true`, `false`", "`true`");
+    input.describe("comments", "`true`, `false`", "`true`");
+    input.describe("encoding", "The name of a character set", "`UTF-8`");
     Name format = input.choice("format", usual);
-    FieldMap fields = FieldMap.read(input.section("fields"), names);
+    FieldMap fields = FieldMap.read(input.mapping("fields"), names);
     for (String key : List.of("separator", "header", "quotes", "comments")) {
       if (input.has(key) && format != Name.TABLE) {
         throw input.error(key, "is for tables only; set format: table, or remove it");

@@ -22,8 +22,8 @@ record GraphRules(
     return new GraphRules(
         feed.settings().windows().length(),
         feed.graph().retention(),
-        keys.has("duplicates") && !keys.is("duplicates", "keep"),
-        keys.is("duplicates", "sum"),
+        keys.has("duplicates") && !keys.isKeyword("duplicates", "keep"),
+        keys.isKeyword("duplicates", "sum"),
         fields.stream().anyMatch("id"::equalsIgnoreCase),
         fields.stream().anyMatch("time"::equalsIgnoreCase));
   }

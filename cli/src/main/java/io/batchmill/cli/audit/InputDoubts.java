@@ -21,7 +21,7 @@ final class InputDoubts {
   static Optional<String> find(List<String> topics, OptionReader input, Map<String, String> kafka) {
     if (topics.isEmpty()) {
       return Optional.empty();
-    } else if (input.has("start") && !input.is("start", "earliest")) {
+    } else if (input.has("start") && !input.isKeyword("start", "earliest")) {
       return Optional.of("input.start leaves the job's first offsets unknown");
     }
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {

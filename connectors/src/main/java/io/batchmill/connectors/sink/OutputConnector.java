@@ -23,8 +23,8 @@ public interface OutputConnector {
       Map<String, String> kafka,
       List<String> splits,
       boolean splitsSet) {
-    output.explain("topic", "A topic", "");
-    output.explain("dir", "A folder", "");
+    output.describe("topic", "A topic", "");
+    output.describe("dir", "A folder", "");
     boolean toTopic = output.has("topic");
     boolean toFolder = output.has("dir");
     int partitions = output.integer("partitions", 1, 1, KafkaOutput.MAX_PARTITIONS);

@@ -35,7 +35,7 @@ final class FileInput extends InputConnector {
     if (found.size() > MOST_FILES) {
       throw input.error("file", "names more than " + MOST_FILES + " files");
     }
-    if (input.has("until") && !input.is("until", "end")) {
+    if (input.has("until") && !input.isKeyword("until", "end")) {
       throw input.error("until", "a file is always read to its end");
     }
     if (input.has("start")) {

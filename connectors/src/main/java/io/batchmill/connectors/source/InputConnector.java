@@ -33,10 +33,10 @@ public abstract sealed class InputConnector implements Serializable permits File
 
   /** Whether a feed's section names files, and not topics. It must name one of the two. */
   public static boolean readsFiles(OptionReader feedSection) {
-    OptionReader input = feedSection.section("input");
-    input.explain("topic", "A topic, or a list", "");
-    input.explain("file", "A file, folder or glob", "");
-    input.explain("start", "`earliest`, `latest`, or a time", "`earliest`");
+    OptionReader input = feedSection.mapping("input");
+    input.describe("topic", "A topic, or a list", "");
+    input.describe("file", "A file, folder or glob", "");
+    input.describe("start", "`earliest`, `latest`, or a time", "`earliest`");
     boolean topic = input.has("topic");
     boolean file = input.has("file");
     if (topic && file) {
@@ -66,7 +66,7 @@ public abstract sealed class InputConnector implements Serializable permits File
       Feed feed, OptionReader feedSection, Path folderOfJobFile, Map<String, String> kafka) {
     TimeRules rules = TimeRules.read(feedSection);
     return readsFiles(feedSection)
-        ? new FileInput(feed, rules, feedSection.section("input"), folderOfJobFile)
+        ? new FileInput(feed, rules, feedSection.mapping("input"), folderOfJobFile)
         : new TopicInput(feed, rules, feedSection, kafka);
   }
 

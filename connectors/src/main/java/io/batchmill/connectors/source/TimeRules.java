@@ -12,11 +12,11 @@ record TimeRules(long outOfOrder, long maxAhead, long idle, LatePolicy late)
   static final long NEVER_IDLE = Long.MAX_VALUE;
 
   static TimeRules read(OptionReader feed) {
-    feed.explain("idle", "A duration, or `off`", "`10 s`");
+    feed.describe("idle", "A duration, or `off`", "`10 s`");
     return new TimeRules(
         FeedOptions.millis(feed, "out-of-order", Duration.ofSeconds(5), 0),
         FeedOptions.millis(feed, "max-ahead", Duration.ofMinutes(5), 0),
-        feed.is("idle", "off")
+        feed.isKeyword("idle", "off")
             ? NEVER_IDLE
             : FeedOptions.millis(feed, "idle", Duration.ofSeconds(10), 1),
         feed.choice("late", LatePolicy.KEEP));

@@ -55,7 +55,7 @@ final class TopicInput extends InputConnector {
 
   TopicInput(Feed feed, TimeRules rules, OptionReader feedSection, Map<String, String> kafka) {
     super(feed, rules);
-    OptionReader input = feedSection.section("input");
+    OptionReader input = feedSection.mapping("input");
     this.topics =
         new TreeSet<>(
             input.isList("topic") ? input.list("topic") : List.of(input.requiredText("topic")));
@@ -81,11 +81,11 @@ final class TopicInput extends InputConnector {
   }
 
   private static long start(OptionReader input, TimestampUnit times) {
-    if (!input.has("start") || input.is("start", "earliest")) {
+    if (!input.has("start") || input.isKeyword("start", "earliest")) {
       return EARLIEST;
     }
     try {
-      return input.is("start", "latest")
+      return input.isKeyword("start", "latest")
           ? LATEST
           : Math.max(0, times.parse(input.requiredText("start")));
     } catch (Rejection e) {

@@ -34,14 +34,14 @@ public record ConfiguredFeed(
 
   static ConfiguredFeed read(
       String name, OptionReader job, Path folderOfJobFile, Map<String, String> kafka) {
-    OptionReader options = job.section("feeds").section(name);
+    OptionReader options = job.mapping("feeds").mapping(name);
     if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}_.-]*")) {
-      throw job.section("feeds")
+      throw job.mapping("feeds")
           .error(name, "a feed's name may have letters, digits, dots, _ and - only");
     } else if (!options.has("kind")) {
       throw options.missing("kind", "is required: graph, text or labelled");
     }
-    options.explain("kind", "`graph`, `text`, `labelled`", "");
+    options.describe("kind", "`graph`, `text`, `labelled`", "");
     Kind kind = options.choice("kind", Kind.GRAPH);
     FeedSettings settings =
         FeedOptions.read(name, job, options, InputConnector.readsFiles(options));
@@ -57,7 +57,7 @@ public record ConfiguredFeed(
     }
     OutputConnector output =
         OutputConnector.choose(
-            options.section("output"),
+            options.mapping("output"),
             folderOfJobFile,
             kafka,
             settings.splits().names(),

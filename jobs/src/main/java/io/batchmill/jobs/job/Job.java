@@ -55,12 +55,12 @@ public record Job(
 
   /** Reads and checks every key. It touches neither brokers nor outputs. */
   public static Job read(String name, OptionReader job, Path folderOfJobFile) {
-    job.explain("kafka", "Settings of Kafka's clients", "");
-    job.explain("flink", "Settings of Flink", "");
-    job.explain("state-dir", "A folder", "");
-    job.explain("feeds", "Names, each with a feed's keys", "");
-    Map<String, String> kafka = job.section("kafka").flattened(",");
-    Map<String, String> flink = job.section("flink").flattened(";");
+    job.describe("kafka", "Settings of Kafka's clients", "");
+    job.describe("flink", "Settings of Flink", "");
+    job.describe("state-dir", "A folder", "");
+    job.describe("feeds", "Names, each with a feed's keys", "");
+    Map<String, String> kafka = job.mapping("kafka").flattened(",");
+    Map<String, String> flink = job.mapping("flink").flattened(";");
     Optional<Path> stateDir =
         job.text("state-dir").map(dir -> folderOfJobFile.resolve(dir).normalize());
     if (stateDir.isPresent()
@@ -69,12 +69,12 @@ public record Job(
     }
     List<ConfiguredFeed> feeds = new ArrayList<>();
     Map<String, String> feedOfOutput = new HashMap<>();
-    for (String feedName : job.section("feeds").keys()) {
+    for (String feedName : job.mapping("feeds").keys()) {
       ConfiguredFeed feed = ConfiguredFeed.read(feedName, job, folderOfJobFile, kafka);
       String other = feedOfOutput.put(feed.output().describe(), feedName);
       if (other != null) {
-        throw job.section("feeds")
-            .section(feedName)
+        throw job.mapping("feeds")
+            .mapping(feedName)
             .error(
                 "output", "the feed " + other + " already writes to " + feed.output().describe());
       }
@@ -84,7 +84,7 @@ public record Job(
       throw job.missing("feeds", "must have at least one feed");
     }
     job.rejectUnknownKeys();
-    return new Job(name, stateDir, checked(flink, job.section("flink")), feeds);
+    return new Job(name, stateDir, checked(flink, job.mapping("flink")), feeds);
   }
 
   /** Flink checks a value only when it first reads it, which may be long after the start. */

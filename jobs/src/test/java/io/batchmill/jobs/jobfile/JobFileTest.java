@@ -57,7 +57,7 @@ class JobFileTest {
   void flinkKeysKeepTheirDots(String flink) throws IOException {
     Path file = Files.writeString(folder.resolve("job.yaml"), "flink: " + flink);
     OptionReader settings =
-        JobFile.load(file, List.of("flink.parallelism.default=3")).section("flink");
+        JobFile.load(file, List.of("flink.parallelism.default=3")).mapping("flink");
     assertThat(settings.keys()).containsExactly("parallelism.default");
     assertThat(settings.text("parallelism.default")).contains("3");
   }

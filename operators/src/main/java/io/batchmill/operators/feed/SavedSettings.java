@@ -2,6 +2,7 @@ package io.batchmill.operators.feed;
 
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.operators.settings.SettingException;
+import io.batchmill.options.DeclaredOption;
 import io.batchmill.options.OptionReader;
 import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.Wire;
@@ -37,7 +38,8 @@ public record SavedSettings(
       Set.of("batch-size", "max-tokens", "shuffle", "epochs");
 
   /** Mappings whose keys are the user's own names. Each is stored as one value. */
-  private static final Set<String> WHOLE = Set.of("relations", "fanouts", "splits", "fields");
+  private static final Set<String> SINGLE_VALUE_MAPPINGS =
+      Set.of("relations", "fanouts", "splits", "fields");
 
   /** Words that spell out what a key's absence means. They are stored as that absence. */
   private static final Map<String, String> DEFAULT_WORDS =
@@ -61,14 +63,14 @@ public record SavedSettings(
   public static SavedSettings of(FeedSettings settings, OptionReader options) {
     SortedMap<String, String> values = new TreeMap<>();
     SortedMap<String, String> defaults = new TreeMap<>();
-    options
-        .inForce(WHOLE)
+    DeclaredOption.allOf(options, (key, option) -> SINGLE_VALUE_MAPPINGS.contains(key))
         .forEach(
-            (key, setting) -> {
-              values.put(
-                  key,
-                  setting.value().equalsIgnoreCase(DEFAULT_WORDS.get(key)) ? "" : setting.value());
-              defaults.put(key, setting.fallback());
+            (key, option) -> {
+              // Parsed values are saved, so that "60 s" and "1 min" count as the same setting.
+              String value =
+                  option.parsed().map(p -> p.value().toString()).orElse(option.rawText());
+              values.put(key, value.equalsIgnoreCase(DEFAULT_WORDS.get(key)) ? "" : value);
+              defaults.put(key, option.parsed().map(p -> p.defaultValue().toString()).orElse(""));
             });
     values.put("seed", Long.toString(settings.seed()));
     values.put("window", Long.toString(settings.windows().length()));

@@ -66,7 +66,7 @@ class SavedSettingsTest {
             keys,
             options -> {
               for (String key : keys.keySet()) {
-                options.explain(key, "Other words", "More words");
+                options.describe(key, "Other words", "More words");
               }
             });
     assertThat(reworded).isEqualTo(saved(keys, options -> {}));
