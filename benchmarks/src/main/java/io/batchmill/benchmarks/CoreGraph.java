@@ -135,7 +135,7 @@ final class CoreGraph {
       }
     }
     double start = Meter.threadSeconds();
-    dictionary.close(tick, entry -> {}, windowBuffer::add);
+    dictionary.assignIds(tick, entry -> {}, windowBuffer::add);
     dictionarySeconds += Meter.threadSeconds() - start;
     lastWindow.clear();
     windowBuffer.release(tick, counts, lastWindow::add);
@@ -221,7 +221,7 @@ final class CoreGraph {
     BatchPlanner planner =
         new BatchPlanner(feed, new CpuKernels(), new StateStore(new HeapKeyValueState()));
     lastWindow.forEach(rows -> planner.add(rows.with(feed.targets(rows.table()))));
-    planner.close(tick);
+    planner.advanceWatermark(tick);
     Counts planned = new Counts();
     for (PlannedBatch ticket = planner.next(planned);
         ticket != null;

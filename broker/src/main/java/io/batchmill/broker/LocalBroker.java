@@ -145,7 +145,7 @@ public final class LocalBroker implements AutoCloseable {
 
   /** Taken before Kafka touches the folder, so that a second broker cannot harm the first. */
   private static LockFile lock(Path dir) throws IOException {
-    return LockFile.tryTake(Files.createDirectories(dir).resolve("broker.lock"), "")
+    return LockFile.tryAcquire(Files.createDirectories(dir).resolve("broker.lock"), "")
         .orElseThrow(() -> new IllegalStateException("another broker is using the folder " + dir));
   }
 

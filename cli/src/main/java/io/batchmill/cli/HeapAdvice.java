@@ -27,7 +27,7 @@ final class HeapAdvice {
   }
 
   private static String contents(Feed feed) {
-    boolean all = feed.settings().windows().isAll();
+    boolean all = feed.settings().windows().isGlobal();
     String window = all ? "its whole input, which is one window" : "a window of records";
     String shorter = all ? "a 'window'" : "a shorter 'window'";
     return feed instanceof GraphFeed

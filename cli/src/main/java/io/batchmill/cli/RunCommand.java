@@ -68,7 +68,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   static String counts(String feed, Map<String, Object> counts) {
-    return Counts.ALWAYS.stream()
+    return Counts.ALWAYS_REPORTED.stream()
         .map(
             name ->
                 String.format(Locale.ROOT, "%s %,d", name, ProgressLine.count(counts, feed, name)))

@@ -1,6 +1,5 @@
 package io.batchmill.api;
 
-
 import io.batchmill.options.DeclaredOption.Description;
 import java.util.Map;
 import java.util.regex.Pattern;

@@ -3,8 +3,8 @@ package io.batchmill.adjacency;
 import io.batchmill.columnar.Table;
 import io.batchmill.state.StateStore;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ final class ShardChangelog {
    *
    * @param settled whether they are the edges of one lane, among which none replaces another
    */
-  record Entry(long windowStart, boolean settled, EdgeUpdates updates) implements Wire {
+  record Entry(long windowStart, boolean settled, EdgeUpdates updates) implements WireWritable {
     @Override
     public void write(WireWriter out) {
       out.putLong(windowStart).putFlag(settled).put(updates.table());

@@ -2,8 +2,8 @@ package io.batchmill.batch;
 
 import io.batchmill.PublicApi;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
@@ -13,7 +13,7 @@ import io.batchmill.wire.WireWriter;
  * @param bytes a safetensors document; empty at the end
  */
 @PublicApi
-public record Batch(String split, long step, byte[] bytes) implements Wire {
+public record Batch(String split, long step, byte[] bytes) implements WireWritable {
   public static Batch end(String split, long steps) {
     return new Batch(split, steps, new byte[0]);
   }

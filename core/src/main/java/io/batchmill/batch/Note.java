@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.batchmill.PublicApi;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
@@ -15,7 +15,7 @@ import io.batchmill.wire.WireWriter;
  * @param json one JSON object on one line
  */
 @PublicApi
-public record Note(Kind kind, String key, String json) implements Wire {
+public record Note(Kind kind, String key, String json) implements WireWritable {
   /** The characters of a rejected record that its note shows. */
   public static final int LONGEST_RECORD = 100_000;
 

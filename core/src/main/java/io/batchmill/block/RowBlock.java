@@ -4,15 +4,15 @@ import io.batchmill.columnar.Column;
 import io.batchmill.columnar.IndexSort;
 import io.batchmill.columnar.Table;
 import io.batchmill.dictionary.DictionarySlice;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 
 /** Accepted rows of one tick. Every feed's table starts with the columns named here. */
-public record RowBlock(long tick, Table table, DictionarySlice dictionary) implements Wire {
+public record RowBlock(long tick, Table table, DictionarySlice dictionary) implements WireWritable {
   public static final int TIME = 0;
 
   /** With the time, a row's place in input order. Only the pieces of one row share a position. */

@@ -21,23 +21,23 @@ public final class RowBlockBuilder {
 
   /**
    * What a block came to hold. The next one is likely to be much the same, and starts with that
-   * room.
+   * capacity.
    */
-  public record Room(int rows, int items, int keys) {
-    public static final Room NONE = new Room(0, 0, 0);
+  public record Capacity(int rows, int items, int keys) {
+    public static final Capacity NONE = new Capacity(0, 0, 0);
   }
 
-  public RowBlockBuilder(int columnCount, int listCount, Room room) {
-    occurrences = new KeyOccurrences(room.keys);
+  public RowBlockBuilder(int columnCount, int listCount, Capacity capacity) {
+    occurrences = new KeyOccurrences(capacity.keys);
     row = new long[columnCount];
     columns =
-        Stream.generate(() -> new ColumnBuilder(room.rows))
+        Stream.generate(() -> new ColumnBuilder(capacity.rows))
             .limit(columnCount)
             .toArray(ColumnBuilder[]::new);
     listStarts =
         Stream.generate(() -> IntArrayList.of(0)).limit(listCount).toArray(IntArrayList[]::new);
     listItems =
-        Stream.generate(() -> new ColumnBuilder(room.items))
+        Stream.generate(() -> new ColumnBuilder(capacity.items))
             .limit(listCount)
             .toArray(ColumnBuilder[]::new);
   }
@@ -92,8 +92,8 @@ public final class RowBlockBuilder {
     }
   }
 
-  public Room room() {
-    return new Room(columns[0].size(), items, occurrences.size());
+  public Capacity capacity() {
+    return new Capacity(columns[0].size(), items, occurrences.size());
   }
 
   public int weight() {

@@ -1,7 +1,7 @@
 package io.batchmill.columnar;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.lang.invoke.MethodHandles;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Immutable 64-bit integers, each kept as its distance from the smallest, in the fewest bytes that
  * span their range. The layout is the same on the heap, on the network and in state.
  */
-public final class Column implements Wire {
+public final class Column implements WireWritable {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -44,7 +44,7 @@ public final class Column implements Wire {
   }
 
   /** So many consecutive numbers. */
-  public static Column counting(long first, int size) {
+  public static Column range(long first, int size) {
     Column column = size == 0 ? constant(0, 0) : new Column(size, first, first + size - 1, null);
     for (int i = 0; i < size; i++) {
       column.append(i, first + i);

@@ -1,7 +1,7 @@
 package io.batchmill.columnar;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -10,7 +10,7 @@ import java.util.function.IntUnaryOperator;
  * A list of integers per row: row {@code r} owns the items from {@code starts[r]} to the next
  * start.
  */
-public record ListColumn(int[] starts, Column values) implements Wire {
+public record ListColumn(int[] starts, Column values) implements WireWritable {
   public static ListColumn empty(int rows) {
     return new ListColumn(new int[rows + 1], Column.constant(0, 0));
   }

@@ -1,7 +1,7 @@
 package io.batchmill.columnar;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,7 +15,7 @@ import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
 /** Immutable rows, held as at least one column of integers and any number of columns of lists. */
-public record Table(List<Column> columns, List<ListColumn> lists) implements Wire {
+public record Table(List<Column> columns, List<ListColumn> lists) implements WireWritable {
   public static Table of(Column... columns) {
     return new Table(List.of(columns), List.of());
   }

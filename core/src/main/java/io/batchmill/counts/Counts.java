@@ -2,8 +2,8 @@ package io.batchmill.counts;
 
 import io.batchmill.batch.Note;
 import io.batchmill.input.Warning;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,7 +15,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Counts by name, which a feed's stages send to its ledger. */
-public final class Counts implements Wire {
+public final class Counts implements WireWritable {
   public static final String READ = "read";
   public static final String ACCEPTED = "accepted";
   public static final String SKIPPED = "skipped";
@@ -41,7 +41,7 @@ public final class Counts implements Wire {
   public static final String FILE_BYTES = INTERNAL + "file_bytes";
 
   /** The counts that every feed reports, even while they are 0. */
-  public static final List<String> ALWAYS =
+  public static final List<String> ALWAYS_REPORTED =
       List.of(READ, ACCEPTED, SKIPPED, REJECTED, LATE, BATCHES);
 
   private final SortedMap<String, Long> byName = new TreeMap<>();

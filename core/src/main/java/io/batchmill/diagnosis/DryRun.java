@@ -78,7 +78,7 @@ public final class DryRun {
   /** Returns whether it got to the last batch. */
   private boolean plan() {
     BatchPlanner planner = new BatchPlanner(feed, new CpuKernels(), store());
-    dictionary.close(Windows.END, entry -> {}, windowBuffer::add);
+    dictionary.assignIds(Windows.END, entry -> {}, windowBuffer::add);
     windowBuffer.release(
         Windows.END,
         counts,
@@ -89,7 +89,7 @@ public final class DryRun {
             planner.add(batched);
           }
         });
-    planner.close(Windows.END);
+    planner.advanceWatermark(Windows.END);
     while (counts.get(Counts.BATCHES) < MOST_BATCHES) {
       if (planner.next(counts) == null) {
         return true;

@@ -98,7 +98,7 @@ public final class FeedDiagnosis {
   }
 
   private boolean usesTimes() {
-    return !settings.windows().isAll()
+    return !settings.windows().isGlobal()
         || (feed instanceof GraphFeed graph && GraphDiagnosis.usesTimes(graph.graph()));
   }
 

@@ -1,8 +1,8 @@
 package io.batchmill.dictionary;
 
 import io.batchmill.columnar.Column;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
@@ -12,12 +12,12 @@ import io.batchmill.wire.WireWriter;
  * @param added the keys that this tick added. Each is named only in the reply to the block that
  *     mentions it first
  */
-public record BlockIds(long tick, long block, int[] ids, int[] added, DictionarySlice dictionary)
-    implements Wire {
+public record BlockIds(long tick, long blockId, int[] ids, int[] added, DictionarySlice dictionary)
+    implements WireWritable {
   public static final int ABSENT = -1;
 
   /** The ids for a column of key indexes. */
-  public Column of(Column keys) {
+  public Column lookUp(Column keys) {
     if (keys.isConstant()) {
       return keys.map(key -> ids[key]);
     }
@@ -30,7 +30,7 @@ public record BlockIds(long tick, long block, int[] ids, int[] added, Dictionary
 
   @Override
   public void write(WireWriter out) {
-    out.putLong(tick).putLong(block).put(Column.of(ids)).put(Column.of(added)).put(dictionary);
+    out.putLong(tick).putLong(blockId).put(Column.of(ids)).put(Column.of(added)).put(dictionary);
   }
 
   public static BlockIds read(WireReader in) {

@@ -1,21 +1,21 @@
 package io.batchmill.dictionary;
 
 import io.batchmill.columnar.Column;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /** The {@link KeyOccurrences} of one block, on their way to the dictionary. */
 public record BlockKeys(
     long tick,
-    long block,
+    long blockId,
     byte[] bytes,
     Column starts,
     Column spaces,
     Column times,
     Column positions,
     Column ranks)
-    implements Wire {
+    implements WireWritable {
   public int size() {
     return spaces.size();
   }
@@ -43,7 +43,7 @@ public record BlockKeys(
   @Override
   public void write(WireWriter out) {
     out.putLong(tick)
-        .putLong(block)
+        .putLong(blockId)
         .putBytes(bytes)
         .put(starts)
         .put(spaces)

@@ -80,7 +80,7 @@ public final class Dictionary {
   }
 
   /** Numbers the ticks up to the watermark. New entries are published ahead of their ids. */
-  public void close(long watermark, Consumer<Note> publish, Consumer<BlockIds> reply) {
+  public void assignIds(long watermark, Consumer<Note> publish, Consumer<BlockIds> reply) {
     publishNew(publish);
     while (waiting.hasUpTo(watermark)) {
       long tick = waiting.firstTick();
@@ -113,7 +113,7 @@ public final class Dictionary {
             reply.accept(
                 new BlockIds(
                     tick,
-                    keys.block(),
+                    keys.blockId(),
                     ids,
                     added.toIntArray(),
                     new DictionarySlice(sizesNow, names)));

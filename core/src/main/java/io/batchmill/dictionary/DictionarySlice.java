@@ -2,8 +2,8 @@ package io.batchmill.dictionary;
 
 import static java.util.Objects.requireNonNull;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.Map;
  *     IdSpace.Audience#READERS_AND_ROWS}
  */
 public record DictionarySlice(Map<String, Integer> sizes, Map<Integer, String> names)
-    implements Wire {
+    implements WireWritable {
   public static final DictionarySlice NONE = new DictionarySlice(Map.of(), Map.of());
 
   public static DictionarySlice union(List<DictionarySlice> ofOneTick) {

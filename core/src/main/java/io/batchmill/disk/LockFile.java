@@ -34,7 +34,7 @@ public final class LockFile implements Closeable {
   }
 
   /** Takes the lock and writes the holder's name into the file, unless the lock is taken. */
-  public static Optional<LockFile> tryTake(Path file, String holder) throws IOException {
+  public static Optional<LockFile> tryAcquire(Path file, String holder) throws IOException {
     try {
       Files.createFile(file);
     } catch (FileAlreadyExistsException e) {

@@ -39,7 +39,7 @@ public final class TemporaryFolder implements Closeable {
   }
 
   private static Optional<TemporaryFolder> take(Path path) throws IOException {
-    return LockFile.tryTake(path.resolve(LOCK), "process " + ProcessHandle.current().pid())
+    return LockFile.tryAcquire(path.resolve(LOCK), "process " + ProcessHandle.current().pid())
         .map(lock -> new TemporaryFolder(path, lock));
   }
 

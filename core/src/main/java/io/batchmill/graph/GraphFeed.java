@@ -77,14 +77,14 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
     FeedLimit.RELATIONS.check(ids.dictionary().size(RELATION_SPACE));
     Table edges = block;
     if (graph.schema().declared().isEmpty()) {
-      edges = edges.with(EdgeColumns.RELATION, ids.of(block.column(EdgeColumns.RELATION)));
+      edges = edges.with(EdgeColumns.RELATION, ids.lookUp(block.column(EdgeColumns.RELATION)));
     }
     if (graph.numbersNodes()) {
       edges =
           edges
               .with(EdgeColumns.INTRODUCES, introductions(block, ids))
-              .with(EdgeColumns.SRC_ORDINAL, ids.of(block.column(EdgeColumns.SRC_ORDINAL)))
-              .with(EdgeColumns.DST_ORDINAL, ids.of(block.column(EdgeColumns.DST_ORDINAL)));
+              .with(EdgeColumns.SRC_ORDINAL, ids.lookUp(block.column(EdgeColumns.SRC_ORDINAL)))
+              .with(EdgeColumns.DST_ORDINAL, ids.lookUp(block.column(EdgeColumns.DST_ORDINAL)));
     }
     if (graph.nodeIds() == GraphSettings.NodeIds.DENSE) {
       edges =

@@ -70,11 +70,11 @@ public final class GraphOptions {
     if (graph.isTemporal() && graph.duplicates() != AdjacencySettings.Duplicates.KEEP) {
       throw feed.error("duplicates", "must be keep with visibility: before-target");
     }
-    if (settings.windows().isAll() && graph.retention() != AdjacencySettings.FOREVER) {
+    if (settings.windows().isGlobal() && graph.retention() != AdjacencySettings.FOREVER) {
       throw feed.error(
           "retention", "counts back from a window's start, so it needs a window other than all");
     }
-    if (settings.windows().isAll() && visibility == GraphSettings.Visibility.BEFORE_WINDOW) {
+    if (settings.windows().isGlobal() && visibility == GraphSettings.Visibility.BEFORE_WINDOW) {
       throw feed.error(
           "visibility", "before-window shows no edges when the window is all; set a window");
     }

@@ -4,8 +4,8 @@ import io.batchmill.batch.Note;
 import io.batchmill.block.RowBlock;
 import io.batchmill.counts.Counts;
 import io.batchmill.dictionary.BlockKeys;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.List;
 
@@ -16,7 +16,7 @@ import java.util.List;
  */
 public record ParsedRecords(
     List<RowBlock> blocks, List<BlockKeys> keys, List<Note> rejected, Counts counts)
-    implements Wire {
+    implements WireWritable {
   @Override
   public void write(WireWriter out) {
     out.putAll(blocks).putAll(keys).putAll(rejected).put(counts);

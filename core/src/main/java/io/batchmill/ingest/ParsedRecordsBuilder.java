@@ -34,7 +34,7 @@ public final class ParsedRecordsBuilder {
 
   private List<Note> rejected = new ArrayList<>();
   private Counts counts = new Counts();
-  private RowBlockBuilder.Room room = RowBlockBuilder.Room.NONE;
+  private RowBlockBuilder.Capacity capacity = RowBlockBuilder.Capacity.NONE;
   private long accepted;
   private long skipped;
   private long late;
@@ -65,8 +65,8 @@ public final class ParsedRecordsBuilder {
     }
     RowBlockBuilder block = blocks.get(tick);
     if (block == null) {
-      block = new RowBlockBuilder(feed.columnCount(), feed.listColumnCount(), room);
-      room = RowBlockBuilder.Room.NONE;
+      block = new RowBlockBuilder(feed.columnCount(), feed.listColumnCount(), capacity);
+      capacity = RowBlockBuilder.Capacity.NONE;
       blocks.put(tick, block);
     }
     int before = block.weight();
@@ -90,7 +90,8 @@ public final class ParsedRecordsBuilder {
   /** A late row that is skipped or broken anyway keeps that verdict. */
   private void rejectIfUsable(Fields fields, long tick, long time, long position) throws Rejection {
     RowBlockBuilder unused =
-        new RowBlockBuilder(feed.columnCount(), feed.listColumnCount(), RowBlockBuilder.Room.NONE);
+        new RowBlockBuilder(
+            feed.columnCount(), feed.listColumnCount(), RowBlockBuilder.Capacity.NONE);
     unused.startRecord(time, position);
     if (reader.read(fields, unused, new Counts())) {
       throw new Rejection(
@@ -140,7 +141,7 @@ public final class ParsedRecordsBuilder {
     blocks.forEach(
         (tick, block) -> {
           if (block.weight() > 0) {
-            room = block.room().rows() > room.rows() ? block.room() : room;
+            capacity = block.capacity().rows() > capacity.rows() ? block.capacity() : capacity;
             RowBlock rows = new RowBlock(tick, block.table(), DictionarySlice.NONE);
             parsed.blocks().add(rows);
             parsed.keys().add(block.keys(tick, rows.blockId()));

@@ -67,7 +67,7 @@ public final class WindowBuffer {
   }
 
   public void add(BlockIds ids) {
-    requireNonNull(shelves.get(keyGroupOf(ids.block())))
+    requireNonNull(shelves.get(keyGroupOf(ids.blockId())))
         .replies()
         .add(ids.tick(), ids, ids.ids().length);
     keepToBudget();
@@ -128,7 +128,7 @@ public final class WindowBuffer {
 
   private void release(Shelf shelf, long tick, Counts counts, Consumer<RowBlock> out) {
     Map<Long, BlockIds> idsOfBlock = new HashMap<>();
-    shelf.replies().take(tick).forEach(ids -> idsOfBlock.put(ids.block(), ids));
+    shelf.replies().take(tick).forEach(ids -> idsOfBlock.put(ids.blockId(), ids));
     shelf
         .blocks()
         .forEach(

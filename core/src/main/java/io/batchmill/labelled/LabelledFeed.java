@@ -64,7 +64,7 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
   @Override
   public Table replaceKeysWithIds(Table block, BlockIds ids, Counts counts) {
     FeedLimit.CLASSES.check(ids.dictionary().size(LABEL_SPACE));
-    return block.with(LABEL, ids.of(block.column(LABEL)));
+    return block.with(LABEL, ids.lookUp(block.column(LABEL)));
   }
 
   @Override

@@ -71,7 +71,7 @@ public final class BatchPlanner {
   }
 
   /** Closes the panes up to a tick. */
-  public void close(long lastTick) {
+  public void advanceWatermark(long lastTick) {
     watermark = Math.max(watermark, lastTick);
   }
 

@@ -9,8 +9,8 @@ import io.batchmill.block.RowBlock;
 import io.batchmill.dictionary.IdSpace;
 import io.batchmill.feed.Feed;
 import io.batchmill.window.Windows;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,7 +23,7 @@ import java.util.TreeMap;
  */
 public record PlannedBatch(
     long sequenceNumber, String split, long step, int epoch, long seed, RowBlock rows)
-    implements Wire {
+    implements WireWritable {
   /** The finished batch, with the metadata that all kinds have added to the given. */
   public Batch toBatch(
       Feed feed, Map<String, String> metadata, Map<String, ? extends WritableTensor> tensors) {

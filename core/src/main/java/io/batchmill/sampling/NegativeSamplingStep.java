@@ -68,7 +68,7 @@ record NegativeSamplingStep(GraphFeed feed) implements SamplingStep {
     int relation = PartialSubgraph.relation(subgraph.planned());
     int dstType = feed.graph().schema().dstType(relation);
     int nodes = subgraph.planned().rows().dictionary().size(feed.graph().nodeSpace(dstType));
-    Column indexes = Column.counting(0, targets.size());
+    Column indexes = Column.range(0, targets.size());
     Column selves =
         feed.graph().schema().staysInType(relation)
             ? targets.column(EdgeColumns.SRC_ORDINAL)

@@ -107,7 +107,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
                     frontier.types(),
                     Column.of(frontier.nodes()),
                     frontier.subgraphs(),
-                    Column.counting(firstPosition, frontier.nodes().length)),
+                    Column.range(firstPosition, frontier.nodes().length)),
                 hop);
     Column types = rows.column(0);
     Column nodes = rows.column(1);

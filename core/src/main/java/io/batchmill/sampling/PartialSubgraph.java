@@ -7,8 +7,8 @@ import io.batchmill.graph.EdgeColumns;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSettings;
 import io.batchmill.planner.PlannedBatch;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.List;
 import java.util.stream.Stream;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  */
 public record PartialSubgraph(
     PlannedBatch planned, Column negativeOf, Column negatives, List<SubgraphLayer> layers)
-    implements Wire {
+    implements WireWritable {
   public static PartialSubgraph of(PlannedBatch planned) {
     return new PartialSubgraph(planned, Column.constant(0, 0), Column.constant(0, 0), List.of());
   }

@@ -6,8 +6,8 @@ import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
 import io.batchmill.planner.PlannedBatch;
 import io.batchmill.random.Seeds;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.List;
 import java.util.SortedMap;
@@ -21,7 +21,8 @@ import java.util.function.LongToIntFunction;
  * @param relations the number of relations so far
  */
 public record SamplingRequest(
-    long sequenceNumber, long tick, int relation, int relations, Table rows) implements Wire {
+    long sequenceNumber, long tick, int relation, int relations, Table rows)
+    implements WireWritable {
   private static final int ROW = 0;
   private static final int ORIGIN = 1;
   private static final int NODE = 2;
@@ -57,7 +58,7 @@ public record SamplingRequest(
     Table rows =
         new Table(
             List.of(
-                Column.counting(0, nodes.size()),
+                Column.range(0, nodes.size()),
                 origins,
                 nodes,
                 edgeSets,

@@ -4,8 +4,8 @@ import io.batchmill.adjacency.EdgeField;
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
  */
 public record SamplingResponse(
     long sequenceNumber, Column rows, Column origins, int[] starts, Table edges, long excluded)
-    implements Wire {
+    implements WireWritable {
   /** The answer to a whole query, from those to its parts in any order. */
   public static SamplingResponse merge(long sequenceNumber, List<SamplingResponse> parts) {
     if (parts.size() == 1) {
@@ -40,7 +40,7 @@ public record SamplingResponse(
     int[] starts = ListColumn.starts(lengths);
     return new SamplingResponse(
         sequenceNumber,
-        Column.counting(0, rows),
+        Column.range(0, rows),
         Column.of(origins),
         starts,
         EdgeField.table(field -> mergeField(parts, field, starts)),

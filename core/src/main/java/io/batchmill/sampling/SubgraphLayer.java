@@ -2,8 +2,8 @@ package io.batchmill.sampling;
 
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.Table;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
@@ -16,7 +16,7 @@ import io.batchmill.wire.WireWriter;
  */
 public record SubgraphLayer(
     long[] nodes, Column types, Column subgraphs, int[] from, int[] to, Table edges)
-    implements Wire {
+    implements WireWritable {
   @Override
   public void write(WireWriter out) {
     out.put(Column.of(nodes))

@@ -3,8 +3,8 @@ package io.batchmill.state;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.Optional;
@@ -20,7 +20,7 @@ public final class StateStore {
   }
 
   /** Returns the number of bytes. The last page is never full, which is how a reader knows it. */
-  public int write(StoredFormat format, String name, Wire value) {
+  public int write(StoredFormat format, String name, WireWritable value) {
     byte[] bytes = format.write(value);
     int page = 0;
     for (int from = 0; from <= bytes.length; from += PAGE_BYTES) {

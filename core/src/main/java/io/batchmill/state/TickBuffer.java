@@ -1,8 +1,8 @@
 package io.batchmill.state;
 
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,7 +19,7 @@ import java.util.function.Supplier;
  * checkpoint or a heap budget moves them to the store, so a short wait costs no write. There, small
  * blocks of neighbouring ticks share a page, so that a tick has no cost of its own.
  */
-public final class TickBuffer<T extends Wire> {
+public final class TickBuffer<T extends WireWritable> {
   private static final StoredFormat INDEX = new StoredFormat("index of waiting blocks", 1);
 
   /** What a block costs on the heap even when it is nearly empty. */
@@ -30,7 +30,7 @@ public final class TickBuffer<T extends Wire> {
   private final StateStore store;
   private final StoredFormat pageFormat;
   private final String name;
-  private final Wire.Reader<T> reader;
+  private final WireWritable.Reader<T> reader;
   private final long heapBudget;
   private final NavigableMap<Long, List<Entry<T>>> onHeap = new TreeMap<>();
   private final NavigableSet<Page> pages =
@@ -48,7 +48,8 @@ public final class TickBuffer<T extends Wire> {
   private record Entry<B>(long tick, int weight, B block) {}
 
   /** What is left of a page: its blocks before the first tick have been removed. */
-  private record Page(long number, long firstTick, long lastTick, long weight) implements Wire {
+  private record Page(long number, long firstTick, long lastTick, long weight)
+      implements WireWritable {
     @Override
     public void write(WireWriter out) {
       out.putLong(number).putLong(firstTick).putLong(lastTick).putLong(weight);
@@ -64,7 +65,7 @@ public final class TickBuffer<T extends Wire> {
       StateStore store,
       StoredFormat pageFormat,
       String name,
-      Wire.Reader<T> reader,
+      WireWritable.Reader<T> reader,
       long heapBudget) {
     this.store = store;
     this.pageFormat = pageFormat;

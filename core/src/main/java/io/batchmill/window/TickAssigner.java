@@ -1,14 +1,14 @@
 package io.batchmill.window;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
  * Gives the rows of one partition their ticks. It goes by the partition's own highest time, so the
  * outcome is the same however fast the other partitions are read.
  */
-public final class TickAssigner implements Wire {
+public final class TickAssigner implements WireWritable {
   private static final long NONE = Long.MIN_VALUE;
 
   private long highestTime = NONE;

@@ -15,13 +15,13 @@ public record Windows(long length) implements Serializable {
    */
   public static final long END = Long.MAX_VALUE - 1;
 
-  public boolean isAll() {
+  public boolean isGlobal() {
     return length == 0;
   }
 
   /** The start of the window that holds a time or a tick. */
   public long start(long time) {
-    return isAll() ? 0 : time - Math.floorMod(time, length);
+    return isGlobal() ? 0 : time - Math.floorMod(time, length);
   }
 
   public long end(long time) {
@@ -30,7 +30,7 @@ public record Windows(long length) implements Serializable {
 
   /** Whether a watermark closes a pane while its window stays open, as only idleness does. */
   public boolean isIdleAt(long watermark) {
-    return !isAll()
+    return !isGlobal()
         && watermark > Long.MIN_VALUE
         && watermark < END
         && start(watermark + 1) != watermark + 1;

@@ -8,7 +8,7 @@ package io.batchmill.wire;
  * @param name for messages only
  */
 public record StoredFormat(String name, int version) {
-  public byte[] write(Wire value) {
+  public byte[] write(WireWritable value) {
     return new WireWriter().putInt(version).put(value).toBytes();
   }
 

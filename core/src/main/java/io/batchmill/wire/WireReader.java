@@ -52,7 +52,7 @@ public final class WireReader {
   }
 
   /** Takes the bytes of a nested value, which is read each time that it is asked for. */
-  public <T> Supplier<T> getLater(Wire.Reader<T> reader) {
+  public <T> Supplier<T> getLater(WireWritable.Reader<T> reader) {
     byte[] bytes = getBytes();
     int ofWhole = version;
     return () -> {
@@ -66,7 +66,7 @@ public final class WireReader {
     return new String(getBytes(), UTF_8);
   }
 
-  public <T> List<T> getAll(Wire.Reader<T> reader) {
+  public <T> List<T> getAll(WireWritable.Reader<T> reader) {
     int size = getInt();
     List<T> items = new ArrayList<>(size);
     for (int i = 0; i < size; i++) {
@@ -76,7 +76,7 @@ public final class WireReader {
   }
 
   /** The inverse of writing a map's entries with {@link WireWriter#putAll}. */
-  public <K, V> Map<K, V> getMap(Wire.Reader<K> key, Wire.Reader<V> value) {
+  public <K, V> Map<K, V> getMap(WireWritable.Reader<K> key, WireWritable.Reader<V> value) {
     Map<K, V> map = new LinkedHashMap<>();
     for (int left = getInt(); left > 0; left--) {
       map.put(key.read(this), value.read(this));

@@ -66,11 +66,11 @@ public final class WireWriter {
     return this;
   }
 
-  public WireWriter putAll(Collection<? extends Wire> items) {
+  public WireWriter putAll(Collection<? extends WireWritable> items) {
     return putAll(items, item -> item.write(this));
   }
 
-  public WireWriter put(Wire value) {
+  public WireWriter put(WireWritable value) {
     value.write(this);
     return this;
   }

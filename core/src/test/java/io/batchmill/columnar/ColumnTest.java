@@ -2,8 +2,8 @@ package io.batchmill.columnar;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -52,10 +52,7 @@ class ColumnTest {
   void longAndShortColumnsKeepTheirOrderOnTheWire() {
     List<Column> columns =
         List.of(
-            Column.counting(-3, 5000),
-            Column.counting(7, 2),
-            Column.counting(0, 600),
-            Column.counting(9, 0));
+            Column.range(-3, 5000), Column.range(7, 2), Column.range(0, 600), Column.range(9, 0));
     WireReader in = new WireReader(new WireWriter().putAll(columns).putInt(42).toBytes());
     assertThat(in.getAll(Column::read).stream().map(Column::toLongs))
         .containsExactly(
@@ -66,7 +63,7 @@ class ColumnTest {
     assertThat(in.getInt()).isEqualTo(42);
   }
 
-  private static byte[] bytes(Wire value) {
+  private static byte[] bytes(WireWritable value) {
     return new WireWriter().put(value).toBytes();
   }
 }

@@ -30,8 +30,7 @@ class WindowBufferTest {
     long blocks = 0;
     for (; stored.isEmpty() && blocks < 1000; blocks++) {
       Table rows =
-          Table.of(
-              Column.constant(FULL_BLOCK, 0), Column.counting(blocks * FULL_BLOCK, FULL_BLOCK));
+          Table.of(Column.constant(FULL_BLOCK, 0), Column.range(blocks * FULL_BLOCK, FULL_BLOCK));
       windowBuffer.add(new RowBlock(0, rows, DictionarySlice.NONE));
     }
     assertThat(blocks * FULL_BLOCK).isBetween(1_000_000L, 1_100_000L);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.batchmill.columnar.Column;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireWritable;
 import org.junit.jupiter.api.Test;
 
 class StoredVersionsTest {
@@ -25,7 +25,7 @@ class StoredVersionsTest {
 
   @Test
   void aWaitingBlockIsReadAsTheVersionThatWroteIt() {
-    Wire.Reader<Column> version = in -> Column.constant(1, in.version());
+    WireWritable.Reader<Column> version = in -> Column.constant(1, in.version());
     for (StoredFormat format : new StoredFormat[] {FIRST, SECOND}) {
       TickBuffer<Column> buffer = new TickBuffer<>(store, format, "b", version, 1000);
       buffer.add(0, Column.constant(0, 0), 1);

@@ -33,8 +33,8 @@ import io.batchmill.sampling.ShardServer;
 import io.batchmill.state.HeapKeyValueState;
 import io.batchmill.state.StateStore;
 import io.batchmill.window.Windows;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
@@ -179,9 +179,9 @@ public final class InMemoryFeed {
   public void close(long lastTick) {
     endBlock();
     watermark = lastTick;
-    dictionary.close(lastTick, notes::add, ids -> windowBuffer.add(sent(ids, BlockIds::read)));
+    dictionary.assignIds(lastTick, notes::add, ids -> windowBuffer.add(sent(ids, BlockIds::read)));
     windowBuffer.release(lastTick, counts, this::route);
-    planner.close(lastTick);
+    planner.advanceWatermark(lastTick);
     stages.forEach(round -> round.forEach(server -> server.onUpdateWatermark(lastTick)));
   }
 
@@ -304,7 +304,7 @@ public final class InMemoryFeed {
     return notes.stream().filter(note -> note.kind() == kind).map(Note::json).toList();
   }
 
-  private static <T extends Wire> T sent(T message, Wire.Reader<T> reader) {
+  private static <T extends WireWritable> T sent(T message, WireWritable.Reader<T> reader) {
     return reader.read(new WireReader(new WireWriter().put(message).toBytes()));
   }
 }

@@ -137,7 +137,7 @@ final class Comparison {
 
   private Fault lost(Arrival arrival) {
     return new Fault(
-        settings.windows().isAll()
+        settings.windows().isGlobal()
             ? "all batches"
             : "window from " + Instant.ofEpochMilli(arrival.earliest),
         "the "

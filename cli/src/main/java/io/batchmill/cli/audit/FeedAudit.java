@@ -33,8 +33,8 @@ public final class FeedAudit {
 
   private FeedAudit(ConfiguredFeed plan, OptionReader job) {
     this.plan = plan;
-    this.keys = job.section("feeds").section(plan.name());
-    this.kafka = job.section("kafka").flattened(",");
+    this.keys = job.mapping("feeds").mapping(plan.name());
+    this.kafka = job.mapping("kafka").flattened(",");
     this.destination = plan.output().location();
   }
 
@@ -63,15 +63,19 @@ public final class FeedAudit {
         new Notes(
             destination,
             kafka,
-            new Lexicon(!keys.has("tokenizer") && !keys.section("vocabulary").has("file")));
+            new Lexicon(!keys.has("tokenizer") && !keys.mapping("vocabulary").has("file")));
     if (!notes.settled) {
       batches.keepWhile(batch -> notes.dictionary.shortage(batch).isEmpty());
     }
-    Optional<String> doubt = InputDoubts.find(plan.input().topics(), keys.section("input"), kafka);
+    Optional<String> doubt = InputDoubts.find(plan.input().topics(), keys.mapping("input"), kafka);
     Findings findings = new Findings();
     try {
       new Comparison(
-              plan, model(batches, notes.dictionary), batches, notes, keys.is("late", "reject"))
+              plan,
+              model(batches, notes.dictionary),
+              batches,
+              notes,
+              keys.isKeyword("late", "reject"))
           .run(summary, findings);
     } catch (Fault mismatch) {
       if (doubt.isEmpty()) {
@@ -136,7 +140,7 @@ public final class FeedAudit {
     if (plan.feed() instanceof GraphFeed graph) {
       return new GraphModel(graph, dictionary, keys);
     } else if (plan.feed() instanceof TextFeed text) {
-      return new TextModel(text, dictionary, keys.section("vocabulary"));
+      return new TextModel(text, dictionary, keys.mapping("vocabulary"));
     }
     batches
         .first()

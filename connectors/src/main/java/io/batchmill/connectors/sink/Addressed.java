@@ -2,13 +2,13 @@ package io.batchmill.connectors.sink;
 
 import io.batchmill.batch.Batch;
 import io.batchmill.operators.serialization.WireTypeInfo;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 
 /** A batch or an end marker, bound for one of its topic's first {@code partitions} partitions. */
-record Addressed(int partition, int partitions, Batch batch) implements Wire {
+record Addressed(int partition, int partitions, Batch batch) implements WireWritable {
   static final TypeInformation<Addressed> TYPE =
       new WireTypeInfo<>(Addressed.class, Addressed::read);
 

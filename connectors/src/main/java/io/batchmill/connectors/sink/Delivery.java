@@ -1,8 +1,8 @@
 package io.batchmill.connectors.sink;
 
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
@@ -14,7 +14,7 @@ import io.batchmill.wire.WireWriter;
  * @param last whether it brings the summary
  */
 record Delivery(String stage, FolderProgress before, FolderProgress after, boolean last)
-    implements Wire {
+    implements WireWritable {
   static final StoredFormat FORMAT = new StoredFormat("folder delivery", 2);
 
   @Override

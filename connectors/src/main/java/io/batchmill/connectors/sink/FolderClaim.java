@@ -31,7 +31,7 @@ final class FolderClaim implements Closeable {
     Files.createDirectories(folder.staging());
     Path file = folder.lock();
     try {
-      lock = LockFile.tryTake(file, run).orElse(null);
+      lock = LockFile.tryAcquire(file, run).orElse(null);
     } catch (IOException e) {
       log.warn(
           "cannot lock {} ({}), so a second run there would not be refused", file, e.getMessage());

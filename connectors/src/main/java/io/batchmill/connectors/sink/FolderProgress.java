@@ -1,8 +1,8 @@
 package io.batchmill.connectors.sink;
 
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ import java.util.Map;
  */
 record FolderProgress(
     long deliveries, Map<String, Long> lengths, Map<String, Long> checksums, String summary)
-    implements Wire {
+    implements WireWritable {
   static final StoredFormat FORMAT = new StoredFormat("folder progress", 2);
   static final FolderProgress NONE = new FolderProgress(0, Map.of(), Map.of(), "");
 

@@ -1,13 +1,13 @@
 package io.batchmill.connectors.sink;
 
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 
 /** A Kafka transaction that awaits its commit, and the record that will show whether it had one. */
-record Transaction(KafkaCommittable committable, Witness witness) implements Wire {
+record Transaction(KafkaCommittable committable, Witness witness) implements WireWritable {
   static final StoredFormat FORMAT = new StoredFormat("Kafka transaction", 1);
 
   @Override

@@ -1,7 +1,7 @@
 package io.batchmill.connectors.sink;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param notBefore a time no later than the record's own, from which to search for it
  */
-record Witness(String topic, int partition, long notBefore, long checksum) implements Wire {
+record Witness(String topic, int partition, long notBefore, long checksum) implements WireWritable {
   /** A topic may stamp records by the broker's clock, which may be behind ours. */
   private static final long CLOCK_SLACK_MILLIS = 2_000;
 

@@ -44,7 +44,7 @@ final class Admission {
     this.builder = new ParsedRecordsBuilder(input.feed, input.rules.late());
     this.settings = input.feed.settings();
     this.rules = input.rules;
-    this.inAnyOrder = inAnyOrder || settings.windows().isAll();
+    this.inAnyOrder = inAnyOrder || settings.windows().isGlobal();
   }
 
   void sendTo(Consumer<ParsedRecords> destination) {

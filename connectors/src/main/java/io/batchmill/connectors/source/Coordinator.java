@@ -3,8 +3,8 @@ package io.batchmill.connectors.source;
 import io.batchmill.connectors.kafka.WrongPasswordException;
 import io.batchmill.operators.feed.PlannerReport;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,7 +35,7 @@ final class Coordinator implements SplitEnumerator<Partition, Coordinator.State>
   /** What checkpoints keep. Progress is not in it, because the partitions carry that. */
   record State(
       List<String> known, List<Partition> unassigned, boolean drained, InputIdentity identity)
-      implements Wire {
+      implements WireWritable {
     /** It holds partitions, so its version must equal theirs. */
     static final StoredFormat FORMAT = new StoredFormat("input coordinator", 2);
 

@@ -1,7 +1,7 @@
 package io.batchmill.connectors.source;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.io.File;
 import java.io.FileInputStream;
@@ -16,7 +16,7 @@ import java.util.zip.CRC32C;
  *
  * @param modified in epoch milliseconds; it only spares reading the file again
  */
-record Fingerprint(long size, long checksum, long modified) implements Wire, Serializable {
+record Fingerprint(long size, long checksum, long modified) implements WireWritable, Serializable {
   /** Reads the whole file. */
   static Fingerprint of(String path) {
     long modified = new File(path).lastModified();

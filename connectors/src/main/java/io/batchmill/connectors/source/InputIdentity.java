@@ -1,7 +1,7 @@
 package io.batchmill.connectors.source;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.io.File;
 import java.util.Collection;
@@ -18,7 +18,8 @@ import java.util.TreeMap;
  * @param files in order of path
  * @param topicIds of the topics seen so far, by name
  */
-record InputIdentity(List<Fingerprint> files, Map<String, String> topicIds) implements Wire {
+record InputIdentity(List<Fingerprint> files, Map<String, String> topicIds)
+    implements WireWritable {
   static final InputIdentity UNKNOWN = new InputIdentity(List.of(), Map.of());
 
   static InputIdentity ofFiles(List<Partition> files) {

@@ -2,13 +2,13 @@ package io.batchmill.connectors.source;
 
 import io.batchmill.window.TickAssigner;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /** A partition of a topic, or a file, and how far it has been read. */
-final class Partition implements SourceSplit, Wire {
+final class Partition implements SourceSplit, WireWritable {
   static final StoredFormat FORMAT = new StoredFormat("input partition", 2);
   static final long ENDLESS = Long.MAX_VALUE;
   static final int UNKNOWN = -1;

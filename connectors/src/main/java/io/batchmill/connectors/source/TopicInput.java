@@ -75,7 +75,7 @@ final class TopicInput extends InputConnector {
     if (!kafka.containsKey(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)) {
       throw input.error("topic", "needs kafka.bootstrap.servers");
     }
-    if (feed.settings().windows().isAll() && !bounded) {
+    if (feed.settings().windows().isGlobal() && !bounded) {
       throw feedSection.error("window", "all needs an input that ends; set input.until: end");
     }
   }

@@ -22,7 +22,7 @@ final class StateFolder implements Closeable {
   StateFolder(Path folder) throws IOException {
     this.folder = Files.createDirectories(folder);
     this.lock =
-        LockFile.tryTake(folder.resolve("lock"), "")
+        LockFile.tryAcquire(folder.resolve("lock"), "")
             .orElseThrow(() -> new IOException("another run is using the state in " + folder));
   }
 

@@ -11,8 +11,8 @@ import io.batchmill.feed.FeedSettings;
 import io.batchmill.input.Warning;
 import io.batchmill.window.Windows;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +82,7 @@ final class CountsOperator extends AbstractStreamOperator<Note>
     warnedOf = new HashSet<>();
     feedMetrics = FeedMetrics.of(this, settings);
     classes = new ClassCountMetrics(feedMetrics);
-    Counts.ALWAYS.forEach(this::total);
+    Counts.ALWAYS_REPORTED.forEach(this::total);
     gauge(Counts.BATCH_BYTES);
     OF_KIND.getOrDefault(kind, List.of()).forEach(this::gauge);
     if (kind.equals("text")) {
@@ -169,7 +169,7 @@ final class CountsOperator extends AbstractStreamOperator<Note>
       summarized = true;
       diagnose(true);
       ObjectNode summary = JsonNodeFactory.instance.objectNode();
-      Stream.concat(Counts.ALWAYS.stream(), totals.keySet().stream().sorted())
+      Stream.concat(Counts.ALWAYS_REPORTED.stream(), totals.keySet().stream().sorted())
           .filter(name -> !name.equals(Counts.ENDED) && !name.startsWith(Counts.INTERNAL))
           .forEach(name -> summary.put(name, count(name)));
       classes.addTo(summary);
@@ -183,7 +183,7 @@ final class CountsOperator extends AbstractStreamOperator<Note>
     Counts counts = new Counts();
     totals.forEach((name, total) -> counts.add(name, total.getLocalValue()));
     classes.addTo(counts);
-    Wire stored = out -> out.put(counts::writeCounts).putFlag(summarized);
+    WireWritable stored = out -> out.put(counts::writeCounts).putFlag(summarized);
     state.update(List.of(FORMAT.write(stored)));
   }
 }

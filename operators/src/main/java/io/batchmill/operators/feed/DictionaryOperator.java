@@ -45,7 +45,7 @@ final class DictionaryOperator extends AbstractStreamOperator<BlockIds>
     FeedLimitGuard.run(
         this,
         () ->
-            dictionary.close(
+            dictionary.assignIds(
                 mark.getTimestamp(),
                 entry -> output.collect(FeedMessages.NOTES, new StreamRecord<>(entry)),
                 ids -> output.collect(new StreamRecord<>(ids))));

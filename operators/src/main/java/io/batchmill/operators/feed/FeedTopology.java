@@ -74,7 +74,7 @@ public final class FeedTopology {
                         .connect(ids)
                         .keyBy(
                             block -> shelves.key(WindowBuffer.keyGroupOf(block.blockId())),
-                            reply -> shelves.key(WindowBuffer.keyGroupOf(reply.block())),
+                            reply -> shelves.key(WindowBuffer.keyGroupOf(reply.blockId())),
                             Types.INT)
                         .transform("windows", FeedMessages.ROWS, new WindowBufferOperator(feed)))
                 .setParallelism(Math.min(parallelism, shelves.count()))

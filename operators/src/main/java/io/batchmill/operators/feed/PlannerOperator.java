@@ -77,7 +77,7 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
   @Override
   public void processWatermark(Watermark mark) throws IOException {
     inputEnded |= mark.getTimestamp() == Windows.END;
-    planner.close(mark.getTimestamp());
+    planner.advanceWatermark(mark.getTimestamp());
     emitWhatIsDue();
   }
 
@@ -104,7 +104,7 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
         // Later stages move on to a tick only once the earlier ones are known to be over.
         emitWatermark(planned.rows().tick() - 1);
         output.collect(new StreamRecord<>(planned));
-        if (!feed.settings().windows().isAll()) {
+        if (!feed.settings().windows().isGlobal()) {
           freshness.planned(planned.rows().table().column(RowBlock.TIME).min());
         }
       }

@@ -5,8 +5,8 @@ import io.batchmill.operators.settings.SettingException;
 import io.batchmill.options.DeclaredOption;
 import io.batchmill.options.OptionReader;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -85,7 +85,7 @@ public record SavedSettings(
   }
 
   void write(OutputStream state, boolean windowHalfPublished) throws IOException {
-    Wire saved =
+    WireWritable saved =
         out ->
             out.putAll(
                     values.entrySet(),

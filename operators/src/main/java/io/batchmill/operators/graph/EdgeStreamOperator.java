@@ -8,8 +8,8 @@ import io.batchmill.input.Rejection;
 import io.batchmill.window.LatePolicy;
 import io.batchmill.window.Windows;
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.TimestampAssigner;
 import org.apache.flink.api.common.state.ListState;
@@ -91,7 +91,7 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
     if (mark.getTimestamp() == Long.MAX_VALUE) {
       flush();
       output.emitWatermark(new Watermark(Windows.END));
-    } else if (!feed.settings().windows().isAll() && mark.getTimestamp() > Long.MIN_VALUE / 2) {
+    } else if (!feed.settings().windows().isGlobal() && mark.getTimestamp() > Long.MIN_VALUE / 2) {
       floor = Math.max(floor, feed.settings().windows().start(mark.getTimestamp() + 1));
       if (floor - 1 > emittedWatermark) {
         flush();
@@ -114,7 +114,7 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    Wire stored = out -> out.putLong(floor).putLong(records);
+    WireWritable stored = out -> out.putLong(floor).putLong(records);
     state.update(List.of(FORMAT.write(stored)));
   }
 

@@ -6,7 +6,7 @@ import io.batchmill.operators.serialization.WireTypeInfo;
 import io.batchmill.sampling.PartialSubgraph;
 import io.batchmill.sampling.SamplingRequest;
 import io.batchmill.sampling.SamplingResponse;
-import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.OutputTag;
@@ -34,7 +34,7 @@ final class SamplingMessages {
 
   private SamplingMessages() {}
 
-  record ShardUpdates(int shard, long tick, EdgeUpdates updates) implements Wire {
+  record ShardUpdates(int shard, long tick, EdgeUpdates updates) implements WireWritable {
     @Override
     public void write(WireWriter out) {
       out.putInt(shard).putLong(tick).put(updates.table());
@@ -42,14 +42,14 @@ final class SamplingMessages {
   }
 
   /** The rows of a query for all the shards of the subtask that the key reaches. */
-  record RoutedRequest(int key, int replyTo, SamplingRequest request) implements Wire {
+  record RoutedRequest(int key, int replyTo, SamplingRequest request) implements WireWritable {
     @Override
     public void write(WireWriter out) {
       out.putInt(key).putInt(replyTo).put(request);
     }
   }
 
-  record RoutedResponse(int subtask, SamplingResponse response) implements Wire {
+  record RoutedResponse(int subtask, SamplingResponse response) implements WireWritable {
     @Override
     public void write(WireWriter out) {
       out.putInt(subtask).put(response);
@@ -57,7 +57,7 @@ final class SamplingMessages {
   }
 
   /** A draft that waits for this many replies. */
-  record PendingSubgraph(int responseCount, PartialSubgraph subgraph) implements Wire {
+  record PendingSubgraph(int responseCount, PartialSubgraph subgraph) implements WireWritable {
     @Override
     public void write(WireWriter out) {
       out.putInt(responseCount).put(subgraph);

@@ -1,12 +1,12 @@
 package io.batchmill.operators.serialization;
 
 import io.batchmill.wire.StoredFormat;
-import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireWritable;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Keeps the state of a source or sink as bytes that carry their own version. */
-public record StoredSerializer<T extends Wire>(StoredFormat format, Wire.Reader<T> reader)
-    implements SimpleVersionedSerializer<T> {
+public record StoredSerializer<T extends WireWritable>(
+    StoredFormat format, WireWritable.Reader<T> reader) implements SimpleVersionedSerializer<T> {
   @Override
   public int getVersion() {
     return 1;

@@ -1,7 +1,7 @@
 package io.batchmill.operators.serialization;
 
-import io.batchmill.wire.Wire;
 import io.batchmill.wire.WireReader;
+import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.io.IOException;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
  * Sends messages between subtasks. Nobody changes a message after emitting it, so none is copied.
  * State never goes through this class: it is stored as bytes, in a {@code StoredFormat}.
  */
-final class WireSerializer<T extends Wire> extends TypeSerializer<T> {
+final class WireSerializer<T extends WireWritable> extends TypeSerializer<T> {
   private static final long serialVersionUID = 1L;
 
   private final Class<T> type;
-  private final Wire.Reader<T> reader;
+  private final WireWritable.Reader<T> reader;
 
   private byte[] incoming = {};
 
-  WireSerializer(Class<T> type, Wire.Reader<T> reader) {
+  WireSerializer(Class<T> type, WireWritable.Reader<T> reader) {
     this.type = type;
     this.reader = reader;
   }

@@ -1,19 +1,19 @@
 package io.batchmill.operators.serialization;
 
-import io.batchmill.wire.Wire;
+import io.batchmill.wire.WireWritable;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Flink's type for a {@link Wire} message. */
-public final class WireTypeInfo<T extends Wire> extends TypeInformation<T> {
+/** Flink's type for a {@link WireWritable} message. */
+public final class WireTypeInfo<T extends WireWritable> extends TypeInformation<T> {
   private static final long serialVersionUID = 1L;
 
   private final Class<T> type;
-  private final Wire.Reader<T> reader;
+  private final WireWritable.Reader<T> reader;
 
-  public WireTypeInfo(Class<T> type, Wire.Reader<T> reader) {
+  public WireTypeInfo(Class<T> type, WireWritable.Reader<T> reader) {
     this.type = type;
     this.reader = reader;
   }

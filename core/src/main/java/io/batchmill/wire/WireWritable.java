@@ -3,7 +3,7 @@ package io.batchmill.wire;
 import java.io.Serializable;
 
 /** Something that travels between operators or rests in state as bytes. */
-public interface Wire {
+public interface WireWritable {
   void write(WireWriter out);
 
   /** The inverse of {@link #write}. */
