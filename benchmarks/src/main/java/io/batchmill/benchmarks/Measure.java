@@ -12,14 +12,14 @@ public final class Measure {
   public static void main(String[] args) throws Exception {
     switch (args[0]) {
       case "write-graph" -> writeGraph(Path.of(args[1]));
-      case "sampler" -> CoreMeasures.sampler();
-      case "update" -> CoreMeasures.update("update", Rmat.STANDARD);
+      case "sampler" -> CoreBenchmarks.sampler();
+      case "update" -> CoreBenchmarks.update("update", Rmat.STANDARD);
       case "update-large" ->
-          CoreMeasures.update("update-large", new Rmat(23, 10 * Rmat.STANDARD.pairs()));
-      case "heap" -> CoreMeasures.heap();
-      case "exclusion" -> CoreMeasures.exclusion();
-      case "scale" -> ScaleMeasures.print();
-      case "kernels" -> KernelMeasures.print();
+          CoreBenchmarks.update("update-large", new Rmat(23, 10 * Rmat.STANDARD.pairs()));
+      case "heap" -> CoreBenchmarks.heap();
+      case "exclusion" -> CoreBenchmarks.exclusion();
+      case "scale" -> ScaleBenchmarks.print();
+      case "kernels" -> KernelBenchmarks.print();
       case "jmh" -> org.openjdk.jmh.Main.main(new String[0]);
       default -> withBroker(args);
     }
@@ -29,12 +29,12 @@ public final class Measure {
   private static void withBroker(String[] args) throws Exception {
     try (BrokerProcess broker = new BrokerProcess()) {
       switch (args[0]) {
-        case "job" -> JobMeasures.sampler(broker);
-        case "blocks" -> JobMeasures.ingestBlocks(broker);
-        case "json" -> JobMeasures.ingestJson(broker);
-        case "text" -> JobMeasures.text(broker, Path.of(args[1]));
-        case "checkpoint" -> LiveMeasures.checkpoints(broker);
-        case "latency" -> LiveMeasures.latency(broker, Double.parseDouble(args[1]));
+        case "job" -> JobBenchmarks.sampler(broker);
+        case "blocks" -> JobBenchmarks.ingestBlocks(broker);
+        case "json" -> JobBenchmarks.ingestJson(broker);
+        case "text" -> JobBenchmarks.text(broker, Path.of(args[1]));
+        case "checkpoint" -> LiveBenchmarks.checkpoints(broker);
+        case "latency" -> LiveBenchmarks.latency(broker, Double.parseDouble(args[1]));
         default -> throw new IllegalArgumentException("there is no measurement " + args[0]);
       }
     }

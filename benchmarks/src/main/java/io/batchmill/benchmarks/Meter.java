@@ -9,7 +9,7 @@ import java.util.Arrays;
 public final class Meter {
   private Meter() {}
 
-  /** Returns how much it did. */
+  /** Work to be timed, which returns how many items it processed. */
   interface Work {
     long run() throws Exception;
   }
@@ -24,7 +24,7 @@ public final class Meter {
     return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1e9;
   }
 
-  /** The work per CPU second, when it is repeated for at least this many of them. */
+  /** Returns items per CPU second, repeating the work for at least the given CPU seconds. */
   static double rate(double seconds, Work work) throws Exception {
     double start = cpuSeconds();
     long done = 0;
@@ -44,7 +44,7 @@ public final class Meter {
     print(name, Arrays.copyOfRange(rates, warmUps, rates.length));
   }
 
-  /** One line for compare.py. */
+  /** Prints one line of JSON, which compare.py reads. */
   static void print(String name, double... samples) {
     System.out.println(
         "{\"name\": \"" + name + "\", \"samples\": " + Arrays.toString(samples) + "}");

@@ -4,14 +4,14 @@ import io.batchmill.random.Seeds;
 import java.util.stream.LongStream;
 
 /**
- * The benchmarks' graph: R-MAT with (a, b, c, d) = (.57, .19, .19, .05). Any pair can be made
- * alone.
+ * Generates the benchmarks' graph: R-MAT with (a, b, c, d) = (.57, .19, .19, .05). Each pair of
+ * nodes is computed from its index alone.
  */
 public record Rmat(int scale, int pairs) {
   /** 16.8 M edges once they are undirected. */
   static final Rmat STANDARD = new Rmat(20, 1 << 23);
 
-  /** The source in the high half, and the destination in the low. */
+  /** Returns a pair, with the source in the high half and the destination in the low. */
   public long pair(long index) {
     long key = Seeds.scramble(Seeds.derive(1, index));
     long src = 0;
@@ -28,7 +28,7 @@ public record Rmat(int scale, int pairs) {
     return LongStream.range(from, from + count).map(this::pair).toArray();
   }
 
-  /** One of so many equal parts of the pairs. */
+  /** Returns the pairs of one window, if all pairs are divided evenly among the windows. */
   long[] window(long window, int windows) {
     long from = pairs * window / windows;
     return pairs(from, (int) (pairs * (window + 1) / windows - from));

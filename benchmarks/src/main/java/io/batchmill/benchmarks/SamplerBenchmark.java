@@ -11,13 +11,13 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** Whole batches, from targets to bytes, on a graph that 100 windows have built. */
+/** Times whole batches with JMH, from targets to bytes, on a graph that 100 windows have built. */
 @State(Scope.Benchmark)
 @Fork(value = 1, jvmArgsAppend = "-Xmx4g")
 @Warmup(iterations = 3, time = 2)
 @Measurement(iterations = 7, time = 2)
 public class SamplerBenchmark {
-  private final CoreGraph graph = new CoreGraph(CoreGraph.KEYS);
+  private final CoreGraphFeed graph = new CoreGraphFeed(CoreGraphFeed.KEYS);
 
   /** JMH reports this field per second. */
   @State(Scope.Thread)

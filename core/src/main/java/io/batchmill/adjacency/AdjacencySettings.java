@@ -5,23 +5,23 @@ import java.io.Serializable;
 import java.util.Set;
 
 /**
- * How one copy of the graph treats its updates.
+ * Says how one copy of the graph applies its updates, and which edge fields it stores.
  *
- * @param retention in milliseconds; {@link #FOREVER} keeps every edge
- * @param timedDeletes whether a deleted edge lingers to the end of the window, with the time of its
- *     delete
- * @param kept the fields that are stored; the others read as 0
+ * @param retention how long an edge is kept, in milliseconds, or {@link #FOREVER}
+ * @param softDeletes whether a deleted edge stays until the end of the window, marked with the time
+ *     of its delete, so that earlier targets can still see it
+ * @param storedFields the fields that are stored; the others read as 0
  */
 public record AdjacencySettings(
     Windows windows,
     Duplicates duplicates,
     long retention,
-    boolean timedDeletes,
-    Set<EdgeField> kept)
+    boolean softDeletes,
+    Set<EdgeField> storedFields)
     implements Serializable {
   public static final long FOREVER = -1;
 
-  /** What an add does to the edges with the same relation and ends. */
+  /** What an add does to existing edges with the same relation, source and destination. */
   public enum Duplicates {
     KEEP,
     LAST,

@@ -6,12 +6,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 
-/** What is kept about an edge. */
+/** A value that the graph store can keep for each edge. */
 public enum EdgeField {
   NEIGHBOUR(0),
   RELATION(1),
   ID(2),
-  /** The bits of a float. */
+  /** The weight, as the bits of a float. */
   WEIGHT(3),
   TIME(4);
 
@@ -21,13 +21,13 @@ public enum EdgeField {
     this.index = index;
   }
 
-  /** The column of this field in a table that has one for each. */
-  public Column in(Table edges) {
+  /** Returns this field's column of a table that {@link #tableOf} made. */
+  public Column columnIn(Table edges) {
     return edges.column(index);
   }
 
-  /** A table with one column for each field. */
-  public static Table table(Function<EdgeField, Column> columnOf) {
+  /** Makes a table with one column for each field. */
+  public static Table tableOf(Function<EdgeField, Column> columnOf) {
     return new Table(Arrays.stream(values()).map(columnOf).toList(), List.of());
   }
 }

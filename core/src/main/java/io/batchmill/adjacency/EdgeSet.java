@@ -13,18 +13,24 @@ import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 
-/** The edges of one shard that are drawn from together, each node's in order of arrival. */
+/**
+ * The edges of one shard that are sampled together, such as those of one relation. It applies adds,
+ * deletes and retention to a {@link GrowableCsr}, and keeps each node's edges in order of arrival.
+ */
 public final class EdgeSet {
-  /** After the fields: 0, or for an edge that lingers after its delete, an index of its time. */
-  private static final int DOOM = EdgeField.values().length;
+  /**
+   * The column that follows the edge fields. It holds 0 for a live edge, and an index into {@link
+   * #deleteTimes} for a soft-deleted one.
+   */
+  private static final int DELETE_MARK = EdgeField.values().length;
 
-  final GrowableCsr edges = new GrowableCsr(DOOM + 1);
-  final NeighbourIndex links = new NeighbourIndex(edges);
+  final GrowableCsr edges = new GrowableCsr(DELETE_MARK + 1);
+  final NeighbourIndex neighbourIndex = new NeighbourIndex(edges);
 
   private final AdjacencySettings settings;
   private final ExpiryQueue expiry = new ExpiryQueue();
-  private final LongArrayList doomTimes = LongArrayList.of(Long.MAX_VALUE);
-  private final LongSet doomedNodes = new LongOpenHashSet();
+  private final LongArrayList deleteTimes = LongArrayList.of(Long.MAX_VALUE);
+  private final LongSet nodesWithSoftDeletes = new LongOpenHashSet();
 
   EdgeSet(AdjacencySettings settings) {
     this.settings = settings;
@@ -34,44 +40,46 @@ public final class EdgeSet {
     return edges.column(field.index);
   }
 
-  /** The time of the delete that an edge lingers after; {@code Long.MAX_VALUE} if there is none. */
-  long deletedAt(int place) {
-    return doomTimes.getLong((int) edges.column(DOOM).get(place));
+  /** Returns when an edge was soft-deleted, or {@code Long.MAX_VALUE} if it is live. */
+  long deletedAt(int offset) {
+    return deleteTimes.getLong((int) edges.column(DELETE_MARK).get(offset));
   }
 
-  /** Takes updates in input order. Adds from before {@code oldestKept} do not stay. */
+  /** Applies updates, which are in input order. Adds before {@code oldestKept} are dropped. */
   void apply(EdgeUpdates updates, long oldestKept) {
     if (!updates.hasDeletes() && settings.duplicates() == AdjacencySettings.Duplicates.KEEP) {
       append(updates, Column.constant(updates.size(), 0), oldestKept);
       return;
     }
-    UpdateResolver replay = new UpdateResolver(updates, settings.duplicates(), this);
-    replay.forEachNode(settings.timedDeletes() ? this::doom : this::kill);
-    IntArrayList staying = new IntArrayList();
-    LongArrayList dooms = new LongArrayList();
+    UpdateResolver resolver = new UpdateResolver(updates, settings.duplicates(), this);
+    resolver.forEachNode(settings.softDeletes() ? this::softDelete : this::hardDelete);
+    IntArrayList keptRows = new IntArrayList();
+    LongArrayList deleteMarks = new LongArrayList();
     for (int row = 0; row < updates.size(); row++) {
-      long removedAt = replay.removedAt(row);
+      long removedAt = resolver.removedAt(row);
       boolean stays = removedAt == Long.MAX_VALUE;
-      if (updates.operation(row) == EdgeUpdates.ADD && (stays || settings.timedDeletes())) {
-        staying.add(row);
-        dooms.add(stays ? 0 : newDoom(updates.nodes().get(row), removedAt));
+      if (updates.operation(row) == EdgeUpdates.ADD && (stays || settings.softDeletes())) {
+        keptRows.add(row);
+        deleteMarks.add(stays ? 0 : newDeleteMark(updates.nodes().get(row), removedAt));
       }
     }
     append(
-        updates.with(EdgeField.WEIGHT, replay.weights()).select(staying.toIntArray()),
-        Column.of(dooms),
+        updates.with(EdgeField.WEIGHT, resolver.weights()).select(keptRows.toIntArray()),
+        Column.of(deleteMarks),
         oldestKept);
     edges.trim();
   }
 
-  /** Takes adds that {@link #export} gave. */
+  /** Appends adds that {@link #export} wrote. Their duplicates are already resolved. */
   void restore(EdgeUpdates adds) {
     append(adds, Column.constant(adds.size(), 0), Long.MIN_VALUE);
   }
 
-  private void append(EdgeUpdates adds, Column dooms, long oldestKept) {
+  private void append(EdgeUpdates adds, Column deleteMarks, long oldestKept) {
     Table rows =
-        EdgeField.table(adds::field).withColumnAppended(dooms).withColumnAppended(adds.nodes());
+        EdgeField.tableOf(adds::field)
+            .withColumnAppended(deleteMarks)
+            .withColumnAppended(adds.nodes());
     Column times = adds.field(EdgeField.TIME);
     if (times.min() < oldestKept) {
       rows = rows.filter(row -> times.get(row) >= oldestKept);
@@ -80,42 +88,45 @@ public final class EdgeSet {
     edges.append(rows);
 
     if (settings.retention() != AdjacencySettings.FOREVER && rows.size() > 0) {
-      expiry.add(EdgeField.TIME.in(rows), rows.column(DOOM + 1));
+      expiry.add(EdgeField.TIME.columnIn(rows), rows.column(DELETE_MARK + 1));
     }
   }
 
-  private void doom(Int2LongOpenHashMap timeByPlace, long node) {
-    for (Int2LongMap.Entry delete : timeByPlace.int2LongEntrySet()) {
+  private void softDelete(Int2LongOpenHashMap timeByOffset, long node) {
+    for (Int2LongMap.Entry delete : timeByOffset.int2LongEntrySet()) {
       if (delete.getLongValue() < deletedAt(delete.getIntKey())) {
-        edges.column(DOOM).set(delete.getIntKey(), newDoom(node, delete.getLongValue()));
+        edges
+            .column(DELETE_MARK)
+            .set(delete.getIntKey(), newDeleteMark(node, delete.getLongValue()));
       }
     }
   }
 
-  private int newDoom(long node, long time) {
-    doomedNodes.add(node);
-    doomTimes.add(time);
-    return doomTimes.size() - 1;
+  private int newDeleteMark(long node, long time) {
+    nodesWithSoftDeletes.add(node);
+    deleteTimes.add(time);
+    return deleteTimes.size() - 1;
   }
 
-  private void kill(Int2LongOpenHashMap timeByPlace, long node) {
-    IntArrayList places = new IntArrayList(timeByPlace.keySet());
-    places.unstableSort(null);
-    remove(node, places);
+  private void hardDelete(Int2LongOpenHashMap timeByOffset, long node) {
+    IntArrayList offsets = new IntArrayList(timeByOffset.keySet());
+    offsets.unstableSort(null);
+    remove(node, offsets);
   }
 
-  boolean hasDoomed() {
-    return !doomedNodes.isEmpty();
+  boolean hasSoftDeletes() {
+    return !nodesWithSoftDeletes.isEmpty();
   }
 
-  /** Lets go of the edges that lingered after their deletes, and of those before a time. */
+  /** Removes the soft-deleted edges, and the edges whose time is before {@code oldestKept}. */
   void enterWindow(long oldestKept) {
-    if (hasDoomed()) {
-      doomedNodes.forEach(
+    if (hasSoftDeletes()) {
+      nodesWithSoftDeletes.forEach(
           (long node) ->
-              removeFirst(node, Integer.MAX_VALUE, place -> edges.column(DOOM).get(place) != 0));
-      doomedNodes.clear();
-      doomTimes.size(1);
+              removeFirst(
+                  node, Integer.MAX_VALUE, offset -> edges.column(DELETE_MARK).get(offset) != 0));
+      nodesWithSoftDeletes.clear();
+      deleteTimes.size(1);
     }
     if (expiry.hasBefore(oldestKept)) {
       PackedArray times = column(EdgeField.TIME);
@@ -126,27 +137,29 @@ public final class EdgeSet {
     edges.trim();
   }
 
-  private void removeFirst(long node, int most, IntPredicate goes) {
-    long run = edges.run(node);
-    int end = RowPointerTable.start(run) + RowPointerTable.length(run);
-    IntArrayList places = new IntArrayList();
-    for (int place = RowPointerTable.start(run); place < end && places.size() < most; place++) {
-      if (goes.test(place)) {
-        places.add(place);
+  private void removeFirst(long node, int maxCount, IntPredicate shouldRemove) {
+    long range = edges.range(node);
+    int end = RowPointerTable.start(range) + RowPointerTable.length(range);
+    IntArrayList offsets = new IntArrayList();
+    for (int offset = RowPointerTable.start(range);
+        offset < end && offsets.size() < maxCount;
+        offset++) {
+      if (shouldRemove.test(offset)) {
+        offsets.add(offset);
       }
     }
-    remove(node, places);
+    remove(node, offsets);
   }
 
-  private void remove(long node, IntList places) {
-    links.remove(node, places);
-    edges.remove(node, places);
+  private void remove(long node, IntList offsets) {
+    neighbourIndex.remove(node, offsets);
+    edges.remove(node, offsets);
   }
 
-  /** Passes on the edges as adds to the lane with this number. None may be doomed. */
+  /** Emits all edges as adds to the edge set with this number. None may be soft-deleted. */
   void export(int number, Consumer<EdgeUpdates> out) {
     edges.export(
         ShardChangelog.SEGMENT_ROWS,
-        rows -> out.accept(EdgeUpdates.adds(number, rows.column(DOOM + 1), rows)));
+        rows -> out.accept(EdgeUpdates.adds(number, rows.column(DELETE_MARK + 1), rows)));
   }
 }

@@ -7,18 +7,22 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Changes to the edges of nodes. A lane holds the edges that are drawn from together. */
+/**
+ * A table of edge adds and deletes. Each row changes the edges of one node in one {@link EdgeSet},
+ * which it names by number.
+ */
 public record EdgeUpdates(Table table) {
   public static final int ADD = 0;
 
-  /** Removes the node's edges of one relation and neighbour. */
+  /** Removes the node's edges that have this relation and neighbour. */
   public static final int DELETE = 1;
 
+  /** Removes only those of them that also have this edge id. */
   public static final int DELETE_BY_ID = 2;
 
-  // Time and position come first, as in every table of rows.
+  // Columns 0 and 1 are the time and the input position, as in a RowBlock.
   private static final int OPERATION = 2;
-  private static final int LANE = 3;
+  private static final int EDGE_SET = 3;
   private static final int NODE = 4;
   private static final int NEIGHBOUR = 5;
   private static final int RELATION = 6;
@@ -40,31 +44,31 @@ public record EdgeUpdates(Table table) {
             times, positions, operations, edgeSets, nodes, neighbours, relations, ids, weights));
   }
 
-  /** Takes a table that starts with a column for each field. */
+  /** Makes adds from a table that starts with a column for each {@link EdgeField}. */
   static EdgeUpdates adds(int edgeSet, Column nodes, Table edges) {
     return of(
-        EdgeField.TIME.in(edges),
+        EdgeField.TIME.columnIn(edges),
         Column.constant(nodes.size(), 0),
         Column.constant(nodes.size(), ADD),
         Column.constant(nodes.size(), edgeSet),
         nodes,
-        EdgeField.NEIGHBOUR.in(edges),
-        EdgeField.RELATION.in(edges),
-        EdgeField.ID.in(edges),
-        EdgeField.WEIGHT.in(edges));
+        EdgeField.NEIGHBOUR.columnIn(edges),
+        EdgeField.RELATION.columnIn(edges),
+        EdgeField.ID.columnIn(edges),
+        EdgeField.WEIGHT.columnIn(edges));
   }
 
   public int size() {
     return table.size();
   }
 
-  /** The updates of each shard that has any, in input order. */
+  /** Groups the updates by the shard of their node, each group in input order. */
   public Map<Integer, EdgeUpdates> byShard(int shards) {
     Column nodes = nodes();
     int[] order = RowBlock.inputOrder(table);
     long[] shardOfEach = new long[order.length];
     for (int i = 0; i < order.length; i++) {
-      shardOfEach[i] = GraphShard.of(nodes.get(order[i]), shards);
+      shardOfEach[i] = GraphShard.shardOf(nodes.get(order[i]), shards);
     }
     Map<Integer, EdgeUpdates> parts = new TreeMap<>();
     Table.group(order, shardOfEach)
@@ -76,19 +80,19 @@ public record EdgeUpdates(Table table) {
     return table.column(OPERATION).getInt(row);
   }
 
-  Map<Integer, EdgeUpdates> byLane() {
-    if (lanes().isConstant()) {
-      return Map.of(lanes().getInt(0), this);
+  Map<Integer, EdgeUpdates> byEdgeSet() {
+    if (edgeSets().isConstant()) {
+      return Map.of(edgeSets().getInt(0), this);
     }
     Map<Integer, EdgeUpdates> parts = new TreeMap<>();
     table
-        .groupBy(lanes()::getInt)
+        .groupBy(edgeSets()::getInt)
         .forEach((edgeSet, part) -> parts.put(edgeSet, new EdgeUpdates(part)));
     return parts;
   }
 
-  /** The same without positions, and with 0 in all other fields than these. */
-  EdgeUpdates keeping(Set<EdgeField> fields) {
+  /** Returns a copy with 0 in the positions and in all other fields, which then take no space. */
+  EdgeUpdates withOnly(Set<EdgeField> fields) {
     Column zeros = Column.constant(size(), 0);
     EdgeUpdates kept = new EdgeUpdates(table.with(RowBlock.POSITION, zeros));
     for (EdgeField field : EdgeField.values()) {
@@ -109,8 +113,8 @@ public record EdgeUpdates(Table table) {
     return table.column(OPERATION).max() != ADD;
   }
 
-  Column lanes() {
-    return table.column(LANE);
+  Column edgeSets() {
+    return table.column(EDGE_SET);
   }
 
   Column nodes() {

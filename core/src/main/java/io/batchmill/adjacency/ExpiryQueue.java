@@ -7,18 +7,18 @@ import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 
-/** Knows which nodes have edges before a time, without a look at the others. */
+/** Finds the nodes that have expired edges, so that retention need not scan every node. */
 final class ExpiryQueue {
-  private final PriorityQueue<Cohort> cohorts =
-      new PriorityQueue<>(Comparator.comparingLong(Cohort::nextTime));
+  private final PriorityQueue<SortedEdges> groups =
+      new PriorityQueue<>(Comparator.comparingLong(SortedEdges::nextTime));
 
-  /** Edges that arrived together, oldest first. */
-  private static final class Cohort {
+  /** The edges of one call to {@link #add}, oldest first. */
+  private static final class SortedEdges {
     final Column times;
     final Column nodes;
     int next;
 
-    Cohort(Column times, Column nodes) {
+    SortedEdges(Column times, Column nodes) {
       this.times = times;
       this.nodes = nodes;
     }
@@ -28,26 +28,29 @@ final class ExpiryQueue {
     }
   }
 
-  /** Takes the time and node of at least one new edge. */
+  /** Records the time and node of each new edge. There must be at least one. */
   void add(Column times, Column nodes) {
     int[] oldestFirst = IndexSort.ascending(times.toLongs());
-    cohorts.add(new Cohort(times.select(oldestFirst), nodes.select(oldestFirst)));
+    groups.add(new SortedEdges(times.select(oldestFirst), nodes.select(oldestFirst)));
   }
 
   boolean hasBefore(long time) {
-    return !cohorts.isEmpty() && cohorts.element().nextTime() < time;
+    return !groups.isEmpty() && groups.element().nextTime() < time;
   }
 
-  /** Forgets the edges before a time, and counts them by node. Deleted ones count too. */
+  /**
+   * Removes the edges before a time from the queue, and counts them by node. A count is an upper
+   * bound, because the queue is not told of deletes.
+   */
   Long2IntMap takeBefore(long time) {
     Long2IntOpenHashMap counts = new Long2IntOpenHashMap();
     while (hasBefore(time)) {
-      Cohort cohort = cohorts.remove();
-      while (cohort.next < cohort.times.size() && cohort.nextTime() < time) {
-        counts.addTo(cohort.nodes.get(cohort.next++), 1);
+      SortedEdges group = groups.remove();
+      while (group.next < group.times.size() && group.nextTime() < time) {
+        counts.addTo(group.nodes.get(group.next++), 1);
       }
-      if (cohort.next < cohort.times.size()) {
-        cohorts.add(cohort);
+      if (group.next < group.times.size()) {
+        groups.add(group);
       }
     }
     return counts;

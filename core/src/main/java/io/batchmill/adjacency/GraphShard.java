@@ -9,32 +9,36 @@ import io.batchmill.wire.StoredFormat;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 
-/** The edges of the nodes that hash to one shard, and the updates that wait for their tick. */
+/**
+ * Holds the edges of the nodes that hash to one shard. Updates are buffered until their tick is
+ * applied, and are then appended to a {@link ShardChangelog}, from which the shard is restored.
+ */
 public final class GraphShard {
-  private static final StoredFormat WAITING = new StoredFormat("waiting updates", 1);
+  private static final StoredFormat PENDING_FORMAT = new StoredFormat("waiting updates", 1);
 
-  /** A log this short is not worth a merge. */
-  private static final int FEW_ROWS = 256;
+  /** A changelog with fewer rows is not worth compacting. */
+  private static final int MIN_ROWS_TO_COMPACT = 256;
 
   private final AdjacencySettings settings;
   private final Int2ObjectOpenHashMap<EdgeSet> edgeSets = new Int2ObjectOpenHashMap<>();
   private final EdgeSet noEdges;
-  private final TickBuffer<Table> waiting;
-  private final ShardChangelog log;
+  private final TickBuffer<Table> pendingUpdates;
+  private final ShardChangelog changelog;
   private long windowStart = Long.MIN_VALUE;
   private boolean changed;
 
   public GraphShard(AdjacencySettings settings, StateStore store, long heapBudget) {
     this.settings = settings;
     this.noEdges = new EdgeSet(settings);
-    this.waiting = new TickBuffer<>(store, WAITING, "updates", Table::read, heapBudget);
-    this.log = new ShardChangelog(store);
-    enterWindow(log.load(this::apply));
+    this.pendingUpdates =
+        new TickBuffer<>(store, PENDING_FORMAT, "updates", Table::read, heapBudget);
+    this.changelog = new ShardChangelog(store);
+    enterWindow(changelog.load(this::apply));
     changed = false;
   }
 
-  /** The shard of a node, whatever its type. */
-  public static int of(long node, int shards) {
+  /** Returns the shard of a node. It depends on the id alone, not on the node's type. */
+  public static int shardOf(long node, int shards) {
     return Seeds.below(Seeds.scramble(node), shards);
   }
 
@@ -43,21 +47,22 @@ public final class GraphShard {
   }
 
   public void add(long tick, EdgeUpdates updates) {
-    waiting.add(tick, updates.table(), updates.size());
+    pendingUpdates.add(tick, updates.table(), updates.size());
   }
 
-  /** Applies the ticks up to this one, all of whose updates must have been added. */
+  /** Applies the buffered updates up to this tick. All of them must have been added. */
   public void applyUpTo(long lastTick) {
-    while (waiting.hasUpTo(lastTick)) {
-      long tick = waiting.firstTick();
+    while (pendingUpdates.hasUpTo(lastTick)) {
+      long tick = pendingUpdates.firstTick();
       enterWindowOf(tick);
       EdgeUpdates updates =
-          new EdgeUpdates(RowBlock.inInputOrder(waiting.take(tick))).keeping(settings.kept());
+          new EdgeUpdates(RowBlock.inInputOrder(pendingUpdates.take(tick)))
+              .withOnly(settings.storedFields());
       ShardChangelog.Entry entry = new ShardChangelog.Entry(windowStart, false, updates);
       apply(entry);
-      log.append(entry);
+      changelog.append(entry);
       changed = true;
-      mergeIfWasteful();
+      compactIfWasteful();
     }
   }
 
@@ -65,12 +70,12 @@ public final class GraphShard {
     enterWindow(entry.windowStart());
     entry
         .updates()
-        .byLane()
+        .byEdgeSet()
         .forEach(
             (number, updates) -> {
               EdgeSet edgeSet =
                   edgeSets.computeIfAbsent((int) number, (int unused) -> new EdgeSet(settings));
-              if (entry.settled()) {
+              if (entry.compacted()) {
                 edgeSet.restore(updates);
               } else {
                 edgeSet.apply(updates, oldestKept());
@@ -79,28 +84,29 @@ public final class GraphShard {
   }
 
   /**
-   * Lets go of what a window no longer sees: expired edges, and those that earlier windows deleted.
+   * Moves on to the window of a tick, which removes expired edges and those that earlier windows
+   * soft-deleted.
    */
   public void enterWindowOf(long tick) {
     if (enterWindow(settings.windows().start(tick))) {
-      mergeIfWasteful();
+      compactIfWasteful();
     }
   }
 
-  /** Returns whether edges went. */
+  /** Returns whether any edges were removed. */
   private boolean enterWindow(long start) {
     if (start <= windowStart) {
       return false;
     }
     windowStart = start;
-    if (!settings.timedDeletes() && settings.retention() == AdjacencySettings.FOREVER) {
+    if (!settings.softDeletes() && settings.retention() == AdjacencySettings.FOREVER) {
       return false;
     }
     long before = liveEdges();
     edgeSets.values().forEach(edgeSet -> edgeSet.enterWindow(oldestKept()));
-    boolean lost = liveEdges() < before;
-    changed |= lost;
-    return lost;
+    boolean removed = liveEdges() < before;
+    changed |= removed;
+    return removed;
   }
 
   private long oldestKept() {
@@ -110,20 +116,21 @@ public final class GraphShard {
   }
 
   /**
-   * Replaces the log by the live edges once that halves it. It waits while edges are doomed,
-   * because it would lose the times of their deletes.
+   * Replaces the changelog by the live edges once that would halve it. It waits while there are
+   * soft-deleted edges, because the times of their deletes would be lost.
    */
-  private void mergeIfWasteful() {
-    if (log.rows()
-            > 2 * (liveEdges() + (long) ShardChangelog.ENTRY_ROWS * edgeSets.size()) + FEW_ROWS
-        && edgeSets.values().stream().noneMatch(EdgeSet::hasDoomed)) {
-      log.clear();
+  private void compactIfWasteful() {
+    if (changelog.rows()
+            > 2 * (liveEdges() + (long) ShardChangelog.ENTRY_OVERHEAD_ROWS * edgeSets.size())
+                + MIN_ROWS_TO_COMPACT
+        && edgeSets.values().stream().noneMatch(EdgeSet::hasSoftDeletes)) {
+      changelog.clear();
       for (Int2ObjectMap.Entry<EdgeSet> edgeSet : edgeSets.int2ObjectEntrySet()) {
         edgeSet
             .getValue()
             .export(
                 edgeSet.getIntKey(),
-                adds -> log.append(new ShardChangelog.Entry(windowStart, true, adds)));
+                adds -> changelog.append(new ShardChangelog.Entry(windowStart, true, adds)));
       }
     }
   }
@@ -137,8 +144,8 @@ public final class GraphShard {
   }
 
   /**
-   * How much a shard holds. A node counts once for each lane in which it has edges, or had some of
-   * late.
+   * The size of a shard, for metrics. A node counts once for each edge set in which it has edges,
+   * and may go on counting for a while after it has lost them.
    */
   public record Size(long edges, long nodes, long segments, long storedBytes) {
     public Size plus(Size other) {
@@ -153,15 +160,15 @@ public final class GraphShard {
   public Size size() {
     return new Size(
         liveEdges(),
-        edgeSets.values().stream().mapToLong(edgeSet -> edgeSet.edges.runs.used()).sum(),
-        log.segments(),
-        log.bytes());
+        edgeSets.values().stream().mapToLong(edgeSet -> edgeSet.edges.rowPointers.used()).sum(),
+        changelog.segments(),
+        changelog.bytes());
   }
 
   public void save() {
-    waiting.save();
+    pendingUpdates.save();
     if (changed) {
-      log.save(windowStart);
+      changelog.save(windowStart);
       changed = false;
     }
   }

@@ -11,20 +11,21 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Compressed sparse rows with room to grow. A node's edges are one run of places, in order of
- * arrival. A run that outgrows its room moves to the free end, and when that is used up all runs
- * are packed anew, so an edge is added in amortized constant time.
+ * Stores edges as compressed sparse rows (CSR) with spare capacity in each row. A node's edges are
+ * one range of offsets, in order of arrival. A range that outgrows its capacity moves to the free
+ * end of the arrays, and when that is used up all ranges are packed again, so an add takes
+ * amortized constant time.
  */
 final class GrowableCsr {
-  /** Leaves the slack that packing adds. */
-  static final int MOST_EDGES = 1 << 27;
+  /** This is low enough that the spare capacity which {@link #pack} adds still fits an array. */
+  static final int MAX_EDGES = 1 << 27;
 
-  private static final int ROWS_AT_A_TIME = 1 << 12;
+  private static final int ROWS_PER_SLICE = 1 << 12;
 
-  final RowPointerTable runs = new RowPointerTable();
+  final RowPointerTable rowPointers = new RowPointerTable();
   private PackedArray[] columns;
-  private int capacity = RowPointerTable.FIRST_PLACE;
-  private int end = RowPointerTable.FIRST_PLACE;
+  private int capacity = RowPointerTable.FIRST_OFFSET;
+  private int end = RowPointerTable.FIRST_OFFSET;
   private int size;
 
   GrowableCsr(int columnCount) {
@@ -38,146 +39,157 @@ final class GrowableCsr {
     return size;
   }
 
-  /** Valid, like the places in it, until edges are added or removed. */
+  /** Returns a column. It and all offsets into it are valid until edges are added or removed. */
   PackedArray column(int index) {
     return columns[index];
   }
 
-  long run(long node) {
-    return runs.run(runs.find(node));
+  long range(long node) {
+    return rowPointers.range(rowPointers.find(node));
   }
 
-  /** Takes a table of the columns, followed by the node of each edge. */
+  /** Appends edges. The table has this store's columns, followed by the node of each edge. */
   void append(Table edges) {
-    if ((long) size + edges.size() > MOST_EDGES) {
+    if ((long) size + edges.size() > MAX_EDGES) {
       throw new IllegalStateException(
-          "a shard holds at most " + MOST_EDGES + " edges of a kind; the feed needs more shards");
+          "a shard holds at most " + MAX_EDGES + " edges of a kind; the feed needs more shards");
     }
-    edges.forEachSlice(ROWS_AT_A_TIME, this::appendSlice);
+    edges.forEachSlice(ROWS_PER_SLICE, this::appendSlice);
   }
 
   private void appendSlice(Table edges) {
-    int[] slots = runs.addAll(edges.column(columns.length));
-    int[] places = new int[slots.length];
-    int[] outgrown = new int[slots.length];
+    int[] slots = rowPointers.addAll(edges.column(columns.length));
+    int[] offsets = new int[slots.length];
+    int[] fullSlots = new int[slots.length];
     int count = 0;
     for (int i = 0; i < slots.length; i++) {
-      long run = runs.lengthen(slots[i]);
-      places[i] = RowPointerTable.length(run);
-      outgrown[count] = slots[i];
+      long range = rowPointers.lengthen(slots[i]);
+      offsets[i] = RowPointerTable.length(range);
+      fullSlots[count] = slots[i];
       count +=
-          RowPointerTable.start(run) + RowPointerTable.length(run) == runs.limit(slots[i]) ? 1 : 0;
+          RowPointerTable.start(range) + RowPointerTable.length(range)
+                  == rowPointers.limit(slots[i])
+              ? 1
+              : 0;
     }
     size += slots.length;
-    makeRoom(outgrown, count);
+    makeRoom(fullSlots, count);
     for (int i = 0; i < slots.length; i++) {
-      places[i] += RowPointerTable.start(runs.run(slots[i]));
+      offsets[i] += RowPointerTable.start(rowPointers.range(slots[i]));
     }
     for (int column = 0; column < columns.length; column++) {
-      columns[column].scatter(places, edges.column(column));
+      columns[column].scatter(offsets, edges.column(column));
     }
   }
 
-  private void makeRoom(int[] outgrown, int count) {
-    int[] rooms = new int[count];
+  private void makeRoom(int[] fullSlots, int count) {
+    int[] capacities = new int[count];
     long needed = 0;
     for (int i = 0; i < count; i++) {
-      rooms[i] = RowPointerTable.length(runs.run(outgrown[i])) * 3 / 2;
-      needed += rooms[i];
+      capacities[i] = RowPointerTable.length(rowPointers.range(fullSlots[i])) * 3 / 2;
+      needed += capacities[i];
     }
     if (end + needed > capacity) {
       pack();
     } else {
-      moveToEnd(outgrown, rooms, columns);
+      moveToEnd(fullSlots, capacities, columns);
     }
   }
 
-  /** Gives every run a quarter more room than it needs, and the free end a quarter of all that. */
+  /**
+   * Copies all ranges to new arrays. Each gets a quarter more capacity than it needs, and the free
+   * end gets a quarter of the total.
+   */
   private void pack() {
-    int[] slots = new int[runs.slots()];
+    int[] slots = new int[rowPointers.slots()];
     int count = 0;
     for (int slot = 0; slot < slots.length; slot++) {
       slots[count] = slot;
-      count += runs.run(slot) == 0 ? 0 : 1;
+      count += rowPointers.range(slot) == 0 ? 0 : 1;
     }
-    int[] rooms = new int[count];
-    long needed = RowPointerTable.FIRST_PLACE;
+    int[] capacities = new int[count];
+    long needed = RowPointerTable.FIRST_OFFSET;
     for (int i = 0; i < count; i++) {
-      rooms[i] = (5 * RowPointerTable.length(runs.run(slots[i])) + 2) / 4;
-      needed += rooms[i];
+      capacities[i] = (5 * RowPointerTable.length(rowPointers.range(slots[i])) + 2) / 4;
+      needed += capacities[i];
     }
-    capacity = (int) Math.min(needed + needed / 4, PackedArray.MOST_ELEMENTS);
-    end = RowPointerTable.FIRST_PLACE;
+    capacity = (int) Math.min(needed + needed / 4, PackedArray.MAX_ELEMENTS);
+    end = RowPointerTable.FIRST_OFFSET;
     moveToEnd(
         slots,
-        rooms,
+        capacities,
         Arrays.stream(columns).map(old -> old.resized(capacity)).toArray(PackedArray[]::new));
   }
 
-  private void moveToEnd(int[] slots, int[] rooms, PackedArray[] targets) {
-    int[] from = new int[rooms.length];
-    int[] held = new int[rooms.length];
+  private void moveToEnd(int[] slots, int[] capacities, PackedArray[] targets) {
+    int[] from = new int[capacities.length];
+    int[] lengths = new int[capacities.length];
     int first = end;
-    for (int i = 0; i < rooms.length; end += rooms[i++]) {
-      long run = runs.run(slots[i]);
-      from[i] = RowPointerTable.start(run);
-      held[i] = Math.min(RowPointerTable.length(run), runs.limit(slots[i]) - from[i]);
-      runs.set(slots[i], end, RowPointerTable.length(run), end + rooms[i]);
+    for (int i = 0; i < capacities.length; end += capacities[i++]) {
+      long range = rowPointers.range(slots[i]);
+      from[i] = RowPointerTable.start(range);
+      lengths[i] = Math.min(RowPointerTable.length(range), rowPointers.limit(slots[i]) - from[i]);
+      rowPointers.set(slots[i], end, RowPointerTable.length(range), end + capacities[i]);
     }
     for (int column = 0; column < columns.length; column++) {
       PackedArray source = columns[column];
-      for (int i = 0, to = first; i < rooms.length && !source.isConstant(); to += rooms[i++]) {
-        source.copy(from[i], targets[column], to, held[i]);
+      for (int i = 0, to = first;
+          i < capacities.length && !source.isConstant();
+          to += capacities[i++]) {
+        source.copy(from[i], targets[column], to, lengths[i]);
       }
     }
     columns = targets;
   }
 
   /**
-   * Removes a node's edges at ascending places. The older ones close the gaps, so removing the
-   * oldest edges moves nothing. Other nodes' places stay valid.
+   * Removes a node's edges at the given ascending offsets. Older edges move up to close the gaps,
+   * so removing the oldest edges moves nothing. The offsets of other nodes stay valid.
    */
-  void remove(long node, IntList places) {
-    int slot = runs.find(node);
-    int start = RowPointerTable.start(runs.run(slot));
-    int count = places.size();
+  void remove(long node, IntList offsets) {
+    int slot = rowPointers.find(node);
+    int start = RowPointerTable.start(rowPointers.range(slot));
+    int count = offsets.size();
     for (int i = count - 1; i >= 0; i--) {
-      int from = i == 0 ? start : places.getInt(i - 1) + 1;
-      for (int column = 0; column < columns.length && from < places.getInt(i); column++) {
-        columns[column].copy(from, columns[column], from + count - i, places.getInt(i) - from);
+      int from = i == 0 ? start : offsets.getInt(i - 1) + 1;
+      for (int column = 0; column < columns.length && from < offsets.getInt(i); column++) {
+        columns[column].copy(from, columns[column], from + count - i, offsets.getInt(i) - from);
       }
     }
     if (count > 0) {
-      runs.set(
-          slot, start + count, RowPointerTable.length(runs.run(slot)) - count, runs.limit(slot));
+      rowPointers.set(
+          slot,
+          start + count,
+          RowPointerTable.length(rowPointers.range(slot)) - count,
+          rowPointers.limit(slot));
       size -= count;
     }
   }
 
-  /** Gives the space back if most of it is unused. */
+  /** Shrinks the arrays if most of their capacity is unused. */
   void trim() {
     if (size < capacity / 4) {
-      runs.rehash(0);
+      rowPointers.rehash(0);
       pack();
     }
   }
 
-  /** Passes on all edges, in tables as {@link #append} takes them. */
-  void export(int rowsAtATime, Consumer<Table> out) {
-    IntArrayList places = new IntArrayList();
+  /** Emits all edges, in tables with the layout that {@link #append} takes. */
+  void export(int rowsPerTable, Consumer<Table> out) {
+    IntArrayList offsets = new IntArrayList();
     LongArrayList nodes = new LongArrayList();
     int left = size;
-    for (int slot = 0; slot < runs.slots(); slot++) {
-      for (int i = 0; i < RowPointerTable.length(runs.run(slot)); i++) {
-        places.add(RowPointerTable.start(runs.run(slot)) + i);
-        nodes.add(runs.node(slot));
-        if (--left == 0 || places.size() == rowsAtATime) {
+    for (int slot = 0; slot < rowPointers.slots(); slot++) {
+      for (int i = 0; i < RowPointerTable.length(rowPointers.range(slot)); i++) {
+        offsets.add(RowPointerTable.start(rowPointers.range(slot)) + i);
+        nodes.add(rowPointers.node(slot));
+        if (--left == 0 || offsets.size() == rowsPerTable) {
           Stream<Column> values =
               Arrays.stream(columns)
-                  .map(column -> Column.of(places.size(), row -> column.get(places.getInt(row))));
+                  .map(column -> Column.of(offsets.size(), row -> column.get(offsets.getInt(row))));
           out.accept(
               new Table(Stream.concat(values, Stream.of(Column.of(nodes))).toList(), List.of()));
-          places.clear();
+          offsets.clear();
           nodes.clear();
         }
       }

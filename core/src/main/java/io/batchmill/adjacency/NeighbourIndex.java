@@ -8,40 +8,43 @@ import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether a node has a neighbour, where neighbours are node numbers. A short run is scanned.
- * A long one gets an index at the first question, which catches up with its run at each later one.
+ * Tells negative sampling whether a node has a given neighbour. Neighbours must be node ordinals,
+ * which count from 0. The edges of a node of low degree are scanned. A node of high degree (a hub)
+ * gets a hash index at its first lookup, and later lookups add its new edges to that index.
  */
 final class NeighbourIndex {
-  private static final int LONGEST_SCAN = 512;
+  private static final int MAX_SCAN_DEGREE = 512;
 
   private final GrowableCsr edges;
-  private final Long2ObjectOpenHashMap<Hub> hubs = new Long2ObjectOpenHashMap<>();
+  private final Long2ObjectOpenHashMap<HubIndex> hubs = new Long2ObjectOpenHashMap<>();
 
-  private static final class Hub {
-    final Int2IntOpenHashMap copies;
+  private static final class HubIndex {
+    final Int2IntOpenHashMap edgeCounts;
 
-    /** How many of the run's first edges it has. */
-    int indexed;
+    /** How many of the node's edges, counted from the oldest, are in the index. */
+    int indexedEdges;
 
-    /** Takes a bit for every node, so only a hub that is asked for {@link #unlinked} has it. */
+    /**
+     * This costs a bit for every node, so it is built only when {@link #nonNeighbours} needs it.
+     */
     @Nullable BitSet linked;
 
-    Hub(int degree) {
-      copies = new Int2IntOpenHashMap(degree);
+    HubIndex(int degree) {
+      edgeCounts = new Int2IntOpenHashMap(degree);
     }
 
     void add(int neighbour) {
-      indexed++;
-      copies.addTo(neighbour, 1);
+      indexedEdges++;
+      edgeCounts.addTo(neighbour, 1);
       if (linked != null) {
         linked.set(neighbour);
       }
     }
 
     void remove(int neighbour) {
-      indexed--;
-      if (copies.addTo(neighbour, -1) == 1) {
-        copies.remove(neighbour);
+      indexedEdges--;
+      if (edgeCounts.addTo(neighbour, -1) == 1) {
+        edgeCounts.remove(neighbour);
         if (linked != null) {
           linked.clear(neighbour);
         }
@@ -51,7 +54,7 @@ final class NeighbourIndex {
     BitSet linked() {
       if (linked == null) {
         linked = new BitSet();
-        copies.keySet().intStream().forEach(linked::set);
+        edgeCounts.keySet().intStream().forEach(linked::set);
       }
       return linked;
     }
@@ -61,36 +64,37 @@ final class NeighbourIndex {
     this.edges = edges;
   }
 
-  boolean links(long node, long run, int neighbour) {
-    int start = RowPointerTable.start(run);
-    return RowPointerTable.length(run) <= LONGEST_SCAN
-        ? neighbours().contains(start, start + RowPointerTable.length(run), neighbour)
-        : hub(node, run).copies.containsKey(neighbour);
+  boolean hasNeighbour(long node, long range, int neighbour) {
+    int start = RowPointerTable.start(range);
+    return RowPointerTable.length(range) <= MAX_SCAN_DEGREE
+        ? neighbours().contains(start, start + RowPointerTable.length(range), neighbour)
+        : hub(node, range).edgeCounts.containsKey(neighbour);
   }
 
-  /** The numbers below {@code population} that the node does not link to, ascending. */
-  IntList unlinked(long node, long run, int population) {
+  /** Returns the ordinals below {@code nodeCount} that are not neighbours, ascending. */
+  IntList nonNeighbours(long node, long range, int nodeCount) {
     BitSet linked =
-        RowPointerTable.length(run) <= LONGEST_SCAN ? scan(run) : hub(node, run).linked();
-    IntList free = new IntArrayList();
-    for (int at = linked.nextClearBit(0); at < population; at = linked.nextClearBit(at + 1)) {
-      free.add(at);
+        RowPointerTable.length(range) <= MAX_SCAN_DEGREE ? scan(range) : hub(node, range).linked();
+    IntList found = new IntArrayList();
+    for (int at = linked.nextClearBit(0); at < nodeCount; at = linked.nextClearBit(at + 1)) {
+      found.add(at);
     }
-    return free;
+    return found;
   }
 
-  private BitSet scan(long run) {
+  private BitSet scan(long range) {
     BitSet linked = new BitSet();
-    for (int i = 0; i < RowPointerTable.length(run); i++) {
-      linked.set((int) neighbours().get(RowPointerTable.start(run) + i));
+    for (int i = 0; i < RowPointerTable.length(range); i++) {
+      linked.set((int) neighbours().get(RowPointerTable.start(range) + i));
     }
     return linked;
   }
 
-  private Hub hub(long node, long run) {
-    Hub hub = hubs.computeIfAbsent(node, (long unused) -> new Hub(RowPointerTable.length(run)));
-    while (hub.indexed < RowPointerTable.length(run)) {
-      hub.add((int) neighbours().get(RowPointerTable.start(run) + hub.indexed));
+  private HubIndex hub(long node, long range) {
+    HubIndex hub =
+        hubs.computeIfAbsent(node, (long unused) -> new HubIndex(RowPointerTable.length(range)));
+    while (hub.indexedEdges < RowPointerTable.length(range)) {
+      hub.add((int) neighbours().get(RowPointerTable.start(range) + hub.indexedEdges));
     }
     return hub;
   }
@@ -99,16 +103,16 @@ final class NeighbourIndex {
     return edges.column(EdgeField.NEIGHBOUR.index);
   }
 
-  /** Comes before the edges at these places are removed. */
-  void remove(long node, IntList places) {
+  /** Must be called before the edges at these offsets are removed from the CSR. */
+  void remove(long node, IntList offsets) {
     if (!hubs.containsKey(node)) {
       return;
     }
-    Hub hub = hub(node, edges.run(node));
-    for (int i = 0; i < places.size(); i++) {
-      hub.remove((int) neighbours().get(places.getInt(i)));
+    HubIndex hub = hub(node, edges.range(node));
+    for (int i = 0; i < offsets.size(); i++) {
+      hub.remove((int) neighbours().get(offsets.getInt(i)));
     }
-    if (RowPointerTable.length(edges.run(node)) - places.size() < LONGEST_SCAN / 2) {
+    if (RowPointerTable.length(edges.range(node)) - offsets.size() < MAX_SCAN_DEGREE / 2) {
       hubs.remove(node);
     }
   }

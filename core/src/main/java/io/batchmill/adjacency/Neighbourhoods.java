@@ -8,93 +8,98 @@ import java.util.List;
 import java.util.function.IntFunction;
 
 /**
- * The edges of a list of nodes, each node's numbered from 0 in order of arrival. They are read lane
- * by lane, which makes for short loops over one array.
+ * Gives a sampler read access to the edges of a list of nodes, one node per row. An edge is
+ * addressed by its <i>rank</i>: its index among its node's edges, in order of arrival. Rows are
+ * read grouped by shard and edge set, because a tight loop over one array lets cache misses
+ * overlap.
  */
 public final class Neighbourhoods {
-  private static final int SWEEP = 1 << 10;
+  private static final int LOADS_PER_PASS = 1 << 10;
 
   private final Column nodes;
   private final List<EdgeSet> edgeSets = new ArrayList<>();
 
-  /** For each row, an index into the lanes. */
-  private final int[] laneOf;
+  /** For each row, an index into {@link #edgeSets}. */
+  private final int[] edgeSetOfRow;
 
-  private final int[] rowsByLane;
-  private final long[] runs;
+  private final int[] rowsByEdgeSet;
+  private final long[] ranges;
 
-  /** Takes each row's node and lane number, and the shards by their numbers. */
+  /** Looks up each row's node in the edge set that the row names. */
   public Neighbourhoods(
-      Column nodes, Column laneNumbers, int shardCount, IntFunction<GraphShard> shards) {
+      Column nodes, Column edgeSetNumbers, int shardCount, IntFunction<GraphShard> shards) {
     this.nodes = nodes;
     long[] ids = nodes.toLongs();
     long[] keys = new long[ids.length];
     for (int row = 0; row < keys.length; row++) {
-      keys[row] = laneNumbers.get(row) * shardCount + GraphShard.of(ids[row], shardCount);
+      keys[row] = edgeSetNumbers.get(row) * shardCount + GraphShard.shardOf(ids[row], shardCount);
     }
-    rowsByLane = IndexSort.ascending(keys);
-    laneOf = new int[ids.length];
-    runs = new long[ids.length];
+    rowsByEdgeSet = IndexSort.ascending(keys);
+    edgeSetOfRow = new int[ids.length];
+    ranges = new long[ids.length];
     for (int from = 0, to = 0; from < keys.length; from = to) {
-      long key = keys[rowsByLane[from]];
-      for (; to < keys.length && keys[rowsByLane[to]] == key; to++) {
-        laneOf[rowsByLane[to]] = edgeSets.size();
+      long key = keys[rowsByEdgeSet[from]];
+      for (; to < keys.length && keys[rowsByEdgeSet[to]] == key; to++) {
+        edgeSetOfRow[rowsByEdgeSet[to]] = edgeSets.size();
       }
       EdgeSet edgeSet = shards.apply((int) (key % shardCount)).edgeSet((int) (key / shardCount));
       edgeSets.add(edgeSet);
-      edgeSet.edges.runs.findAll(ids, rowsByLane, from, to, runs);
+      edgeSet.edges.rowPointers.findAll(ids, rowsByEdgeSet, from, to, ranges);
     }
   }
 
   public int degree(int row) {
-    return RowPointerTable.length(runs[row]);
+    return RowPointerTable.length(ranges[row]);
   }
 
-  private EdgeSet lane(int row) {
-    return edgeSets.get(laneOf[row]);
+  private EdgeSet edgeSetOf(int row) {
+    return edgeSets.get(edgeSetOfRow[row]);
   }
 
   /**
-   * Chooses, for each {@code i}, the edges of {@code rows[i]} whose ranks lie from {@code
-   * starts[i]} to the next start.
+   * Selects, for each {@code i}, the edges of {@code rows[i]} whose ranks are {@code
+   * ranks[starts[i]..starts[i + 1])}.
    */
-  public SelectedEdges pick(int[] rows, int[] starts, int[] ranks) {
+  public SelectedEdges select(int[] rows, int[] starts, int[] ranks) {
     long[] keys = new long[rows.length];
     for (int i = 0; i < rows.length; i++) {
-      keys[i] = laneOf[rows[i]];
+      keys[i] = edgeSetOfRow[rows[i]];
     }
     return new SelectedEdges(rows, IndexSort.ascending(keys), starts, ranks);
   }
 
-  /** {@link #pick} for all rows in order. */
-  public SelectedEdges pickInAll(int[] starts, int[] ranks) {
-    return new SelectedEdges(IndexSort.identity(runs.length), rowsByLane, starts, ranks);
+  /** Calls {@link #select} for all rows, in order. */
+  public SelectedEdges selectInAllRows(int[] starts, int[] ranks) {
+    return new SelectedEdges(IndexSort.identity(ranges.length), rowsByEdgeSet, starts, ranks);
   }
 
-  /** For each {@code i}, whether {@code rows[i]} has the node numbered {@code neighbours[i]}. */
-  public boolean[] contain(int[] rows, int[] neighbours) {
+  /** Tells, for each {@code i}, whether {@code rows[i]} has the neighbour {@code neighbours[i]}. */
+  public boolean[] hasNeighbours(int[] rows, int[] neighbours) {
     boolean[] found = new boolean[rows.length];
     for (int i = 0; i < rows.length; i++) {
-      found[i] = lane(rows[i]).links.links(nodes.get(rows[i]), runs[rows[i]], neighbours[i]);
+      found[i] =
+          edgeSetOf(rows[i])
+              .neighbourIndex
+              .hasNeighbour(nodes.get(rows[i]), ranges[rows[i]], neighbours[i]);
     }
     return found;
   }
 
-  /** The node numbers below {@code population} that a row does not have, ascending. */
-  public IntList lack(int row, int population) {
-    return lane(row).links.unlinked(nodes.get(row), runs[row], population);
+  /** Returns the ordinals below {@code nodeCount} that are not a row's neighbours, ascending. */
+  public IntList nonNeighbours(int row, int nodeCount) {
+    return edgeSetOf(row).neighbourIndex.nonNeighbours(nodes.get(row), ranges[row], nodeCount);
   }
 
-  /** Chosen edges, row after row. */
+  /** Some edges of some rows, whose fields can be read in row order. */
   public final class SelectedEdges {
     private final int[] rows;
-    private final int[] byLane;
+    private final int[] byEdgeSet;
     private final int[] starts;
     private final int[] ranks;
 
-    private SelectedEdges(int[] rows, int[] byLane, int[] starts, int[] ranks) {
+    private SelectedEdges(int[] rows, int[] byEdgeSet, int[] starts, int[] ranks) {
       this.rows = rows;
-      this.byLane = byLane;
+      this.byEdgeSet = byEdgeSet;
       this.starts = starts;
       this.ranks = ranks;
     }
@@ -103,43 +108,47 @@ public final class Neighbourhoods {
       return starts[rows.length];
     }
 
-    /** True if the lanes that they come from have never held another value in the field. */
+    /**
+     * Returns true if the edge sets have never held another value in this field. It reads no edge,
+     * so false proves nothing.
+     */
     public boolean allHave(EdgeField field, long value) {
       return edgeSets.stream().allMatch(edgeSet -> edgeSet.column(field).holdsOnly(value));
     }
 
     public long[] read(EdgeField field) {
       long[] values = new long[size()];
-      int[] places = new int[Math.min(SWEEP, values.length)];
-      int[] targets = new int[places.length];
-      long[] found = new long[places.length];
-      for (int next = 0; next < byLane.length; ) {
-        int edgeSet = laneOf[rows[byLane[next]]];
+      int[] offsets = new int[Math.min(LOADS_PER_PASS, values.length)];
+      int[] targets = new int[offsets.length];
+      long[] found = new long[offsets.length];
+      for (int next = 0; next < byEdgeSet.length; ) {
+        int edgeSet = edgeSetOfRow[rows[byEdgeSet[next]]];
         PackedArray column = edgeSets.get(edgeSet).column(field);
         int count = 0;
-        for (; next < byLane.length && laneOf[rows[byLane[next]]] == edgeSet; next++) {
-          int i = byLane[next];
-          int first = RowPointerTable.start(runs[rows[i]]);
+        for (; next < byEdgeSet.length && edgeSetOfRow[rows[byEdgeSet[next]]] == edgeSet; next++) {
+          int i = byEdgeSet[next];
+          int first = RowPointerTable.start(ranges[rows[i]]);
           for (int at = starts[i], end = starts[i + 1]; at < end; at++) {
-            places[count] = first + ranks[at];
+            offsets[count] = first + ranks[at];
             targets[count++] = at;
-            if (count == SWEEP) {
-              column.gather(places, count, found, targets, values);
+            if (count == LOADS_PER_PASS) {
+              column.gather(offsets, count, found, targets, values);
               count = 0;
             }
           }
         }
-        column.gather(places, count, found, targets, values);
+        column.gather(offsets, count, found, targets, values);
       }
       return values;
     }
 
-    /** For each edge, the time of the delete that it lingers after, or {@code Long.MAX_VALUE}. */
+    /** Returns when each edge was soft-deleted, or {@code Long.MAX_VALUE} if it is live. */
     public long[] deletedAt() {
       long[] times = new long[size()];
       for (int i = 0; i < rows.length; i++) {
         for (int at = starts[i]; at < starts[i + 1]; at++) {
-          times[at] = lane(rows[i]).deletedAt(RowPointerTable.start(runs[rows[i]]) + ranks[at]);
+          times[at] =
+              edgeSetOf(rows[i]).deletedAt(RowPointerTable.start(ranges[rows[i]]) + ranks[at]);
         }
       }
       return times;

@@ -6,11 +6,11 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * Integers that may change, in the fewest bytes that span all the values so far. Only a value's low
- * bytes are kept, so the range can move without a rewrite.
+ * A mutable array of longs, each stored in the fewest bytes that span the range of all values so
+ * far. Only a value's low bytes are kept, so the minimum can fall without a rewrite.
  */
 final class PackedArray {
-  static final int MOST_ELEMENTS = Integer.MAX_VALUE / Long.BYTES - 2;
+  static final int MAX_ELEMENTS = Integer.MAX_VALUE / Long.BYTES - 2;
 
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -21,18 +21,18 @@ final class PackedArray {
   private int width;
   private long mask;
 
-  /** Keeps the compiler from dropping loads that only fill the cache. */
+  /** Writing to this keeps the JIT compiler from dropping the loads of {@link #prefetch}. */
   @SuppressWarnings("UnusedVariable")
-  private int warmed;
+  private int prefetchSink;
 
-  /** Every access is 8 bytes wide, so the last element needs slack. */
+  /** Every access is 8 bytes wide, so the array is padded after its last element. */
   private byte[] bytes = new byte[Long.BYTES];
 
   PackedArray(int capacity) {
     this.capacity = capacity;
   }
 
-  /** An array of another size, whose elements have the same layout and are yet to be set. */
+  /** Returns an array of another capacity with the same element width. Nothing is copied. */
   PackedArray resized(int newCapacity) {
     PackedArray resized = new PackedArray(newCapacity);
     resized.min = min;
@@ -47,8 +47,8 @@ final class PackedArray {
     bytes = new byte[capacity * width + Long.BYTES];
   }
 
-  /** Makes room for values from {@code low} to {@code high}. */
-  private void cover(long low, long high) {
+  /** Widens the elements if they cannot hold the values from {@code low} to {@code high}. */
+  private void widenFor(long low, long high) {
     long newMin = Math.min(min, low);
     long newMax = Math.max(max, high);
     int newWidth = (Long.SIZE - Long.numberOfLeadingZeros(newMax - newMin) + 7) / 8;
@@ -100,31 +100,31 @@ final class PackedArray {
   }
 
   void set(int index, long value) {
-    cover(value, value);
+    widenFor(value, value);
     put(index, value);
   }
 
   /** Sets the element at each of the indexes to the value in the same row. */
   void scatter(int[] indexes, Column values) {
-    cover(values.min(), values.max());
+    widenFor(values.min(), values.max());
     if (width == 0) {
       return;
     }
-    warm(indexes);
+    prefetch(indexes);
     for (int i = 0; i < indexes.length; i++) {
       put(indexes[i], values.get(i));
     }
   }
 
-  /** Fetches the elements into the cache, all at once. */
-  private void warm(int[] indexes) {
+  /** Loads the elements in one tight loop, so that their cache misses overlap. */
+  private void prefetch(int[] indexes) {
     byte[] source = bytes;
     int stride = width;
     int sum = 0;
     for (int index : indexes) {
       sum += source[index * stride];
     }
-    warmed = sum;
+    prefetchSink = sum;
   }
 
   private void put(int index, long value) {
@@ -140,7 +140,7 @@ final class PackedArray {
     return width == 0;
   }
 
-  /** The target is this array, or one that was just {@link #resized} from it. */
+  /** Copies elements within this array, or to one that was just {@link #resized} from it. */
   void copy(int from, PackedArray target, int to, int count) {
     System.arraycopy(bytes, from * width, target.bytes, to * width, count * width);
   }

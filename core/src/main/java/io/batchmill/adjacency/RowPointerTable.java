@@ -3,28 +3,32 @@ package io.batchmill.adjacency;
 import io.batchmill.columnar.Column;
 import io.batchmill.random.Seeds;
 
-/** A hash table from a node to its run of edges, which as a rule takes one cache miss. */
+/**
+ * Maps a node id to the range of its edges in a {@link GrowableCsr}, as {@code rowptr} does in a
+ * plain CSR. It is an open-addressing hash table, so a lookup usually takes one cache miss. A range
+ * is packed into a long, which {@link #start} and {@link #length} read.
+ */
 final class RowPointerTable {
-  /** How many scattered loads are started together. */
-  private static final int SWEEP = 256;
+  /** How many random loads one tight loop makes, so that their cache misses overlap. */
+  private static final int LOADS_PER_PASS = 256;
 
-  /** No run starts here or below, so that a packed run of 0 can mark a free slot. */
-  static final int FIRST_PLACE = 1;
+  /** No range starts below this offset, so a packed range of 0 can mark a free slot. */
+  static final int FIRST_OFFSET = 1;
 
-  /** For each slot, a node and its packed run. */
-  private long[] cells = new long[2];
+  /** For each slot, a node id followed by its packed range. */
+  private long[] entries = new long[2];
 
-  /** For each slot, where the room of its run ends. */
+  /** For each slot, the offset up to which its range can grow without moving. */
   private int[] limits = new int[1];
 
   private int used;
 
-  static int start(long run) {
-    return (int) (run >>> 32);
+  static int start(long range) {
+    return (int) (range >>> 32);
   }
 
-  static int length(long run) {
-    return (int) run;
+  static int length(long range) {
+    return (int) range;
   }
 
   int slots() {
@@ -36,12 +40,12 @@ final class RowPointerTable {
   }
 
   long node(int slot) {
-    return cells[2 * slot];
+    return entries[2 * slot];
   }
 
-  /** For {@link #start} and {@link #length}; 0 in a free slot. */
-  long run(int slot) {
-    return cells[2 * slot + 1];
+  /** Returns the packed range in a slot, or 0 if the slot is free. */
+  long range(int slot) {
+    return entries[2 * slot + 1];
   }
 
   int limit(int slot) {
@@ -49,102 +53,106 @@ final class RowPointerTable {
   }
 
   void set(int slot, int start, int length, int limit) {
-    cells[2 * slot + 1] = (long) start << 32 | length;
+    entries[2 * slot + 1] = (long) start << 32 | length;
     limits[slot] = limit;
   }
 
-  /** Lengthens a run by one, whether or not it has room, and returns it as it was. */
+  /** Lengthens a range by one, even beyond its limit, and returns the range as it was. */
   long lengthen(int slot) {
-    return cells[2 * slot + 1]++;
+    return entries[2 * slot + 1]++;
   }
 
-  /** The node's slot, or a free one. */
+  /** Returns the node's slot, or a free slot if the node is absent. */
   int find(long node) {
-    return probe(home(node), node);
+    return probe(homeSlot(node), node);
   }
 
-  private int home(long node) {
-    // The size salts the hash: keys in another table's order would otherwise pile up.
+  private int homeSlot(long node) {
+    // The table's size salts the hash. Otherwise keys that are inserted in the slot order of
+    // another table would form long probe chains.
     return (int) (((Seeds.scramble(node + limits.length) >>> 32) * limits.length) >>> 32);
   }
 
-  private int probe(int home, long node) {
-    int slot = home;
-    while (node(slot) != node && run(slot) != 0) {
+  private int probe(int homeSlot, long node) {
+    int slot = homeSlot;
+    while (node(slot) != node && range(slot) != 0) {
       slot = slot + 1 == limits.length ? 0 : slot + 1;
     }
     return slot;
   }
 
-  /** Sets {@code runs[row]} to the run of {@code nodes[row]}, for a range of the rows. */
-  void findAll(long[] nodes, int[] rows, int from, int to, long[] runs) {
-    int[] homes = new int[Math.min(SWEEP, to - from)];
-    long[] early = new long[homes.length];
-    for (int first = from; first < to; first += SWEEP) {
-      int count = Math.min(SWEEP, to - first);
+  /** Sets {@code ranges[row]} to the range of {@code nodes[row]}, for {@code rows[from..to)}. */
+  void findAll(long[] nodes, int[] rows, int from, int to, long[] ranges) {
+    int[] homeSlots = new int[Math.min(LOADS_PER_PASS, to - from)];
+    long[] prefetched = new long[homeSlots.length];
+    for (int first = from; first < to; first += LOADS_PER_PASS) {
+      int count = Math.min(LOADS_PER_PASS, to - first);
       for (int i = 0; i < count; i++) {
-        homes[i] = home(nodes[rows[first + i]]);
+        homeSlots[i] = homeSlot(nodes[rows[first + i]]);
       }
-      // A loop of loads alone, so that their cache misses overlap.
+      // This loop does nothing but load, so that its cache misses overlap.
       for (int i = 0; i < count; i++) {
-        early[i] = run(homes[i]);
+        prefetched[i] = range(homeSlots[i]);
       }
       for (int i = 0; i < count; i++) {
         int row = rows[first + i];
-        runs[row] = early[i] == 0 ? 0 : run(probe(homes[i], nodes[row]));
+        ranges[row] = prefetched[i] == 0 ? 0 : range(probe(homeSlots[i], nodes[row]));
       }
     }
   }
 
-  /** The slot of each node. A new one gets an empty run. Earlier slots are void. */
+  /**
+   * Returns the slot of each node, and gives new nodes an empty range. The table may be rehashed,
+   * which invalidates the slots of earlier calls.
+   */
   int[] addAll(Column nodes) {
     int[] slots = new int[nodes.size()];
     if (8L * (used + slots.length) >= 5L * slots()) {
       rehash(slots.length);
     }
     for (int i = 0; i < slots.length; i++) {
-      slots[i] = home(nodes.get(i));
+      slots[i] = homeSlot(nodes.get(i));
     }
-    long[] early = new long[SWEEP];
-    for (int first = 0; first < slots.length; first += SWEEP) {
-      int end = Math.min(first + SWEEP, slots.length);
+    long[] prefetched = new long[LOADS_PER_PASS];
+    for (int first = 0; first < slots.length; first += LOADS_PER_PASS) {
+      int end = Math.min(first + LOADS_PER_PASS, slots.length);
       for (int i = first; i < end; i++) {
-        early[i - first] = run(slots[i]) + limits[slots[i]];
+        prefetched[i - first] = range(slots[i]) + limits[slots[i]];
       }
       for (int i = first; i < end; i++) {
         slots[i] = probe(slots[i], nodes.get(i));
-        if (early[i - first] == 0 || run(slots[i]) == 0) {
-          claim(slots[i], nodes.get(i));
+        if (prefetched[i - first] == 0 || range(slots[i]) == 0) {
+          occupy(slots[i], nodes.get(i));
         }
       }
     }
     return slots;
   }
 
-  private void claim(int slot, long node) {
-    if (run(slot) == 0) {
-      cells[2 * slot] = node;
-      set(slot, FIRST_PLACE, 0, FIRST_PLACE);
+  private void occupy(int slot, long node) {
+    if (range(slot) == 0) {
+      entries[2 * slot] = node;
+      set(slot, FIRST_OFFSET, 0, FIRST_OFFSET);
       used++;
     }
   }
 
-  /** Forgets the nodes without edges, and makes room for more. */
+  /** Drops the nodes without edges, and resizes the table to take {@code more} new nodes. */
   void rehash(int more) {
-    long[] oldCells = cells;
+    long[] oldEntries = entries;
     int[] oldLimits = limits;
     used = 0;
     for (int slot = 0; slot < slots(); slot++) {
-      used += Integer.signum(length(run(slot)));
+      used += Integer.signum(length(range(slot)));
     }
     limits = new int[Math.toIntExact(5L * (used + more) / 2 + 1)];
-    cells = new long[Math.multiplyExact(2, limits.length)];
+    entries = new long[Math.multiplyExact(2, limits.length)];
     for (int old = 0; old < oldLimits.length; old++) {
-      long run = oldCells[2 * old + 1];
-      if (length(run) > 0) {
-        int slot = find(oldCells[2 * old]);
-        cells[2 * slot] = oldCells[2 * old];
-        set(slot, start(run), length(run), oldLimits[old]);
+      long range = oldEntries[2 * old + 1];
+      if (length(range) > 0) {
+        int slot = find(oldEntries[2 * old]);
+        entries[2 * slot] = oldEntries[2 * old];
+        set(slot, start(range), length(range), oldLimits[old]);
       }
     }
   }

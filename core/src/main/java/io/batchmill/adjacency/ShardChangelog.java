@@ -12,36 +12,37 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * A shard in its store: the updates that it has applied, as immutable segments. A checkpoint thus
- * writes only what is new, and a restore applies them again.
+ * Stores a shard in state as a log of the updates that it has applied, in immutable segments. An
+ * incremental checkpoint thus writes only what is new, and a restore replays the log.
  */
 final class ShardChangelog {
   private static final StoredFormat MANIFEST_FORMAT = new StoredFormat("shard manifest", 1);
   private static final StoredFormat SEGMENT_FORMAT = new StoredFormat("shard segment", 1);
   static final int SEGMENT_ROWS = 1 << 15;
 
-  /** What an entry costs beside its rows, in rows. */
-  static final int ENTRY_ROWS = 32;
+  /** The fixed cost of an entry, expressed in rows, so that many tiny entries get compacted too. */
+  static final int ENTRY_OVERHEAD_ROWS = 32;
 
   private static final String MANIFEST = "manifest";
 
   private final StateStore store;
   private final List<Entry> unwritten = new ArrayList<>();
   private long unwrittenRows;
-  private long first;
-  private long next;
+  private long firstSegment;
+  private long nextSegment;
   private long rows;
   private long bytes;
 
   /**
-   * Updates, with the start of the window that the shard had reached.
+   * The updates of one tick, or a part of the live edges after a compaction.
    *
-   * @param settled whether they are the edges of one lane, among which none replaces another
+   * @param windowStart the start of the window that the shard had reached
+   * @param compacted whether these are live edges of one edge set, with duplicates already resolved
    */
-  record Entry(long windowStart, boolean settled, EdgeUpdates updates) implements WireWritable {
+  record Entry(long windowStart, boolean compacted, EdgeUpdates updates) implements WireWritable {
     @Override
     public void write(WireWriter out) {
-      out.putLong(windowStart).putFlag(settled).put(updates.table());
+      out.putLong(windowStart).putFlag(compacted).put(updates.table());
     }
 
     static Entry read(WireReader in) {
@@ -53,18 +54,18 @@ final class ShardChangelog {
     this.store = store;
   }
 
-  /** Passes on the stored entries, and returns the start of the window that was reached after. */
+  /** Replays the stored entries, and returns the start of the shard's window at its last save. */
   long load(Consumer<Entry> apply) {
     Optional<WireReader> manifest = store.find(MANIFEST_FORMAT, MANIFEST);
     if (manifest.isEmpty()) {
       return Long.MIN_VALUE;
     }
-    first = manifest.get().getLong();
-    next = manifest.get().getLong();
+    firstSegment = manifest.get().getLong();
+    nextSegment = manifest.get().getLong();
     bytes = manifest.get().getLong();
-    for (long segment = first; segment < next; segment++) {
+    for (long segment = firstSegment; segment < nextSegment; segment++) {
       for (Entry entry : store.read(SEGMENT_FORMAT, name(segment)).getAll(Entry::read)) {
-        rows += entry.updates().size() + ENTRY_ROWS;
+        rows += entry.updates().size() + ENTRY_OVERHEAD_ROWS;
         apply.accept(entry);
       }
     }
@@ -73,22 +74,22 @@ final class ShardChangelog {
 
   void append(Entry entry) {
     unwritten.add(entry);
-    unwrittenRows += entry.updates().size() + ENTRY_ROWS;
-    rows += entry.updates().size() + ENTRY_ROWS;
+    unwrittenRows += entry.updates().size() + ENTRY_OVERHEAD_ROWS;
+    rows += entry.updates().size() + ENTRY_OVERHEAD_ROWS;
     if (unwrittenRows >= SEGMENT_ROWS) {
       writeSegment();
     }
   }
 
   private void writeSegment() {
-    bytes += store.write(SEGMENT_FORMAT, name(next++), out -> out.putAll(unwritten));
+    bytes += store.write(SEGMENT_FORMAT, name(nextSegment++), out -> out.putAll(unwritten));
     unwritten.clear();
     unwrittenRows = 0;
   }
 
   void clear() {
-    while (first < next) {
-      store.remove(name(first++));
+    while (firstSegment < nextSegment) {
+      store.remove(name(firstSegment++));
     }
     unwritten.clear();
     unwrittenRows = 0;
@@ -105,7 +106,7 @@ final class ShardChangelog {
   }
 
   long segments() {
-    return next - first;
+    return nextSegment - firstSegment;
   }
 
   void save(long windowStart) {
@@ -115,7 +116,7 @@ final class ShardChangelog {
     store.write(
         MANIFEST_FORMAT,
         MANIFEST,
-        out -> out.putLong(first).putLong(next).putLong(bytes).putLong(windowStart));
+        out -> out.putLong(firstSegment).putLong(nextSegment).putLong(bytes).putLong(windowStart));
   }
 
   private static String name(long segment) {

@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.function.ObjLongConsumer;
 
 /**
- * Works out, in input order, what some updates do to the edges that are already there: deletes, and
- * adds that replace their duplicates. It reads each node that they touch once, and changes nothing.
+ * Works out which edges a batch of updates removes, either by a delete or by an add that replaces
+ * its duplicates. It reads the edges of each affected node once, and changes nothing itself.
  */
 final class UpdateResolver {
   private final EdgeUpdates updates;
@@ -19,15 +19,15 @@ final class UpdateResolver {
   private final Long2ObjectOpenHashMap<Int2LongOpenHashMap> removedOfNode =
       new Long2ObjectOpenHashMap<>();
 
-  /** One live edge: at a place in the lane, or in a row of the updates. */
-  private record Copy(boolean inLane, int index, long relation, long id, long weight) {}
+  /** An edge whose index is an offset in the edge set if it is stored, and else an update's row. */
+  private record LiveEdge(boolean stored, int index, long relation, long id, long weight) {}
 
   UpdateResolver(EdgeUpdates updates, AdjacencySettings.Duplicates duplicates, EdgeSet edgeSet) {
     this.updates = updates;
     this.duplicates = duplicates;
     this.weights = updates.field(EdgeField.WEIGHT).toLongs();
     removedAdds.defaultReturnValue(Long.MAX_VALUE);
-    Long2ObjectOpenHashMap<Long2ObjectOpenHashMap<List<Copy>>> touched =
+    Long2ObjectOpenHashMap<Long2ObjectOpenHashMap<List<LiveEdge>>> touched =
         new Long2ObjectOpenHashMap<>();
     Column neighbours = updates.field(EdgeField.NEIGHBOUR);
     for (int row = 0; row < updates.size(); row++) {
@@ -40,12 +40,12 @@ final class UpdateResolver {
     }
     touched
         .long2ObjectEntrySet()
-        .forEach(node -> findCopies(edgeSet, node.getLongKey(), node.getValue()));
+        .forEach(node -> findStoredEdges(edgeSet, node.getLongKey(), node.getValue()));
     for (int row = 0; row < updates.size(); row++) {
-      Long2ObjectOpenHashMap<List<Copy>> ofNode = touched.get(updates.nodes().get(row));
-      List<Copy> copies = ofNode == null ? null : ofNode.get(neighbours.get(row));
-      if (copies != null) {
-        play(row, copies);
+      Long2ObjectOpenHashMap<List<LiveEdge>> ofNode = touched.get(updates.nodes().get(row));
+      List<LiveEdge> parallelEdges = ofNode == null ? null : ofNode.get(neighbours.get(row));
+      if (parallelEdges != null) {
+        resolveRow(row, parallelEdges);
       }
     }
   }
@@ -55,74 +55,74 @@ final class UpdateResolver {
         || duplicates != AdjacencySettings.Duplicates.KEEP;
   }
 
-  private static void findCopies(
-      EdgeSet edgeSet, long node, Long2ObjectOpenHashMap<List<Copy>> byNeighbour) {
-    long run = edgeSet.edges.run(node);
+  private static void findStoredEdges(
+      EdgeSet edgeSet, long node, Long2ObjectOpenHashMap<List<LiveEdge>> byNeighbour) {
+    long range = edgeSet.edges.range(node);
     PackedArray neighbours = edgeSet.column(EdgeField.NEIGHBOUR);
-    for (int place = RowPointerTable.start(run), end = place + RowPointerTable.length(run);
-        place < end;
-        place++) {
-      List<Copy> copies = byNeighbour.get(neighbours.get(place));
-      if (copies != null) {
-        copies.add(
-            new Copy(
+    for (int offset = RowPointerTable.start(range), end = offset + RowPointerTable.length(range);
+        offset < end;
+        offset++) {
+      List<LiveEdge> parallelEdges = byNeighbour.get(neighbours.get(offset));
+      if (parallelEdges != null) {
+        parallelEdges.add(
+            new LiveEdge(
                 true,
-                place,
-                edgeSet.column(EdgeField.RELATION).get(place),
-                edgeSet.column(EdgeField.ID).get(place),
-                edgeSet.column(EdgeField.WEIGHT).get(place)));
+                offset,
+                edgeSet.column(EdgeField.RELATION).get(offset),
+                edgeSet.column(EdgeField.ID).get(offset),
+                edgeSet.column(EdgeField.WEIGHT).get(offset)));
       }
     }
   }
 
-  private void play(int row, List<Copy> copies) {
+  private void resolveRow(int row, List<LiveEdge> parallelEdges) {
     int operation = updates.operation(row);
     long relation = updates.field(EdgeField.RELATION).get(row);
     long id = updates.field(EdgeField.ID).get(row);
     if (removes(row)) {
-      copies.removeIf(
-          copy -> {
+      parallelEdges.removeIf(
+          edge -> {
             boolean matches =
-                copy.relation() == relation
-                    && (operation != EdgeUpdates.DELETE_BY_ID || copy.id() == id);
+                edge.relation() == relation
+                    && (operation != EdgeUpdates.DELETE_BY_ID || edge.id() == id);
             if (matches) {
-              remove(copy, row);
+              remove(edge, row);
             }
             return matches;
           });
     }
     if (operation == EdgeUpdates.ADD) {
-      copies.add(new Copy(false, row, relation, id, weights[row]));
+      parallelEdges.add(new LiveEdge(false, row, relation, id, weights[row]));
     }
   }
 
-  private void remove(Copy copy, int row) {
+  private void remove(LiveEdge edge, int row) {
     Int2LongOpenHashMap removed =
-        copy.inLane()
+        edge.stored()
             ? removedOfNode.computeIfAbsent(
                 updates.nodes().get(row), (long node) -> new Int2LongOpenHashMap(1))
             : removedAdds;
-    removed.put(copy.index(), updates.field(EdgeField.TIME).get(row));
+    removed.put(edge.index(), updates.field(EdgeField.TIME).get(row));
     if (duplicates == AdjacencySettings.Duplicates.SUM) {
       weights[row] =
           Float.floatToIntBits(
-              Float.intBitsToFloat((int) copy.weight()) + Float.intBitsToFloat((int) weights[row]));
+              Float.intBitsToFloat((int) edge.weight()) + Float.intBitsToFloat((int) weights[row]));
     }
   }
 
-  /** Passes on each node that loses edges, with their places and the times of their removal. */
+  /** Visits each node that loses stored edges, with the time of removal by offset. */
   void forEachNode(ObjLongConsumer<Int2LongOpenHashMap> action) {
     removedOfNode
         .long2ObjectEntrySet()
         .forEach(node -> action.accept(node.getValue(), node.getLongKey()));
   }
 
-  /** The time of the later update that removes an add; {@code Long.MAX_VALUE} if none does. */
+  /** Returns the time of the later update that removes an add, or {@code Long.MAX_VALUE}. */
   long removedAt(int row) {
     return removedAdds.get(row);
   }
 
-  /** The weights of the updates, with those of the duplicates that they replace added in. */
+  /** Returns the updates' weights. Under {@code SUM} they include those of the replaced edges. */
   Column weights() {
     return Column.of(weights);
   }

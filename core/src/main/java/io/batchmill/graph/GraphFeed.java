@@ -19,7 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Edge updates to link-prediction batches. A row is one add or delete. */
+/** The {@link Feed} that turns edge adds and deletes, one per row, into link-prediction batches. */
 public record GraphFeed(FeedSettings settings, GraphSettings graph) implements Feed {
   public static final String RELATION_SPACE = "relation";
 
@@ -34,7 +34,7 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
         List.of("src", "dst", "relation", "op", "weight", "time", "id"), List.of("src", "dst"));
   }
 
-  /** The relations, then each node type if nodes are numbered. */
+  /** Returns the id space of the relations, then one for each node type if nodes have ordinals. */
   @Override
   public List<IdSpace> idSpaces() {
     Map<String, Integer> declared = new LinkedHashMap<>();
@@ -71,7 +71,7 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
     return new EdgeReader(settings, graph);
   }
 
-  /** A delete that names an unknown relation or node has nothing to remove, and ends here. */
+  /** Also drops each delete that names an unknown relation or node, as it has nothing to remove. */
   @Override
   public Table replaceKeysWithIds(Table block, BlockIds ids, Counts counts) {
     FeedLimit.RELATIONS.check(ids.dictionary().size(RELATION_SPACE));
@@ -82,7 +82,7 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
     if (graph.numbersNodes()) {
       edges =
           edges
-              .with(EdgeColumns.INTRODUCES, introductions(block, ids))
+              .with(EdgeColumns.NEW_NODE_FLAGS, newNodeFlags(block, ids))
               .with(EdgeColumns.SRC_ORDINAL, ids.lookUp(block.column(EdgeColumns.SRC_ORDINAL)))
               .with(EdgeColumns.DST_ORDINAL, ids.lookUp(block.column(EdgeColumns.DST_ORDINAL)));
     }
@@ -102,18 +102,18 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
     return edges;
   }
 
-  private static Column introductions(Table block, BlockIds ids) {
-    BitSet unintroduced = new BitSet(ids.ids().length);
-    Arrays.stream(ids.added()).forEach(unintroduced::set);
+  private static Column newNodeFlags(Table block, BlockIds ids) {
+    BitSet unseen = new BitSet(ids.ids().length);
+    Arrays.stream(ids.added()).forEach(unseen::set);
     int[] flags = new int[block.size()];
-    for (int row : unintroduced.isEmpty() ? new int[0] : RowBlock.inputOrder(block)) {
+    for (int row : unseen.isEmpty() ? new int[0] : RowBlock.inputOrder(block)) {
       if (block.column(EdgeColumns.OPERATION).get(row) == EdgeUpdates.ADD) {
         flags[row] |=
-            take(unintroduced, block.column(EdgeColumns.SRC_ORDINAL).getInt(row))
+            removeIfPresent(unseen, block.column(EdgeColumns.SRC_ORDINAL).getInt(row))
                 ? EdgeColumns.NEW_SRC
                 : 0;
         flags[row] |=
-            take(unintroduced, block.column(EdgeColumns.DST_ORDINAL).getInt(row))
+            removeIfPresent(unseen, block.column(EdgeColumns.DST_ORDINAL).getInt(row))
                 ? EdgeColumns.NEW_DST
                 : 0;
       }
@@ -121,7 +121,7 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
     return Column.of(flags);
   }
 
-  private static boolean take(BitSet keys, int key) {
+  private static boolean removeIfPresent(BitSet keys, int key) {
     boolean present = keys.get(key);
     if (present) {
       keys.clear(key);
@@ -129,22 +129,23 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
     return present;
   }
 
-  /** The rows that the planner needs, without the columns that only updates do. */
+  /** Returns the rows that the planner needs, with 0 in the columns that only updates use. */
   public Table targets(Table edges) {
     Table adds = edges.where(EdgeColumns.OPERATION, operation -> operation == EdgeUpdates.ADD);
     Table rows;
-    if (graph.timesNegatives()) {
+    if (graph.hasTemporalNegatives()) {
       Column times = adds.column(RowBlock.TIME);
-      Column flags = adds.column(EdgeColumns.INTRODUCES);
-      Column marked =
+      Column flags = adds.column(EdgeColumns.NEW_NODE_FLAGS);
+      Column withTargetFlags =
           Column.of(
               adds.size(),
               row ->
                   flags.get(row)
-                      | (times.get(row) < graph.trainFrom() ? EdgeColumns.NO_TARGET : 0));
+                      | (times.get(row) < graph.trainFrom() ? EdgeColumns.NOT_A_TARGET : 0));
       rows =
-          adds.with(EdgeColumns.INTRODUCES, marked)
-              .where(EdgeColumns.INTRODUCES, marks -> marks != EdgeColumns.NO_TARGET);
+          adds.with(EdgeColumns.NEW_NODE_FLAGS, withTargetFlags)
+              .where(
+                  EdgeColumns.NEW_NODE_FLAGS, flagsOfRow -> flagsOfRow != EdgeColumns.NOT_A_TARGET);
     } else {
       rows = adds.where(RowBlock.TIME, time -> time >= graph.trainFrom());
       rows = rows.with(EdgeColumns.LATER_NODES, Column.constant(rows.size(), 0));
@@ -155,7 +156,7 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
 
   @Override
   public PanePreparer newPreparer(StateStore memory) {
-    return graph.timesNegatives()
+    return graph.hasTemporalNegatives()
         ? new NodeAppearances(graph, memory)
         : Feed.super.newPreparer(memory);
   }

@@ -15,10 +15,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Reads the keys of a graph feed. */
+/** Reads and validates the job-file options of a graph feed. */
 public final class GraphOptions {
-  private static final int MOST_HOPS = 8;
-  private static final int MOST_PAIRS = 1 << 22;
+  private static final int MAX_HOPS = 8;
+  private static final int MAX_PAIRS = 1 << 22;
 
   private enum Field {
     ID,
@@ -34,7 +34,7 @@ public final class GraphOptions {
     }
     feed.describe("relations", "Names, each with `src`, `dst` and `reverse`", "`discovered`");
     feed.describe(
-        "fanouts", "Up to " + MOST_HOPS + " numbers from -1, or such a list per relation", "`[]`");
+        "fanouts", "Up to " + MAX_HOPS + " numbers from -1, or such a list per relation", "`[]`");
     feed.describe("exclude", "`pair`, `id`, `none`", "`pair` with `visibility: window`, else `id`");
 
     feed.describe("train-from", "A time", "");
@@ -62,10 +62,10 @@ public final class GraphOptions {
                 .map(field -> EdgeField.valueOf(field.name()))
                 .collect(Collectors.toUnmodifiableSet()),
             feed.integer("shards", 64, 1, 32_768));
-    if (settings.batchSize() * (1L + graph.negatives()) > MOST_PAIRS) {
+    if (settings.batchSize() * (1L + graph.negatives()) > MAX_PAIRS) {
       throw feed.error(
           "batch-size",
-          "times (1 + negatives), the pairs in a batch, must be at most " + MOST_PAIRS);
+          "times (1 + negatives), the pairs in a batch, must be at most " + MAX_PAIRS);
     }
     if (graph.isTemporal() && graph.duplicates() != AdjacencySettings.Duplicates.KEEP) {
       throw feed.error("duplicates", "must be keep with visibility: before-target");
@@ -91,7 +91,7 @@ public final class GraphOptions {
     }
   }
 
-  /** Fanouts per relation declare the relations, unless {@code relations} does. */
+  /** Reads the schema from {@code relations} or, without that, from the keys of {@code fanouts}. */
   private static GraphSchema schema(OptionReader feed) {
     OptionReader options =
         feed.isKeyword("relations", "discovered")
@@ -160,8 +160,8 @@ public final class GraphOptions {
 
   private static List<Integer> hops(OptionReader options, String key) {
     int[] fanouts = options.integers(key, Fanouts.ALL, 1_000_000);
-    if (fanouts.length > MOST_HOPS) {
-      throw options.error(key, "may have at most " + MOST_HOPS + " hops");
+    if (fanouts.length > MAX_HOPS) {
+      throw options.error(key, "may have at most " + MAX_HOPS + " hops");
     }
     return Arrays.stream(fanouts).boxed().toList();
   }

@@ -4,22 +4,23 @@ import java.io.Serializable;
 import java.util.List;
 
 /**
- * The node types and relations of a graph. A declared relation's id is its index here.
+ * The node types and relations of a graph. A declared relation's id is its index in the list.
  *
- * @param declared empty if relations are discovered, which then all join nodes of one type
+ * @param declared empty if the relations are discovered from the input; all nodes then have one
+ *     type
  */
 public record GraphSchema(List<String> nodeTypes, List<Relation> declared) implements Serializable {
   public static final String DEFAULT_TYPE = "node";
   public static final String DEFAULT_RELATION = "edge";
   public static final int NONE = -1;
-  public static final GraphSchema DISCOVERED = new GraphSchema(List.of(DEFAULT_TYPE), List.of());
 
   /**
-   * One relation.
+   * One relation, which PyG calls an edge type.
    *
-   * @param reverse the id of the relation that holds the same edges the other way round, or {@link
-   *     #NONE}
-   * @param derived whether it is such a reverse, and so takes no input of its own
+   * @param reverse the id of the relation that holds the same edges in the other direction, or
+   *     {@link #NONE}
+   * @param derived whether it is made by reversing another relation, and so takes no input of its
+   *     own
    */
   public record Relation(String name, int srcType, int dstType, int reverse, boolean derived)
       implements Serializable {}
@@ -36,16 +37,16 @@ public record GraphSchema(List<String> nodeTypes, List<Relation> declared) imple
     return declared.isEmpty() ? NONE : declared.get(relation).reverse();
   }
 
-  /** A relation as the source of its edges sees it: the reverse one, if there is one. */
-  public int mirror(int relation) {
+  /** Returns the relation that an edge has when it is followed backwards. */
+  public int reverseOrSame(int relation) {
     return reverse(relation) == NONE ? relation : reverse(relation);
   }
 
-  public boolean staysInType(int relation) {
+  public boolean hasOneNodeType(int relation) {
     return srcType(relation) == dstType(relation);
   }
 
-  /** The type at the far end of an edge, seen from a node of this type. */
+  /** Returns the node type at the other end of an edge, seen from a node of this type. */
   public int otherType(int relation, int type) {
     return type == dstType(relation) ? srcType(relation) : dstType(relation);
   }

@@ -6,10 +6,12 @@ import java.io.Serializable;
 import java.util.Set;
 
 /**
- * The settings of a graph feed.
+ * The validated options of a graph feed, as {@link GraphOptions} reads them.
  *
+ * @param negatives how many negatives are drawn for each target
  * @param retention in milliseconds, or {@link AdjacencySettings#FOREVER}
  * @param trainFrom the earliest time of a target
+ * @param edgeFields the fields that a batch gets a tensor for
  */
 public record GraphSettings(
     GraphSchema schema,
@@ -39,7 +41,10 @@ public record GraphSettings(
     NONE
   }
 
-  /** How a node's edges are chosen. */
+  /**
+   * How a node's neighbours are sampled. The constants are the values of the {@code strategy}
+   * option. The package {@code io.batchmill.sampling} implements them, and says how to add one.
+   */
   public enum Strategy {
     UNIFORM,
     WEIGHTED,
@@ -53,23 +58,23 @@ public record GraphSettings(
     BEFORE_TARGET
   }
 
-  /** Whether nodes go through the dictionary. Negatives are drawn as such numbers. */
+  /** Whether the dictionary gives nodes ordinals, which dense ids and negative sampling need. */
   boolean numbersNodes() {
     return nodeIds == NodeIds.DENSE || negatives > 0;
   }
 
   /** Whether a negative must have appeared by its pair's time. */
-  boolean timesNegatives() {
+  boolean hasTemporalNegatives() {
     return isTemporal() && negatives > 0;
   }
 
-  /** The dictionary space of a node type. */
+  /** Returns the name of the dictionary's id space for a node type. */
   public String nodeSpace(int type) {
     return (nodeIds == NodeIds.DENSE ? "node:" : "ordinal:") + schema.nodeTypes().get(type);
   }
 
-  /** Whether a node's edges are drawn without a look at all of them. */
-  public boolean drawsByRank() {
+  /** Whether neighbours can be sampled without reading all of a node's edges. */
+  public boolean drawsWithoutScan() {
     return strategy == Strategy.UNIFORM && !isTemporal();
   }
 

@@ -14,9 +14,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Remembers when each node first appeared, and tells each target how many nodes are later than it.
- * Nodes are numbered in order of appearance, so its negatives are drawn from the numbers before
- * those.
+ * Records when each node first appeared, so that under {@code before-target} no negative comes from
+ * a target's future. It tells each target how many nodes appeared after it. Ordinals are given in
+ * order of appearance, so those nodes are the highest ordinals.
  */
 final class NodeAppearances implements Feed.PanePreparer {
   private static final StoredFormat FORMAT = new StoredFormat("node appearances", 1);
@@ -25,10 +25,10 @@ final class NodeAppearances implements Feed.PanePreparer {
   private final GraphSettings graph;
   private final StateStore store;
 
-  /** By node type, then by node number. They never descend. */
+  /** The time of appearance by node type, then by ordinal. Each list is sorted. */
   private final List<LongArrayList> times;
 
-  private final int[] saved;
+  private final int[] savedCounts;
   private int pages;
 
   NodeAppearances(GraphSettings graph, StateStore store) {
@@ -43,14 +43,15 @@ final class NodeAppearances implements Feed.PanePreparer {
       ofType.addElements(ofType.size(), Column.read(page.get()).toLongs());
       pages++;
     }
-    this.saved = times.stream().mapToInt(LongArrayList::size).toArray();
+    this.savedCounts = times.stream().mapToInt(LongArrayList::size).toArray();
   }
 
   @Override
   public Table prepare(RowBlock pane, Counts counts) {
-    remember(pane);
+    recordNewNodes(pane);
     Table targets =
-        pane.table().where(EdgeColumns.INTRODUCES, marks -> (marks & EdgeColumns.NO_TARGET) == 0);
+        pane.table()
+            .where(EdgeColumns.NEW_NODE_FLAGS, flags -> (flags & EdgeColumns.NOT_A_TARGET) == 0);
     Column relations = targets.column(EdgeColumns.RELATION);
     Column targetTimes = targets.column(RowBlock.TIME);
     return targets.with(
@@ -61,34 +62,38 @@ final class NodeAppearances implements Feed.PanePreparer {
                 countAfter(graph.schema().dstType(relations.getInt(row)), targetTimes.get(row))));
   }
 
-  private void remember(RowBlock pane) {
+  private void recordNewNodes(RowBlock pane) {
     Table rows = pane.table();
-    List<LongArrayList> introduced =
+    List<LongArrayList> newNodeTimes =
         Stream.generate(LongArrayList::new).limit(times.size()).toList();
     for (int row = 0; row < rows.size(); row++) {
-      int marks = rows.column(EdgeColumns.INTRODUCES).getInt(row);
+      int flags = rows.column(EdgeColumns.NEW_NODE_FLAGS).getInt(row);
       int relation = rows.column(EdgeColumns.RELATION).getInt(row);
       long time = rows.column(RowBlock.TIME).get(row);
-      if ((marks & EdgeColumns.NEW_SRC) != 0) {
-        introduced.get(graph.schema().srcType(relation)).add(time);
+      if ((flags & EdgeColumns.NEW_SRC) != 0) {
+        newNodeTimes.get(graph.schema().srcType(relation)).add(time);
       }
-      if ((marks & EdgeColumns.NEW_DST) != 0) {
-        introduced.get(graph.schema().dstType(relation)).add(time);
+      if ((flags & EdgeColumns.NEW_DST) != 0) {
+        newNodeTimes.get(graph.schema().dstType(relation)).add(time);
       }
     }
     for (int type = 0; type < times.size(); type++) {
-      // State of format 1 has nodes without times. They count as having appeared.
-      int before = pane.dictionary().size(graph.nodeSpace(type)) - introduced.get(type).size();
+      // A job restored from format 1 has nodes without a recorded time. They count as having always
+      // been there.
+      int before = pane.dictionary().size(graph.nodeSpace(type)) - newNodeTimes.get(type).size();
       while (times.get(type).size() < before) {
         append(type, Long.MIN_VALUE);
       }
-      for (long time : introduced.get(type).toLongArray()) {
+      for (long time : newNodeTimes.get(type).toLongArray()) {
         append(type, time);
       }
     }
   }
 
-  /** A node from a late row counts as appearing with the one before it, which leaks nothing. */
+  /**
+   * Keeps the list sorted: a node from a late row gets the time of the node before it. A later time
+   * can only withhold a negative, and never leaks the future.
+   */
   private void append(int type, long time) {
     LongArrayList ofType = times.get(type);
     ofType.add(ofType.isEmpty() ? time : Math.max(time, ofType.getLong(ofType.size() - 1)));
@@ -112,7 +117,7 @@ final class NodeAppearances implements Feed.PanePreparer {
   @Override
   public void save() {
     for (int type = 0; type < times.size(); type++) {
-      while (saved[type] < times.get(type).size()) {
+      while (savedCounts[type] < times.get(type).size()) {
         savePage(type);
       }
     }
@@ -120,11 +125,11 @@ final class NodeAppearances implements Feed.PanePreparer {
 
   private void savePage(int type) {
     LongArrayList ofType = times.get(type);
-    int first = saved[type];
+    int first = savedCounts[type];
     Column page =
         Column.of(Math.min(PAGE_NODES, ofType.size() - first), i -> ofType.getLong(first + i));
     store.write(FORMAT, pageName(), out -> out.putInt(type).put(page));
-    saved[type] += page.size();
+    savedCounts[type] += page.size();
     pages++;
   }
 

@@ -4,8 +4,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends the calls that a device is faster at to it for as long as it works, and all others to the
- * CPU.
+ * Implements {@code kernels: auto}: it sends a call to the device if that was measured to be faster
+ * at its size, and otherwise to the CPU. Once the device fails, all calls go to the CPU.
  */
 final class AutoKernels extends DelegatingKernels {
   private static final System.Logger LOG = System.getLogger(AutoKernels.class.getName());
@@ -14,7 +14,7 @@ final class AutoKernels extends DelegatingKernels {
   private final Kernels cpu;
   private final BreakEvenSizes breakEven;
   private @Nullable Kernels device;
-  private String whyCpu = "the device was closed";
+  private String fallbackReason = "the device was closed";
 
   private AutoKernels(Kernels device, BreakEvenSizes breakEven, KernelListener listener) {
     this.listener = listener;
@@ -27,7 +27,7 @@ final class AutoKernels extends DelegatingKernels {
     return new AutoKernels(device, breakEven, listener);
   }
 
-  /** With nothing to choose, calls take the very path that {@code kernels: cpu} gives them. */
+  /** Without a device, this returns the plain CPU kernels, so that calls pay for no routing. */
   static Kernels onCpu(String reason, KernelListener listener) {
     return new InstrumentedKernels(cpuName(reason), KernelChoice.CPU, new CpuKernels(), listener);
   }
@@ -38,7 +38,7 @@ final class AutoKernels extends DelegatingKernels {
 
   @Override
   public String name() {
-    return device == null ? cpuName(whyCpu) : device.name() + " (auto: " + breakEven + ")";
+    return device == null ? cpuName(fallbackReason) : device.name() + " (auto: " + breakEven + ")";
   }
 
   @Override
@@ -51,10 +51,11 @@ final class AutoKernels extends DelegatingKernels {
     try {
       call.accept(chosen);
     } catch (RuntimeException | LinkageError | InternalError e) {
-      // Bad arguments fail here too, and are then not held against the device.
+      // If the arguments were at fault, the CPU throws too, and the device stays in use.
       call.accept(cpu);
-      whyCpu = chosen.name() + " failed: " + e.getMessage();
-      LOG.log(System.Logger.Level.WARNING, "Kernels continue on the cpu, because " + whyCpu);
+      fallbackReason = chosen.name() + " failed: " + e.getMessage();
+      LOG.log(
+          System.Logger.Level.WARNING, "Kernels continue on the cpu, because " + fallbackReason);
       listener.deviceFailed();
       close();
     }

@@ -5,13 +5,13 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 
 /**
- * A reusable Bloom filter with a few bits of one word for each member: it never misses a member,
- * and passes few other values.
+ * A reusable Bloom filter that sets a few bits of a single word for each member. It lets the
+ * exclude kernel skip the binary search for most values.
  */
 final class BloomFilter {
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
-  private static final int FEWEST_WORDS = 16;
-  private static final int MOST_WORDS = 1 << 20;
+  private static final int MIN_WORDS = 16;
+  private static final int MAX_WORDS = 1 << 20;
 
   /** Looking the bits up is faster than shifting them into place. */
   private static final long[] PATTERNS =
@@ -30,7 +30,7 @@ final class BloomFilter {
   /** Makes {@code members[from..to)} the only members, at 64 to 128 bits each. */
   void reset(long[] members, int from, int to) {
     int wordCount =
-        Integer.highestOneBit(Math.max(FEWEST_WORDS, 2 * Math.min(to - from, MOST_WORDS) - 1));
+        Integer.highestOneBit(Math.max(MIN_WORDS, 2 * Math.min(to - from, MAX_WORDS) - 1));
     if (words.length != wordCount) {
       words = new long[wordCount];
     } else {

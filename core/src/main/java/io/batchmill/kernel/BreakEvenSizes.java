@@ -15,21 +15,21 @@ import java.util.stream.Collectors;
 public record BreakEvenSizes(Map<Kernel, Integer> elements) {
   private static final int SMALLEST = 1 << 10;
 
-  /** Several launches already, so that larger calls go at the same rate. */
+  /** This takes several launches already, so larger calls run at the same rate. */
   private static final int LARGEST = 1 << 20;
 
   private static final int REPEATS = 5;
 
-  /** Operators take turns on the device, so a narrow win is none. */
+  /** The device must be this many times as fast, because all operators have to share it. */
   private static final double MARGIN = 1.5;
 
   public static BreakEvenSizes measure(Kernels cpu, Kernels device, LongSupplier clock) {
     Map<Kernel, Integer> elements = new EnumMap<>(Kernel.class);
     for (Kernel kernel : Kernel.values()) {
-      // The largest comes first, and gets the loops compiled.
+      // The largest size comes first, which also warms up the JIT compiler.
       for (int size = LARGEST; size >= SMALLEST; size /= 4) {
-        Kernel.Workload trial = kernel.trial(size);
-        if (MARGIN * fastest(trial, device, clock) >= fastest(trial, cpu, clock)) {
+        Kernel.Workload workload = kernel.workload(size);
+        if (MARGIN * fastest(workload, device, clock) >= fastest(workload, cpu, clock)) {
           break;
         }
         elements.put(kernel, size);
@@ -38,11 +38,11 @@ public record BreakEvenSizes(Map<Kernel, Integer> elements) {
     return new BreakEvenSizes(elements);
   }
 
-  private static long fastest(Kernel.Workload trial, Kernels kernels, LongSupplier clock) {
+  private static long fastest(Kernel.Workload workload, Kernels kernels, LongSupplier clock) {
     long fastest = Long.MAX_VALUE;
     for (int repeat = 0; repeat < REPEATS; repeat++) {
       long start = clock.getAsLong();
-      trial.call().accept(kernels);
+      workload.call().accept(kernels);
       fastest = Math.min(fastest, clock.getAsLong() - start);
     }
     return fastest;

@@ -3,9 +3,9 @@ package io.batchmill.kernel;
 import io.batchmill.random.Permutation;
 import java.util.Arrays;
 
-/** The kernels as plain loops on the calling thread. */
+/** Runs the kernels as plain Java loops on the calling thread. */
 public final class CpuKernels implements Kernels {
-  private static final int FEWEST_ABREAST = 64;
+  private static final int MIN_ROWS_TO_VECTORIZE = 64;
 
   private final BloomFilter filter = new BloomFilter();
 
@@ -23,17 +23,17 @@ public final class CpuKernels implements Kernels {
 
   @Override
   public void draw(long[] keys, int[] degrees, int[] starts, int rows, int[] ranks) {
-    VectorizedDraw abreast = null;
+    VectorizedDraw vectorized = null;
     for (int row = 0; row < rows; row++) {
       int start = starts[row];
       int length = starts[row + 1] - start;
       int degree = degrees[row];
       if (KernelBodies.drawsWholeRow(degree, length)) {
-        if (abreast == null && rows >= FEWEST_ABREAST) {
-          abreast = new VectorizedDraw(length, ranks);
+        if (vectorized == null && rows >= MIN_ROWS_TO_VECTORIZE) {
+          vectorized = new VectorizedDraw(length, ranks);
         }
-        if (abreast != null && abreast.length() == length) {
-          abreast.add(keys[row], degree, start);
+        if (vectorized != null && vectorized.length() == length) {
+          vectorized.add(keys[row], degree, start);
         } else {
           KernelBodies.drawRow(keys[row], degree, start, length, ranks);
         }
@@ -44,8 +44,8 @@ public final class CpuKernels implements Kernels {
         }
       }
     }
-    if (abreast != null) {
-      abreast.flush();
+    if (vectorized != null) {
+      vectorized.flush();
     }
   }
 

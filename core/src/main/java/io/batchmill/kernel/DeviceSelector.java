@@ -11,16 +11,17 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses among a provider's devices, and lets none work before it has passed the self-check. */
+/** Chooses among a provider's devices, and opens only those that pass the {@link SelfCheck}. */
 final class DeviceSelector {
   private final Supplier<KernelProvider> loader;
   private final Function<Kernels, BreakEvenSizes> measure;
   private final Set<Integer> passed = new HashSet<>();
   private final Map<Integer, KernelsUnavailableException> failed = new HashMap<>();
-  private @Nullable Found found;
+  private @Nullable DeviceList deviceList;
   private @Nullable BreakEvenSizes breakEven;
 
-  private record Found(KernelProvider provider, List<String> names, List<Integer> accelerators) {}
+  private record DeviceList(
+      KernelProvider provider, List<String> names, List<Integer> accelerators) {}
 
   DeviceSelector(Supplier<KernelProvider> loader, Function<Kernels, BreakEvenSizes> measure) {
     this.measure = measure;
@@ -28,25 +29,26 @@ final class DeviceSelector {
   }
 
   synchronized Kernels openBest() {
-    List<Integer> accelerators = find().accelerators();
+    List<Integer> accelerators = listDevices().accelerators();
     return openFirstWorking(accelerators.isEmpty() ? List.of(0) : accelerators);
   }
 
   synchronized Kernels openAuto(KernelListener listener) {
     try {
-      List<Integer> accelerators = find().accelerators();
+      List<Integer> accelerators = listDevices().accelerators();
       if (accelerators.isEmpty()) {
         return AutoKernels.onCpu(
-            "TornadoVM found no accelerator, only " + String.join(", ", find().names()), listener);
+            "TornadoVM found no accelerator, only " + String.join(", ", listDevices().names()),
+            listener);
       }
       if (breakEven == null) {
-        try (Kernels trial = openFirstWorking(accelerators)) {
-          breakEven = measure.apply(trial);
+        try (Kernels kernels = openFirstWorking(accelerators)) {
+          breakEven = measure.apply(kernels);
         }
       }
       return AutoKernels.on(openFirstWorking(accelerators), breakEven, listener);
     } catch (RuntimeException | LinkageError | InternalError e) {
-      if (found != null) {
+      if (deviceList != null) {
         listener.deviceUnusable();
       }
       return AutoKernels.onCpu(String.valueOf(e.getMessage()), listener);
@@ -56,7 +58,7 @@ final class DeviceSelector {
   synchronized List<String> describe() {
     List<String> lines = new ArrayList<>(List.of("cpu: available"));
     try {
-      for (int device = 0; device < find().names().size(); device++) {
+      for (int device = 0; device < listDevices().names().size(); device++) {
         lines.add("tornado: " + describe(device));
       }
     } catch (KernelsUnavailableException e) {
@@ -68,9 +70,9 @@ final class DeviceSelector {
   private String describe(int device) {
     try {
       open(device).close();
-      return find().names().get(device)
+      return listDevices().names().get(device)
           + " passed the self-check; "
-          + (find().accelerators().contains(device)
+          + (listDevices().accelerators().contains(device)
               ? "auto may use it"
               : "auto skips it, as it is no accelerator");
     } catch (KernelsUnavailableException e) {
@@ -78,19 +80,19 @@ final class DeviceSelector {
     }
   }
 
-  private Found find() {
-    if (found == null) {
+  private DeviceList listDevices() {
+    if (deviceList == null) {
       KernelProvider provider = loader.get();
       try {
         List<String> names = provider.devices();
         List<Integer> accelerators =
             IntStream.range(0, names.size()).filter(provider::isAccelerator).boxed().toList();
-        found = new Found(provider, names, accelerators);
+        deviceList = new DeviceList(provider, names, accelerators);
       } catch (RuntimeException e) {
         throw new KernelsUnavailableException(String.valueOf(e.getMessage()), e);
       }
     }
-    return found;
+    return deviceList;
   }
 
   private Kernels openFirstWorking(List<Integer> candidates) {
@@ -109,16 +111,16 @@ final class DeviceSelector {
     if (failure == null) {
       try {
         if (!passed.contains(device)) {
-          try (Kernels trial = find().provider().open(device)) {
-            SelfCheck.run(trial);
+          try (Kernels kernels = listDevices().provider().open(device)) {
+            SelfCheck.run(kernels);
           }
           passed.add(device);
         }
-        return find().provider().open(device);
+        return listDevices().provider().open(device);
       } catch (RuntimeException | LinkageError | InternalError e) {
         failure =
             new KernelsUnavailableException(
-                find().names().get(device)
+                listDevices().names().get(device)
                     + " failed the self-check ("
                     + e.getMessage()
                     + "); update its driver or set kernels: cpu",

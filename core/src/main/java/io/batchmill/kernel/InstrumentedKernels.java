@@ -2,7 +2,7 @@ package io.batchmill.kernel;
 
 import java.util.function.Consumer;
 
-/** One back end, whose calls pass a watch. */
+/** Wraps the kernels of one back end, and reports each call to a {@link KernelListener}. */
 final class InstrumentedKernels extends DelegatingKernels {
   private final String name;
   private final KernelChoice backEnd;

@@ -7,25 +7,25 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 
-/** The methods of {@link Kernels}, each with made-up input to time it on. */
+/** Names the methods of {@link Kernels}, and makes synthetic input to time each of them on. */
 public enum Kernel {
   SHUFFLE,
   DRAW,
   EXCLUDE,
   PAD;
 
-  private static final int ROW = 10;
-  private static final int HIDDEN = 2_000;
+  private static final int ROW_LENGTH = 10;
+  private static final int HIDDEN_COUNT = 2_000;
 
-  /** A call whose input is made once. */
+  /** A call on prepared input, which can be repeated. */
   public record Workload(Consumer<Kernels> call, IntSupplier hashOfOutput) {}
 
-  public Workload trial(int elements) {
+  public Workload workload(int elements) {
     SplittableRandom random = new SplittableRandom(1);
-    int rows = elements / ROW;
+    int rows = elements / ROW_LENGTH;
     if (this == EXCLUDE) {
       long[] values = random.longs(elements, 0, 1 << 24).toArray();
-      long[] hidden = random.longs(HIDDEN, 0, 1 << 24).sorted().toArray();
+      long[] hidden = random.longs(HIDDEN_COUNT, 0, 1 << 24).sorted().toArray();
       byte[] keep = new byte[elements];
       return new Workload(
           kernels ->
@@ -35,7 +35,7 @@ public enum Kernel {
                   1,
                   hidden,
                   new int[] {0},
-                  new int[] {HIDDEN},
+                  new int[] {HIDDEN_COUNT},
                   keep),
           () -> Arrays.hashCode(keep));
     }
@@ -46,12 +46,13 @@ public enum Kernel {
     }
     if (this == DRAW) {
       long[] keys = random.longs(rows).toArray();
-      int[] degrees = random.ints(rows, ROW + 1, 1000).toArray();
-      int[] starts = ListColumn.starts(rows, row -> ROW);
+      int[] degrees = random.ints(rows, ROW_LENGTH + 1, 1000).toArray();
+      int[] starts = ListColumn.starts(rows, row -> ROW_LENGTH);
       return new Workload(kernels -> kernels.draw(keys, degrees, starts, rows, out), hash);
     }
-    int[] starts = ListColumn.starts(rows, row -> 1 + row % ROW);
+    int[] starts = ListColumn.starts(rows, row -> 1 + row % ROW_LENGTH);
     int[] tokens = IndexSort.identity(starts[rows]);
-    return new Workload(kernels -> kernels.pad(tokens, starts, rows, ROW, 0, -1, false, out), hash);
+    return new Workload(
+        kernels -> kernels.pad(tokens, starts, rows, ROW_LENGTH, 0, -1, false, out), hash);
   }
 }

@@ -4,24 +4,24 @@ import io.batchmill.random.Permutation;
 import io.batchmill.random.Seeds;
 
 /**
- * What {@link Kernels} computes for one element or row. Every back end calls these methods, so they
- * keep to the Java that docs/kernels.md allows.
+ * Computes one element or row of each kernel. Every back end calls these methods, so they keep to
+ * the subset of Java that TornadoVM compiles correctly, which docs/kernels.md describes.
  */
 public final class KernelBodies {
   /** Floyd's algorithm is quadratic in a row's length and cannot be split across threads. */
-  static final int LONGEST_FLOYD_ROW = 64;
+  static final int MAX_FLOYD_LENGTH = 64;
 
   private KernelBodies() {}
 
   /** Whether a row is drawn by {@link #drawRow}; the others are drawn by {@link #drawOne}. */
   public static boolean drawsWholeRow(int degree, int length) {
-    return length < degree && length <= LONGEST_FLOYD_ROW;
+    return length < degree && length <= MAX_FLOYD_LENGTH;
   }
 
-  /** Floyd's algorithm: a uniform subset, though not in a uniform order. */
+  /** Draws a uniform subset with Floyd's algorithm. Its order is not uniform. */
   public static void drawRow(long key, int degree, int start, int length, int[] ranks) {
     long stream = Seeds.scramble(key);
-    // One bit per rank modulo 64 spares most scans for an earlier copy.
+    // A bit for each rank modulo 64 avoids most of the scans for an earlier copy.
     long taken = 0;
     for (int i = 0; i < length; i++) {
       int top = degree - length + i;
@@ -68,7 +68,9 @@ public final class KernelBodies {
     return position >= 0 && position < end - start ? tokens[start + (int) position] : fill;
   }
 
-  /** Refuses a row that cannot be drawn. This one runs on the host. */
+  /**
+   * Rejects a row that is longer than its degree. Unlike the others, this never runs on a device.
+   */
   public static void requireDrawable(int row, int degree, int length) {
     if (length > degree) {
       throw new IllegalArgumentException(

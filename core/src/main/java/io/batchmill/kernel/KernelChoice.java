@@ -26,7 +26,7 @@ public enum KernelChoice {
    * @throws KernelsUnavailableException if this is {@link #TORNADO} and it cannot run here
    */
   public Kernels open() {
-    return open(KernelListener.NOBODY);
+    return open(KernelListener.NONE);
   }
 
   Kernels open(KernelListener listener) {

@@ -1,23 +1,21 @@
 package io.batchmill.kernel;
 
-/** Sees the work of one thread's kernels, for metrics. */
+/** Observes the kernel calls and device failures of one thread, for metrics. */
 public interface KernelListener {
-  KernelListener NOBODY = new KernelListener() {};
+  KernelListener NONE = new KernelListener() {};
 
-  /**
-   * Must run the call. The back end is {@link KernelChoice#CPU} or {@link KernelChoice#TORNADO}.
-   */
+  /** Wraps a call, which it must run. The back end is never {@link KernelChoice#AUTO}. */
   default void around(KernelChoice backEnd, Runnable call) {
     call.run();
   }
 
-  /** {@link KernelChoice#AUTO} found an accelerator, and could not open it. */
+  /** Called when {@link KernelChoice#AUTO} finds an accelerator but cannot open it. */
   default void deviceUnusable() {}
 
-  /** {@link KernelChoice#AUTO} has given its device up. */
+  /** Called when a device fails and {@link KernelChoice#AUTO} falls back to the CPU. */
   default void deviceFailed() {}
 
-  /** Opens kernels as {@link KernelChoice#open} does, under this watch. */
+  /** Opens kernels as {@link KernelChoice#open} does, and has them report to this listener. */
   default Kernels open(KernelChoice choice) {
     return choice.open(this);
   }

@@ -8,8 +8,9 @@ import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 
 /**
- * Finds the device back end on the system class path, the only place where TornadoVM reads kernels.
- * Under Flink's child-first loader that path has its own copy of our interfaces, which is bridged.
+ * Loads the {@link KernelProvider} from the system class path, the only place where TornadoVM can
+ * read kernels. Under Flink's child-first class loading, that path has its own copy of our
+ * interfaces, so calls go through a proxy.
  */
 final class ProviderLoader {
   private static final int OLDEST_JDK = 25;
@@ -64,14 +65,14 @@ final class ProviderLoader {
             ours.getClassLoader(),
             new Class<?>[] {ours},
             (proxy, method, arguments) -> {
-              Method twin =
+              Method theirMethod =
                   method.getDeclaringClass() == Object.class
                       ? method
                       : theirs.getMethod(method.getName(), method.getParameterTypes());
               try {
-                Object result = twin.invoke(target, arguments);
+                Object result = theirMethod.invoke(target, arguments);
                 return method.getReturnType() == Kernels.class
-                    ? bridge(Kernels.class, twin.getReturnType(), result)
+                    ? bridge(Kernels.class, theirMethod.getReturnType(), result)
                     : result;
               } catch (InvocationTargetException e) {
                 throw e.getCause();

@@ -4,21 +4,21 @@ import io.batchmill.random.Seeds;
 import java.util.Arrays;
 
 /**
- * {@link KernelBodies#drawRow} for many rows of one length at once. Each step is a plain loop
- * across the rows, with no branch, which the JIT compiler turns into vector instructions.
+ * Computes {@link KernelBodies#drawRow} for many rows of one length at once. Each step is a plain
+ * loop across the rows, with no branch, which the JIT compiler turns into vector instructions.
  */
 final class VectorizedDraw {
-  private static final int MOST_ROWS = 128;
+  private static final int MAX_ROWS = 128;
 
   private final int length;
   private final int[] ranks;
-  private final int[] starts = new int[MOST_ROWS];
-  private final long[] streams = new long[MOST_ROWS];
-  private final long[] tops = new long[MOST_ROWS];
-  private final long[] candidates = new long[MOST_ROWS];
+  private final int[] starts = new int[MAX_ROWS];
+  private final long[] streams = new long[MAX_ROWS];
+  private final long[] tops = new long[MAX_ROWS];
+  private final long[] candidates = new long[MAX_ROWS];
 
   /** Negative for as long as a row's candidate differs from all its earlier ranks. */
-  private final long[] fresh = new long[MOST_ROWS];
+  private final long[] isNew = new long[MAX_ROWS];
 
   private final long[][] chosen;
   private int rows;
@@ -26,19 +26,19 @@ final class VectorizedDraw {
   VectorizedDraw(int length, int[] ranks) {
     this.length = length;
     this.ranks = ranks;
-    this.chosen = new long[length][MOST_ROWS];
+    this.chosen = new long[length][MAX_ROWS];
   }
 
   int length() {
     return length;
   }
 
-  /** The row's ranks are written by the next {@link #flush} at the latest. */
+  /** Queues a row. Its ranks are written by the next {@link #flush} at the latest. */
   void add(long key, int degree, int start) {
     streams[rows] = Seeds.scramble(key);
     tops[rows] = (long) degree - length;
     starts[rows++] = start;
-    if (rows == MOST_ROWS) {
+    if (rows == MAX_ROWS) {
       flush();
     }
   }
@@ -46,11 +46,11 @@ final class VectorizedDraw {
   void flush() {
     for (int i = 0; i < length; i++) {
       propose(i);
-      Arrays.fill(fresh, -1);
+      Arrays.fill(isNew, -1);
       for (int earlier = 0; earlier < i; earlier++) {
         compare(chosen[earlier]);
       }
-      settle(chosen[i]);
+      choose(chosen[i]);
     }
     for (int i = 0; i < length; i++) {
       long[] column = chosen[i];
@@ -62,23 +62,23 @@ final class VectorizedDraw {
   }
 
   private void propose(int step) {
-    for (int row = 0; row < MOST_ROWS; row++) {
+    for (int row = 0; row < MAX_ROWS; row++) {
       candidates[row] = Seeds.child(streams[row], step);
     }
-    for (int row = 0; row < MOST_ROWS; row++) {
+    for (int row = 0; row < MAX_ROWS; row++) {
       candidates[row] = Seeds.belowLong(candidates[row], tops[row] + 1);
     }
   }
 
   private void compare(long[] earlier) {
-    for (int row = 0; row < MOST_ROWS; row++) {
-      fresh[row] &= ~((candidates[row] ^ earlier[row]) - 1);
+    for (int row = 0; row < MAX_ROWS; row++) {
+      isNew[row] &= ~((candidates[row] ^ earlier[row]) - 1);
     }
   }
 
-  private void settle(long[] out) {
-    for (int row = 0; row < MOST_ROWS; row++) {
-      out[row] = tops[row] ^ ((tops[row] ^ candidates[row]) & (fresh[row] >> 63));
+  private void choose(long[] out) {
+    for (int row = 0; row < MAX_ROWS; row++) {
+      out[row] = tops[row] ^ ((tops[row] ^ candidates[row]) & (isNew[row] >> 63));
       tops[row]++;
     }
   }

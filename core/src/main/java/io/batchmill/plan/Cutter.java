@@ -19,7 +19,7 @@ public interface Cutter {
 
   Cuts cut(int[] rows);
 
-  /** The short batches of a leftover that is to go out. */
+  /** Cuts a leftover that is to be emitted into short batches. */
   default List<int[]> cutLeftover(int[] leftover) {
     return List.of(leftover);
   }

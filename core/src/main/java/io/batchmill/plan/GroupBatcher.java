@@ -27,7 +27,7 @@ public final class GroupBatcher {
     this.shuffle = shuffle;
   }
 
-  private record Placed(double place, int[] rows) {}
+  private record OrderedBatch(double sortKey, int[] rows) {}
 
   /**
    * Returns the row numbers of each batch.
@@ -44,7 +44,7 @@ public final class GroupBatcher {
       Cutter cutter,
       Predicate<int[]> emitsLeftover,
       long key) {
-    List<Placed> placed = new ArrayList<>();
+    List<OrderedBatch> ordered = new ArrayList<>();
     Table.group(rows, groupOf)
         .forEach(
             (group, members) -> {
@@ -54,20 +54,20 @@ public final class GroupBatcher {
               if (cuts.leftover().length > 0 && emitsLeftover.test(cuts.leftover())) {
                 batches.addAll(cutter.cutLeftover(cuts.leftover()));
               }
-              long placeKey = Seeds.derive(groupKey, "place");
+              long orderKey = Seeds.derive(groupKey, "place");
               for (int i = 0; i < batches.size(); i++) {
-                double place =
+                double sortKey =
                     shuffle
-                        ? (Permutation.at(placeKey, batches.size(), i)
-                                + Seeds.fraction(Seeds.derive(placeKey, i)))
+                        ? (Permutation.at(orderKey, batches.size(), i)
+                                + Seeds.fraction(Seeds.derive(orderKey, i)))
                             / batches.size()
                         : Arrays.stream(batches.get(i)).min().orElseThrow();
-                placed.add(new Placed(place, batches.get(i)));
+                ordered.add(new OrderedBatch(sortKey, batches.get(i)));
               }
             });
-    return placed.stream()
-        .sorted(Comparator.comparingDouble(Placed::place))
-        .map(Placed::rows)
+    return ordered.stream()
+        .sorted(Comparator.comparingDouble(OrderedBatch::sortKey))
+        .map(OrderedBatch::rows)
         .toList();
   }
 

@@ -1,12 +1,12 @@
 package io.batchmill.random;
 
 /**
- * Keyed permutations with random access. Devices run this code too, so it keeps to the Java that
- * docs/kernels.md allows.
+ * Computes single elements of a random permutation without storing it. Devices run this code too,
+ * so it keeps to the subset of Java that docs/kernels.md describes.
  */
 public final class Permutation {
-  /** A Feistel network on halves of a bit or two favours some permutations. */
-  private static final int LARGEST_TRACED = 32;
+  /** Small sizes use Fisher-Yates, because a Feistel network on very few bits is biased. */
+  private static final int MAX_FISHER_YATES_SIZE = 32;
 
   private Permutation() {}
 
@@ -19,11 +19,13 @@ public final class Permutation {
       return -1;
     }
     long stream = Seeds.scramble(Seeds.derive(key, size));
-    return size <= LARGEST_TRACED ? trace(stream, size, index) : walk(stream, size, index);
+    return size <= MAX_FISHER_YATES_SIZE
+        ? fisherYates(stream, size, index)
+        : feistel(stream, size, index);
   }
 
   /** Follows one element through the swaps of a Fisher-Yates shuffle. */
-  private static int trace(long stream, int size, int index) {
+  private static int fisherYates(long stream, int size, int index) {
     int position = index;
     for (int last = Math.max(index, 1); last < size; last++) {
       int other = Seeds.below(Seeds.child(stream, last), last + 1);
@@ -38,7 +40,7 @@ public final class Permutation {
    * Applies a Feistel network over the next power of two until it lands below size, which takes
    * under two passes on average. Halves are added, because XOR reaches only even permutations.
    */
-  private static int walk(long stream, int size, int index) {
+  private static int feistel(long stream, int size, int index) {
     int bits = bitLength(size - 1);
     int lowBits = bits >> 1;
     int lowMask = (1 << lowBits) - 1;

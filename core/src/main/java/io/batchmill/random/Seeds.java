@@ -1,6 +1,9 @@
 package io.batchmill.random;
 
-/** Counter-based randomness: each random value is a hash of the names of what it is for. */
+/**
+ * Derives all randomness by hashing. A random value is a hash of the seed and of what it is for,
+ * such as a batch, a hop and a node, so it does not depend on timing or on the subtask.
+ */
 public final class Seeds {
   private static final long GOLDEN_GAMMA = 0x9E3779B97F4A7C15L;
 
@@ -13,7 +16,10 @@ public final class Seeds {
     return x ^ ((x >> 31) & 0x1FFFFFFFFL);
   }
 
-  /** A key for one part of what {@code key} stands for. Neighbouring keys share no children. */
+  /**
+   * Derives an independent key for one part of what {@code key} stands for, such as one batch of a
+   * window. The key is scrambled first, so that consecutive keys do not derive the same values.
+   */
   public static long derive(long key, long part) {
     return child(scramble(key), part);
   }
@@ -26,7 +32,9 @@ public final class Seeds {
     return derived;
   }
 
-  /** {@link #derive(long, long)} for loops, which scramble their key once beforehand. */
+  /**
+   * Does what {@link #derive(long, long)} does, for loops that scramble their key once beforehand.
+   */
   public static long child(long scrambledKey, long part) {
     return scramble(scrambledKey + (part + 1) * GOLDEN_GAMMA);
   }
@@ -37,7 +45,8 @@ public final class Seeds {
   }
 
   /**
-   * The same in one width throughout, which lets a loop of it be vectorized. The bound fits an int.
+   * Does what {@link #below} does in longs only, so that a loop of it can be vectorized. The bound
+   * must fit an int.
    */
   public static long belowLong(long key, long bound) {
     long carry = ((key & 0xFFFFFFFFL) * bound) >> 32;

@@ -6,66 +6,67 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * {@link HashNodeNumbering} for nodes of one type and subgraph whose ids lie close together, as
- * dense ones do. It gives the same positions with no hashing and no branch: a bit for each id ranks
- * the ids that occur, and that rank indexes an array small enough for the cache.
+ * Gives a hop's nodes their positions in the batch when their ids lie close together and all have
+ * one type and subgraph. The result equals that of {@link HashNodeNumbering}, but needs no hashing
+ * and no branches: a bitmap ranks the ids that occur, and the rank indexes an array that is small
+ * enough for the cache.
  */
 final class DenseNodeNumbering {
-  /** Past this, counting the bits costs more than hashing would. */
-  private static final int MOST_IDS_PER_EDGE = 128;
+  /** If the ids are sparser than this, counting the bits costs more than hashing would. */
+  private static final int MAX_IDS_PER_EDGE = 128;
 
-  private final long[] occurs;
-  private final int[] occurringBefore;
+  private final long[] bitmap;
+  private final int[] bitsBeforeWord;
 
-  private DenseNodeNumbering(long[] occurs) {
-    this.occurs = occurs;
-    occurringBefore = new int[occurs.length + 1];
-    for (int word = 0; word < occurs.length; word++) {
-      occurringBefore[word + 1] = occurringBefore[word] + Long.bitCount(occurs[word]);
+  private DenseNodeNumbering(long[] bitmap) {
+    this.bitmap = bitmap;
+    bitsBeforeWord = new int[bitmap.length + 1];
+    for (int word = 0; word < bitmap.length; word++) {
+      bitsBeforeWord[word + 1] = bitsBeforeWord[word] + Long.bitCount(bitmap[word]);
     }
   }
 
   private boolean has(int offset) {
-    return (occurs[offset >>> 6] >>> offset & 1) != 0;
+    return (bitmap[offset >>> 6] >>> offset & 1) != 0;
   }
 
   private int rank(int offset) {
-    return occurringBefore[offset >>> 6] + Long.bitCount(occurs[offset >>> 6] & ~(-1L << offset));
+    return bitsBeforeWord[offset >>> 6] + Long.bitCount(bitmap[offset >>> 6] & ~(-1L << offset));
   }
 
   private int distinct() {
-    return occurringBefore[occurs.length];
+    return bitsBeforeWord[bitmap.length];
   }
 
-  /** The layer that follows the given ones; empty if the ids lie too far apart. */
+  /** Returns the layer that follows the given ones, or empty if the ids lie too far apart. */
   static Optional<SubgraphLayer> layer(
       List<SubgraphLayer> layers, Column neighbours, int[] to, Table edges) {
     long min = neighbours.min();
     long range = neighbours.max() - min;
-    if (range < 0 || range >= Math.min(1 << 30, (long) MOST_IDS_PER_EDGE * neighbours.size())) {
+    if (range < 0 || range >= Math.min(1 << 30, (long) MAX_IDS_PER_EDGE * neighbours.size())) {
       return Optional.empty();
     }
     int[] from = new int[neighbours.size()];
-    long[] occurs = new long[(int) (range >>> 6) + 1];
+    long[] bitmap = new long[(int) (range >>> 6) + 1];
     for (int edge = 0; edge < from.length; edge++) {
       int offset = (int) (neighbours.get(edge) - min);
       from[edge] = offset;
-      occurs[offset >>> 6] |= 1L << offset;
+      bitmap[offset >>> 6] |= 1L << offset;
     }
-    DenseNodeNumbering ids = new DenseNodeNumbering(occurs);
+    DenseNodeNumbering ids = new DenseNodeNumbering(bitmap);
     int[] positionPlusOne = new int[ids.distinct()];
-    int known = 0;
+    int knownCount = 0;
     int count = ids.distinct();
     for (SubgraphLayer layer : layers) {
       for (long id : layer.nodes()) {
-        known++;
+        knownCount++;
         if (id >= min && id <= neighbours.max() && ids.has((int) (id - min))) {
-          positionPlusOne[ids.rank((int) (id - min))] = known;
+          positionPlusOne[ids.rank((int) (id - min))] = knownCount;
           count--;
         }
       }
     }
-    int[] added = ids.number(from, positionPlusOne, known, count);
+    int[] added = ids.number(from, positionPlusOne, knownCount, count);
     long[] nodes = new long[count];
     for (int node = 0; node < count; node++) {
       nodes[node] = min + added[node];
@@ -76,21 +77,22 @@ final class DenseNodeNumbering {
   }
 
   /**
-   * Replaces offsets by positions, and returns those of the new nodes, which follow the known ones.
+   * Replaces each offset (an id minus the smallest id) by its node's position, and returns the
+   * offsets of the new nodes in order of position.
    */
-  private int[] number(int[] offsets, int[] positionPlusOne, int known, int count) {
+  private int[] number(int[] offsets, int[] positionPlusOne, int knownCount, int count) {
     int[] added = new int[count + 1];
     int next = 0;
     for (int edge = 0; edge < offsets.length; edge++) {
       int offset = offsets[edge];
       int rank = rank(offset);
-      int held = positionPlusOne[rank];
-      int isNew = (held - 1) >>> 31;
+      int entry = positionPlusOne[rank];
+      int isNew = (entry - 1) >>> 31;
       added[next] = offset;
       next += isNew;
-      held |= -isNew & (known + next);
-      positionPlusOne[rank] = held;
-      offsets[edge] = held - 1;
+      entry |= -isNew & (knownCount + next);
+      positionPlusOne[rank] = entry;
+      offsets[edge] = entry - 1;
     }
     return added;
   }

@@ -9,12 +9,13 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 
-/** Makes a feed's edges into updates of one of their ends. */
+/** Turns a feed's edge rows into {@link EdgeUpdates}, which belong to one endpoint of each edge. */
 final class EndpointUpdates {
   private EndpointUpdates() {}
 
-  /** The same edges, seen from the column {@code node}. */
-  static EdgeUpdates view(Table edges, int node, int neighbour, Column relations, Column edgeSets) {
+  /** Files each edge under the endpoint in the column {@code node}. */
+  static EdgeUpdates seenFrom(
+      Table edges, int node, int neighbour, Column relations, Column edgeSets) {
     return EdgeUpdates.of(
         edges.column(RowBlock.TIME),
         edges.column(RowBlock.POSITION),
@@ -27,17 +28,17 @@ final class EndpointUpdates {
         edges.column(EdgeColumns.WEIGHT));
   }
 
-  static EdgeUpdates both(EdgeUpdates one, EdgeUpdates other) {
+  static EdgeUpdates concat(EdgeUpdates one, EdgeUpdates other) {
     return other.size() == 0
         ? one
         : new EdgeUpdates(Table.concat(List.of(one.table(), other.table())));
   }
 
   /**
-   * Two views of the same edges: all of the first, each followed by the second where it is
-   * mirrored. That is input order already, which spares a sort.
+   * Returns each forward update, followed by its backward one if the edge is mirrored. Interleaving
+   * them keeps the input order, which saves a sort.
    */
-  static EdgeUpdates bothWays(
+  static EdgeUpdates withMirrored(
       EdgeUpdates forward, Supplier<EdgeUpdates> backward, IntPredicate isMirrored) {
     boolean[] mirrored = new boolean[forward.size()];
     boolean any = false;

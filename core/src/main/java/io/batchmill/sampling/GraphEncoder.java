@@ -21,16 +21,22 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Writes a finished draft in PyG's layout. */
+/**
+ * Lays a finished subgraph out as the tensors and metadata of a batch, under PyG's names. Every
+ * tensor of a graph batch is added in {@link #tensors}.
+ */
 public record GraphEncoder(GraphFeed feed) implements Serializable {
   public Batch encode(PartialSubgraph finished) {
-    GraphSettings graph = feed.graph();
-    GraphSchema schema = graph.schema();
-    PartialSubgraph subgraph = finished.withSeedNodes(graph);
+    PartialSubgraph subgraph = finished.withSeedNodes(feed.graph());
     PlannedBatch planned = subgraph.planned();
+    return planned.toBatch(feed, metadata(planned), tensors(subgraph));
+  }
+
+  private Map<String, WritableTensor> tensors(PartialSubgraph subgraph) {
+    GraphSettings graph = feed.graph();
     List<SubgraphLayer> layers = subgraph.layers();
     List<SubgraphLayer> hops = layers.subList(1, layers.size());
-    float[] labels = new float[subgraph.pairs()];
+    float[] labels = new float[subgraph.pairCount()];
     Arrays.fill(labels, 0, subgraph.targets().size(), 1);
 
     Map<String, WritableTensor> tensors = new TreeMap<>();
@@ -45,7 +51,7 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     tensors.put(
         "num_sampled_edges",
         Tensor.of(hops.stream().mapToInt(layer -> layer.from().length).toArray(), hops.size()));
-    if (PartialSubgraph.relations(planned) > 1) {
+    if (PartialSubgraph.relationCount(subgraph.planned()) > 1) {
       tensors.put("edge_type", vector(field(hops, EdgeField.RELATION)));
     }
     if (graph.edgeFields().contains(EdgeField.ID)) {
@@ -62,11 +68,19 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
       Column times = subgraph.targets().column(RowBlock.TIME);
       tensors.put(
           "edge_label_time",
-          vector(Column.of(subgraph.pairs(), pair -> times.get(subgraph.targetOf(pair)))));
+          vector(Column.of(subgraph.pairCount(), pair -> times.get(subgraph.targetOf(pair)))));
       tensors.put(
           "batch", vector(Column.concat(layers.stream().map(SubgraphLayer::subgraphs).toList())));
     }
+    if (graph.schema().nodeTypes().size() > 1) {
+      tensors.put(
+          "node_type", vector(Column.concat(layers.stream().map(SubgraphLayer::types).toList())));
+    }
+    return tensors;
+  }
 
+  private Map<String, String> metadata(PlannedBatch planned) {
+    GraphSchema schema = feed.graph().schema();
     int relation = PartialSubgraph.relation(planned);
     Map<String, String> metadata = new TreeMap<>();
     metadata.put(
@@ -80,17 +94,16 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
       ArrayNode names = JsonNodeFactory.instance.arrayNode();
       schema.nodeTypes().forEach(names::add);
       metadata.put("node_types", names.toString());
-      tensors.put(
-          "node_type", vector(Column.concat(layers.stream().map(SubgraphLayer::types).toList())));
     }
     if (!schema.declared().isEmpty()) {
       metadata.put("edge_types", edgeTypes(schema));
     }
-    return planned.toBatch(feed, metadata, tensors);
+    return metadata;
   }
 
   /**
-   * Each relation, by id, as PyG names it, so that a reader can build relations without edges too.
+   * Lists each relation, by id, as a PyG edge type, so that a reader also knows the relations that
+   * have no edges in this batch.
    */
   private static String edgeTypes(GraphSchema schema) {
     ArrayNode types = JsonNodeFactory.instance.arrayNode();
@@ -122,7 +135,7 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
   }
 
   private static Column field(List<SubgraphLayer> hops, EdgeField field) {
-    return Column.concat(hops.stream().map(layer -> field.in(layer.edges())).toList());
+    return Column.concat(hops.stream().map(layer -> field.columnIn(layer.edges())).toList());
   }
 
   private static Tensor vector(Column column) {

@@ -6,23 +6,26 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the nodes of a batch their positions, in the order in which they are reached. */
+/**
+ * Gives the nodes of a batch their positions in {@code n_id}, in the order in which they are
+ * reached. A node is identified by its id, its type and its subgraph.
+ */
 final class HashNodeNumbering {
-  /** A node's position plus one; 0 where free. */
+  /** A hash table whose entries are a node's position plus one, or 0 in a free slot. */
   private final int[] slots;
 
   private final long[] ids;
 
-  /** Null while every node has type 0 and subgraph 0, which spares plain graphs a cache miss. */
-  private long @Nullable [] tags;
+  /** This is null while every node has type 0 and subgraph 0, which saves a cache miss. */
+  private long @Nullable [] typeAndSubgraph;
 
-  private final int known;
+  private final int knownCount;
   private int size;
 
-  /** Starts with the nodes of the layers so far, and has room for this many more. */
+  /** Starts with the nodes of the given layers, and has capacity for {@code more} new ones. */
   HashNodeNumbering(List<SubgraphLayer> layers, int more) {
-    known = layers.stream().mapToInt(layer -> layer.nodes().length).sum();
-    ids = new long[Math.addExact(known, more)];
+    knownCount = layers.stream().mapToInt(layer -> layer.nodes().length).sum();
+    ids = new long[Math.addExact(knownCount, more)];
     slots = new int[Math.addExact(ids.length, ids.length / 2 + 1)];
     for (SubgraphLayer layer : layers) {
       for (int i = 0; i < layer.nodes().length; i++) {
@@ -33,20 +36,20 @@ final class HashNodeNumbering {
 
   int position(long id, int type, int subgraph) {
     long tag = (long) subgraph << 32 | type;
-    if (tag != 0 && tags == null) {
-      tags = new long[ids.length];
+    if (tag != 0 && typeAndSubgraph == null) {
+      typeAndSubgraph = new long[ids.length];
     }
     long hash = (id + tag * 0xD1B54A32D192ED03L) * 0x9E3779B97F4A7C15L;
     int slot = (int) (((hash >>> 32) * slots.length) >>> 32);
-    for (int held = slots[slot]; held != 0; held = slots[slot]) {
-      if (ids[held - 1] == id && tag(held - 1) == tag) {
-        return held - 1;
+    for (int entry = slots[slot]; entry != 0; entry = slots[slot]) {
+      if (ids[entry - 1] == id && tag(entry - 1) == tag) {
+        return entry - 1;
       }
       slot = slot + 1 == slots.length ? 0 : slot + 1;
     }
     ids[size] = id;
-    if (tags != null) {
-      tags[size] = tag;
+    if (typeAndSubgraph != null) {
+      typeAndSubgraph[size] = tag;
     }
     slots[slot] = ++size;
     return size - 1;
@@ -61,17 +64,21 @@ final class HashNodeNumbering {
   }
 
   private long tag(int position) {
-    return tags == null ? 0 : tags[position];
+    return typeAndSubgraph == null ? 0 : typeAndSubgraph[position];
   }
 
-  /** A layer with the nodes that were added here. */
+  /** Returns a layer with the given edges and the nodes that were new. */
   SubgraphLayer layer(int[] from, int[] to, Table edges) {
-    int added = size - known;
+    int added = size - knownCount;
     Column types =
-        tags == null ? Column.constant(added, 0) : Column.of(added, i -> type(known + i));
+        typeAndSubgraph == null
+            ? Column.constant(added, 0)
+            : Column.of(added, i -> type(knownCount + i));
     Column subgraphs =
-        tags == null ? Column.constant(added, 0) : Column.of(added, i -> subgraph(known + i));
+        typeAndSubgraph == null
+            ? Column.constant(added, 0)
+            : Column.of(added, i -> subgraph(knownCount + i));
     return new SubgraphLayer(
-        Arrays.copyOfRange(ids, known, size), types, subgraphs, from, to, edges);
+        Arrays.copyOfRange(ids, knownCount, size), types, subgraphs, from, to, edges);
   }
 }

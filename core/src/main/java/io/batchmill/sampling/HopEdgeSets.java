@@ -9,11 +9,11 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * The lanes of in-edges: one per node type or, with fanouts per relation, one per type and
- * relation.
+ * Numbers the edge sets in which a hop keeps its in-edges. There is one per node type or, with
+ * fanouts per relation, one per node type and relation.
  */
 record HopEdgeSets(GraphSettings graph) {
-  int lane(int relation, int nodeType) {
+  int edgeSetOf(int relation, int nodeType) {
     return graph.fanouts().perRelation() ? relation * types() + nodeType : nodeType;
   }
 
@@ -22,19 +22,19 @@ record HopEdgeSets(GraphSettings graph) {
   }
 
   /**
-   * Takes nodes whose first column is their type. Repeats each for every lane that it draws from in
-   * a hop, with that lane as a last column.
+   * Repeats each node for every edge set that it samples from in this hop, and appends the edge set
+   * as a column. The first column of {@code nodes} is the node type.
    */
   Table expand(Table nodes, int hop) {
-    int[][] lanesOfType = ofTypes(hop);
+    int[][] edgeSetsOfType = edgeSetsByType(hop);
     Column types = nodes.column(0);
-    if (Arrays.stream(lanesOfType).allMatch(edgeSets -> edgeSets.length == 1)) {
-      return nodes.withColumnAppended(types.map(type -> lanesOfType[type][0]));
+    if (Arrays.stream(edgeSetsOfType).allMatch(edgeSets -> edgeSets.length == 1)) {
+      return nodes.withColumnAppended(types.map(type -> edgeSetsOfType[type][0]));
     }
     IntArrayList rows = new IntArrayList();
     IntArrayList edgeSets = new IntArrayList();
     for (int node = 0; node < nodes.size(); node++) {
-      for (int edgeSet : lanesOfType[types.getInt(node)]) {
+      for (int edgeSet : edgeSetsOfType[types.getInt(node)]) {
         rows.add(node);
         edgeSets.add(edgeSet);
       }
@@ -42,13 +42,13 @@ record HopEdgeSets(GraphSettings graph) {
     return nodes.select(rows.toIntArray()).withColumnAppended(Column.of(edgeSets.toIntArray()));
   }
 
-  private int[][] ofTypes(int hop) {
+  private int[][] edgeSetsByType(int hop) {
     return IntStream.range(0, types())
         .mapToObj(
             type ->
                 IntStream.range(0, graph.fanouts().lists().size())
                     .filter(relation -> !graph.fanouts().perRelation() || reaches(relation, type))
-                    .map(relation -> lane(relation, type))
+                    .map(relation -> edgeSetOf(relation, type))
                     .filter(edgeSet -> fanout(edgeSet, hop) != 0)
                     .toArray())
         .toArray(int[][]::new);

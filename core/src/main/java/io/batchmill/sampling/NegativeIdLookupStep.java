@@ -16,8 +16,8 @@ import java.util.Set;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Turns the ordinals of negatives into node ids. Its graph has one edge from each ordinal to its
- * id.
+ * The step that turns the ordinals of the drawn negatives into node ids. It stores the mapping as a
+ * graph with one edge from each ordinal to its id, so that it is sharded like the other steps.
  */
 record NegativeIdLookupStep(GraphFeed feed) implements SamplingStep {
   @Override
@@ -43,17 +43,17 @@ record NegativeIdLookupStep(GraphFeed feed) implements SamplingStep {
   @Override
   public EdgeUpdates updates(Table edges) {
     GraphSchema schema = feed.graph().schema();
-    return EndpointUpdates.both(
-        introduced(
+    return EndpointUpdates.concat(
+        newNodes(
             edges, EdgeColumns.NEW_SRC, EdgeColumns.SRC_ORDINAL, EdgeColumns.SRC, schema::srcType),
-        introduced(
+        newNodes(
             edges, EdgeColumns.NEW_DST, EdgeColumns.DST_ORDINAL, EdgeColumns.DST, schema::dstType));
   }
 
-  private static EdgeUpdates introduced(
+  private static EdgeUpdates newNodes(
       Table edges, int flag, int ordinal, int id, IntUnaryOperator typeOfRelation) {
-    Table rows = edges.where(EdgeColumns.INTRODUCES, flags -> (flags & flag) != 0);
-    return EndpointUpdates.view(
+    Table rows = edges.where(EdgeColumns.NEW_NODE_FLAGS, flags -> (flags & flag) != 0);
+    return EndpointUpdates.seenFrom(
         rows,
         ordinal,
         id,
@@ -92,13 +92,14 @@ record NegativeIdLookupStep(GraphFeed feed) implements SamplingStep {
       }
     }
     Column ids =
-        Column.of(ordinals.pickInAll(starts, new int[request.size()]).read(EdgeField.NEIGHBOUR));
-    return request.answer(starts, ids);
+        Column.of(
+            ordinals.selectInAllRows(starts, new int[request.size()]).read(EdgeField.NEIGHBOUR));
+    return request.toResponse(starts, ids);
   }
 
   @Override
   public PartialSubgraph applyResponse(
       PartialSubgraph subgraph, SamplingResponse response, Counts counts) {
-    return subgraph.withNegatives(subgraph.negativeOf(), response.neighbours());
+    return subgraph.withNegatives(subgraph.targetOfNegative(), response.neighbours());
   }
 }

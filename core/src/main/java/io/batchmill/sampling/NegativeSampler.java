@@ -12,49 +12,53 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
- * Draws each row's negatives along a random permutation of the node numbers. It passes over at most
- * the source and its links, so it always ends.
+ * Draws each row's negatives by trying node ordinals in the order of a random permutation. It skips
+ * only the source and its neighbours, so unlike rejection sampling it always ends.
  */
 final class NegativeSampler {
   private final SamplingRequest request;
-  private final Neighbourhoods links;
+  private final Neighbourhoods outEdges;
   private final int wanted;
-  private final long[] keys;
+  private final long[] randomKeys;
 
-  /** Each row has room for as many as are wanted. */
+  /** The negatives of all rows, with {@code wanted} elements reserved for each row. */
   private final int[] drawn;
 
   private final int[] counts;
-  private final int[] steps;
+  private final int[] triedCounts;
 
-  NegativeSampler(SamplingRequest request, Neighbourhoods links, int wanted) {
+  NegativeSampler(SamplingRequest request, Neighbourhoods outEdges, int wanted) {
     this.request = request;
-    this.links = links;
-    this.wanted = (int) Math.min(wanted, request.populations().max());
-    this.keys = request.keys();
+    this.outEdges = outEdges;
+    this.wanted = (int) Math.min(wanted, request.candidateCounts().max());
+    this.randomKeys = request.randomKeys();
     this.drawn = new int[Math.multiplyExact(request.size(), this.wanted)];
     this.counts = new int[request.size()];
-    this.steps = new int[request.size()];
+    this.triedCounts = new int[request.size()];
   }
 
   ListColumn draw() {
 
-    // A source that links to most nodes would walk far for each of its targets.
-    IntPredicate crowded = row -> links.degree(row) > population(row) - population(row) / 16;
-    Long2ObjectOpenHashMap<int[]> freeOfSource = new Long2ObjectOpenHashMap<>();
-    int[] crowdedRows = IntStream.range(0, request.size()).filter(crowded).toArray();
-    // A source's largest population comes first, so that its free nodes serve all its rows.
-    IntArrays.quickSort(crowdedRows, (a, b) -> Integer.compare(population(b), population(a)));
-    for (int row : crowdedRows) {
+    // A source that links to nearly all nodes would need many tries for each of its targets, so its
+    // non-neighbours are listed once instead.
+    IntPredicate linksToMost =
+        row -> outEdges.degree(row) > candidateCount(row) - candidateCount(row) / 16;
+    Long2ObjectOpenHashMap<int[]> candidatesBySource = new Long2ObjectOpenHashMap<>();
+    int[] denseRows = IntStream.range(0, request.size()).filter(linksToMost).toArray();
+    // A source's row with the most candidates comes first, so that its list covers the other rows.
+    IntArrays.quickSort(denseRows, (a, b) -> Integer.compare(candidateCount(b), candidateCount(a)));
+    for (int row : denseRows) {
       drawAmong(
-          row, freeOfSource.computeIfAbsent(request.nodes().get(row), (long source) -> free(row)));
+          row,
+          candidatesBySource.computeIfAbsent(
+              request.nodes().get(row), (long source) -> nonNeighbours(row)));
     }
-    int[] walking = IntStream.range(0, request.size()).filter(crowded.negate()).toArray();
-    while (walking.length > 0) {
-      walk(walking);
-      walking =
-          Arrays.stream(walking)
-              .filter(row -> counts[row] < wanted && steps[row] < population(row))
+    int[] unfinished = IntStream.range(0, request.size()).filter(linksToMost.negate()).toArray();
+    while (unfinished.length > 0) {
+      tryNextNodes(unfinished);
+      unfinished =
+          Arrays.stream(unfinished)
+              .filter(row -> counts[row] < wanted && triedCounts[row] < candidateCount(row))
               .toArray();
     }
     int[] starts = ListColumn.starts(counts);
@@ -65,44 +69,44 @@ final class NegativeSampler {
     return new ListColumn(starts, Column.of(nodes));
   }
 
-  /** Each row tries as many nodes as it still lacks. */
-  private void walk(int[] rows) {
-    IntArrayList askers = new IntArrayList();
+  /** Lets each row try as many further nodes as it still needs. */
+  private void tryNextNodes(int[] rows) {
+    IntArrayList rowOfNode = new IntArrayList();
     IntArrayList nodes = new IntArrayList();
     for (int row : rows) {
-      for (int lacking = wanted - counts[row];
-          lacking > 0 && steps[row] < population(row);
-          lacking--) {
-        askers.add(row);
-        nodes.add(Permutation.at(keys[row], population(row), steps[row]++));
+      for (int missing = wanted - counts[row];
+          missing > 0 && triedCounts[row] < candidateCount(row);
+          missing--) {
+        rowOfNode.add(row);
+        nodes.add(Permutation.at(randomKeys[row], candidateCount(row), triedCounts[row]++));
       }
     }
-    boolean[] linked = links.contain(askers.toIntArray(), nodes.toIntArray());
+    boolean[] linked = outEdges.hasNeighbours(rowOfNode.toIntArray(), nodes.toIntArray());
     for (int i = 0; i < linked.length; i++) {
-      if (!linked[i] && !isSelf(askers.getInt(i), nodes.getInt(i))) {
-        add(askers.getInt(i), nodes.getInt(i));
+      if (!linked[i] && !isSelf(rowOfNode.getInt(i), nodes.getInt(i))) {
+        add(rowOfNode.getInt(i), nodes.getInt(i));
       }
     }
   }
 
-  private int[] free(int row) {
-    return links
-        .lack(row, population(row))
+  private int[] nonNeighbours(int row) {
+    return outEdges
+        .nonNeighbours(row, candidateCount(row))
         .intStream()
         .filter(node -> !isSelf(row, node))
         .toArray();
   }
 
-  private void drawAmong(int row, int[] free) {
-    int found = Arrays.binarySearch(free, population(row));
+  private void drawAmong(int row, int[] nonNeighbours) {
+    int found = Arrays.binarySearch(nonNeighbours, candidateCount(row));
     int candidates = found < 0 ? -found - 1 : found;
     for (int step = 0; step < Math.min(wanted, candidates); step++) {
-      add(row, free[Permutation.at(keys[row], candidates, step)]);
+      add(row, nonNeighbours[Permutation.at(randomKeys[row], candidates, step)]);
     }
   }
 
-  private int population(int row) {
-    return request.populations().getInt(row);
+  private int candidateCount(int row) {
+    return request.candidateCounts().getInt(row);
   }
 
   private void add(int row, int node) {

@@ -16,7 +16,10 @@ import io.batchmill.kernel.Kernels;
 import java.util.EnumSet;
 import java.util.Set;
 
-/** Draws true negatives, as node numbers, where the source's out-edges are. */
+/**
+ * The step that draws, for each target, nodes that its source does not link to. Its copy of the
+ * graph holds out-edges, and it returns node ordinals.
+ */
 record NegativeSamplingStep(GraphFeed feed) implements SamplingStep {
   @Override
   public String name() {
@@ -31,15 +34,17 @@ record NegativeSamplingStep(GraphFeed feed) implements SamplingStep {
   @Override
   public AdjacencySettings adjacencySettings() {
     GraphSettings graph = feed.graph();
-    Set<EdgeField> kept = EnumSet.of(EdgeField.NEIGHBOUR, EdgeField.RELATION, EdgeField.ID);
+    Set<EdgeField> storedFields = EnumSet.of(EdgeField.NEIGHBOUR, EdgeField.RELATION, EdgeField.ID);
     if (graph.retention() != AdjacencySettings.FOREVER) {
-      kept.add(EdgeField.TIME);
+      storedFields.add(EdgeField.TIME);
     }
     return new AdjacencySettings(
-        feed.settings().windows(), graph.duplicates(), graph.retention(), false, kept);
+        feed.settings().windows(), graph.duplicates(), graph.retention(), false, storedFields);
   }
 
-  /** The out-edges of all splits, as ordinals, in a lane for each relation. */
+  /**
+   * Keeps the out-edges of all splits, with ordinals as neighbours, in one edge set per relation.
+   */
   @Override
   public EdgeUpdates updates(Table edges) {
     GraphSchema schema = feed.graph().schema();
@@ -47,18 +52,19 @@ record NegativeSamplingStep(GraphFeed feed) implements SamplingStep {
     Column src = edges.column(EdgeColumns.SRC);
     Column dst = edges.column(EdgeColumns.DST);
     boolean undirected = feed.graph().undirected();
-    return EndpointUpdates.bothWays(
-        EndpointUpdates.view(edges, EdgeColumns.SRC, EdgeColumns.DST_ORDINAL, relations, relations),
+    return EndpointUpdates.withMirrored(
+        EndpointUpdates.seenFrom(
+            edges, EdgeColumns.SRC, EdgeColumns.DST_ORDINAL, relations, relations),
         () ->
-            EndpointUpdates.view(
+            EndpointUpdates.seenFrom(
                 edges,
                 EdgeColumns.DST,
                 EdgeColumns.SRC_ORDINAL,
-                relations.map(schema::mirror),
+                relations.map(schema::reverseOrSame),
                 relations),
         row ->
             undirected
-                && schema.staysInType(relations.getInt(row))
+                && schema.hasOneNodeType(relations.getInt(row))
                 && src.get(row) != dst.get(row));
   }
 
@@ -69,8 +75,8 @@ record NegativeSamplingStep(GraphFeed feed) implements SamplingStep {
     int dstType = feed.graph().schema().dstType(relation);
     int nodes = subgraph.planned().rows().dictionary().size(feed.graph().nodeSpace(dstType));
     Column indexes = Column.range(0, targets.size());
-    Column selves =
-        feed.graph().schema().staysInType(relation)
+    Column sourceOrdinals =
+        feed.graph().schema().hasOneNodeType(relation)
             ? targets.column(EdgeColumns.SRC_ORDINAL)
             : Column.constant(targets.size(), -1);
     return SamplingRequest.of(
@@ -81,14 +87,15 @@ record NegativeSamplingStep(GraphFeed feed) implements SamplingStep {
         targets.column(EdgeColumns.SRC),
         targets.column(EdgeColumns.RELATION),
         indexes,
-        selves,
+        sourceOrdinals,
         ListColumn.empty(targets.size()));
   }
 
   @Override
-  public SamplingResponse respond(SamplingRequest request, Neighbourhoods links, Kernels kernels) {
-    ListColumn drawn = new NegativeSampler(request, links, feed.graph().negatives()).draw();
-    return request.answer(drawn.starts(), drawn.values());
+  public SamplingResponse respond(
+      SamplingRequest request, Neighbourhoods outEdges, Kernels kernels) {
+    ListColumn drawn = new NegativeSampler(request, outEdges, feed.graph().negatives()).draw();
+    return request.toResponse(drawn.starts(), drawn.values());
   }
 
   @Override

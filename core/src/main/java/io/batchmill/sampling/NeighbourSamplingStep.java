@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** One hop: draws in-edges for the nodes that the layer before reached first. */
+/**
+ * The step for one hop: it samples in-edges for the nodes that the previous layer added. {@link
+ * #respond} chooses the sampler for the feed's strategy.
+ */
 record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
   @Override
   public String name() {
@@ -38,21 +41,25 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
   @Override
   public AdjacencySettings adjacencySettings() {
     GraphSettings graph = feed.graph();
-    Set<EdgeField> kept =
+    Set<EdgeField> storedFields =
         EnumSet.of(EdgeField.NEIGHBOUR, EdgeField.RELATION, EdgeField.ID, EdgeField.WEIGHT);
     if (graph.edgeFields().contains(EdgeField.TIME)
         || graph.retention() != AdjacencySettings.FOREVER
         || graph.isTemporal()
         || graph.strategy() == GraphSettings.Strategy.RECENT) {
-      kept.add(EdgeField.TIME);
+      storedFields.add(EdgeField.TIME);
     }
     return new AdjacencySettings(
-        feed.settings().windows(), graph.duplicates(), graph.retention(), graph.isTemporal(), kept);
+        feed.settings().windows(),
+        graph.duplicates(),
+        graph.retention(),
+        graph.isTemporal(),
+        storedFields);
   }
 
   /**
-   * The training edges, as in-edges of their destination and, where they are mirrored, of their
-   * source.
+   * Keeps the training edges as in-edges of their destination. An edge that is undirected or has a
+   * reverse relation is also an in-edge of its source.
    */
   @Override
   public EdgeUpdates updates(Table all) {
@@ -64,26 +71,28 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     Column src = edges.column(EdgeColumns.SRC);
     Column dst = edges.column(EdgeColumns.DST);
     boolean undirected = feed.graph().undirected();
-    return EndpointUpdates.bothWays(
-        EndpointUpdates.view(
+    return EndpointUpdates.withMirrored(
+        EndpointUpdates.seenFrom(
             edges,
             EdgeColumns.DST,
             EdgeColumns.SRC,
             relations,
-            relations.map(relation -> edgeSets.lane(relation, schema.dstType(relation)))),
+            relations.map(relation -> edgeSets.edgeSetOf(relation, schema.dstType(relation)))),
         () ->
-            EndpointUpdates.view(
+            EndpointUpdates.seenFrom(
                 edges,
                 EdgeColumns.SRC,
                 EdgeColumns.DST,
-                relations.map(schema::mirror),
+                relations.map(schema::reverseOrSame),
                 relations.map(
-                    relation -> edgeSets.lane(schema.mirror(relation), schema.srcType(relation)))),
+                    relation ->
+                        edgeSets.edgeSetOf(
+                            schema.reverseOrSame(relation), schema.srcType(relation)))),
         row ->
             schema.reverse(relations.getInt(row)) != GraphSchema.NONE
                 || (undirected
                     && (src.get(row) != dst.get(row)
-                        || !schema.staysInType(relations.getInt(row)))));
+                        || !schema.hasOneNodeType(relations.getInt(row)))));
   }
 
   @Override
@@ -94,9 +103,9 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
   }
 
   @Override
-  public SamplingRequest request(PartialSubgraph unseeded) {
+  public SamplingRequest request(PartialSubgraph input) {
     GraphSettings graph = feed.graph();
-    PartialSubgraph subgraph = unseeded.withSeedNodes(graph);
+    PartialSubgraph subgraph = input.withSeedNodes(graph);
     SubgraphLayer frontier = subgraph.layers().get(hop);
     int firstPosition =
         subgraph.layers().subList(0, hop).stream().mapToInt(layer -> layer.nodes().length).sum();
@@ -121,7 +130,8 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
             : Column.constant(rows.size(), 0);
     ListColumn hidden;
     if (graph.exclude() == GraphSettings.Exclude.NONE || (hop > 0 && !graph.isTemporal())) {
-      // In a shared subgraph, the targets' ends are all expanded in the first hop.
+      // When pairs share a subgraph, the first hop expands all endpoints of the targets, so later
+      // hops have nothing to hide.
       hidden = ListColumn.empty(rows.size());
     } else if (graph.isTemporal()) {
       hidden = TargetExclusion.hiddenByOwnPair(graph, subgraph, nodes, types, subgraphs);
@@ -141,11 +151,11 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
   }
 
   @Override
-  public int mostDrawsPerRow() {
+  public int maxDrawsPerRow() {
     GraphSettings graph = feed.graph();
     IntSummaryStatistics fanouts =
         graph.fanouts().lists().stream().mapToInt(list -> list.get(hop)).summaryStatistics();
-    return graph.drawsByRank() && fanouts.getMin() != Fanouts.ALL ? fanouts.getMax() : 0;
+    return graph.drawsWithoutScan() && fanouts.getMin() != Fanouts.ALL ? fanouts.getMax() : 0;
   }
 
   @Override
@@ -154,7 +164,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     GraphSettings graph = feed.graph();
     HopEdgeSets edgeSets = new HopEdgeSets(graph);
 
-    Column fanouts = request.lanes().map(edgeSet -> edgeSets.fanout(edgeSet, hop));
+    Column fanouts = request.edgeSets().map(edgeSet -> edgeSets.fanout(edgeSet, hop));
     int[] wanted = new int[request.size()];
     for (int row = 0; row < wanted.length; row++) {
       int fanout = fanouts.getInt(row);
@@ -165,30 +175,31 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     }
     TargetExclusion exclusion = new TargetExclusion(graph, request, kernels);
     SampledEdges drawn =
-        graph.drawsByRank()
+        graph.drawsWithoutScan()
             ? new UniformNeighbourSampler(
-                    neighbourhoods, wanted, request.keys(), exclusion, kernels)
+                    neighbourhoods, wanted, request.randomKeys(), exclusion, kernels)
                 .draw()
             : new ScanningNeighbourSampler(graph, request, neighbourhoods, wanted, exclusion)
                 .draw();
-    Neighbourhoods.SelectedEdges picks = neighbourhoods.pickInAll(drawn.starts(), drawn.ranks());
-    return request.answer(
+    Neighbourhoods.SelectedEdges selected =
+        neighbourhoods.selectInAllRows(drawn.starts(), drawn.ranks());
+    return request.toResponse(
         drawn.starts(),
-        EdgeField.table(
+        EdgeField.tableOf(
             field -> {
               boolean needed =
                   field == EdgeField.NEIGHBOUR
                       || graph.edgeFields().contains(field)
-                      || (field == EdgeField.RELATION && request.relations() > 1);
-              return needed ? Column.of(picks.read(field)) : Column.constant(picks.size(), 0);
+                      || (field == EdgeField.RELATION && request.relationCount() > 1);
+              return needed ? Column.of(selected.read(field)) : Column.constant(selected.size(), 0);
             }),
         exclusion.excluded());
   }
 
   @Override
   public PartialSubgraph applyResponse(
-      PartialSubgraph unseeded, SamplingResponse response, Counts counts) {
-    PartialSubgraph subgraph = unseeded.withSeedNodes(feed.graph());
+      PartialSubgraph input, SamplingResponse response, Counts counts) {
+    PartialSubgraph subgraph = input.withSeedNodes(feed.graph());
     int[] to = response.edgeOrigins();
     counts.add("sampled_edges", to.length);
     counts.add(DiagnosticCounts.batchesOfHop(hop), 1);
@@ -197,24 +208,25 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     FeedLimit.BATCH_EDGES.check(
         to.length + subgraph.layers().stream().skip(1).mapToLong(layer -> layer.to().length).sum());
     Table fields =
-        EdgeField.table(
+        EdgeField.tableOf(
             field ->
                 field == EdgeField.NEIGHBOUR
                     ? Column.constant(to.length, 0)
-                    : field.in(response.edges()));
-    boolean plain = feed.graph().schema().nodeTypes().size() == 1 && !feed.graph().isTemporal();
-    Optional<SubgraphLayer> close =
-        plain
+                    : field.columnIn(response.edges()));
+    boolean oneTypeAndSubgraph =
+        feed.graph().schema().nodeTypes().size() == 1 && !feed.graph().isTemporal();
+    Optional<SubgraphLayer> dense =
+        oneTypeAndSubgraph
             ? DenseNodeNumbering.layer(subgraph.layers(), response.neighbours(), to, fields)
             : Optional.empty();
     return subgraph.with(
-        close.orElseGet(() -> hashedLayer(subgraph.layers(), response.neighbours(), to, fields)));
+        dense.orElseGet(() -> hashedLayer(subgraph.layers(), response.neighbours(), to, fields)));
   }
 
   private SubgraphLayer hashedLayer(
       List<SubgraphLayer> layers, Column neighbours, int[] to, Table fields) {
     GraphSchema schema = feed.graph().schema();
-    Column relations = EdgeField.RELATION.in(fields);
+    Column relations = EdgeField.RELATION.columnIn(fields);
     HashNodeNumbering nodes = new HashNodeNumbering(layers, neighbours.size());
     int[] from = new int[to.length];
     boolean oneType = schema.nodeTypes().size() == 1;

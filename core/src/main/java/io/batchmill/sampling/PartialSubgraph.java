@@ -14,14 +14,15 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A graph batch between two rounds.
+ * A graph batch on its way through the {@link SamplingStep}s, each of which adds to it. Its
+ * <i>pairs</i> are the targets followed by the negatives.
  *
- * @param negativeOf for each negative, the index of its target
+ * @param targetOfNegative for each negative, the index of its target
  * @param negatives the {@code dst} of each negative
- * @param layers the labelled pairs, then each hop so far; none until the negatives are known
+ * @param layers the pairs, then each hop so far; empty until {@link #withSeedNodes} is called
  */
 public record PartialSubgraph(
-    PlannedBatch planned, Column negativeOf, Column negatives, List<SubgraphLayer> layers)
+    PlannedBatch planned, Column targetOfNegative, Column negatives, List<SubgraphLayer> layers)
     implements WireWritable {
   public static PartialSubgraph of(PlannedBatch planned) {
     return new PartialSubgraph(planned, Column.constant(0, 0), Column.constant(0, 0), List.of());
@@ -31,8 +32,8 @@ public record PartialSubgraph(
     return planned.rows().table().column(EdgeColumns.RELATION).getInt(0);
   }
 
-  /** The number of relations so far. */
-  static int relations(PlannedBatch planned) {
+  /** Returns how many relations the dictionary had when the batch was planned. */
+  static int relationCount(PlannedBatch planned) {
     return planned.rows().dictionary().size(GraphFeed.RELATION_SPACE);
   }
 
@@ -40,13 +41,13 @@ public record PartialSubgraph(
     return planned.rows().table();
   }
 
-  int pairs() {
+  int pairCount() {
     return targets().size() + negatives.size();
   }
 
-  /** The target that a labelled pair is, or is a negative of. */
+  /** Returns the index of a pair's target: the pair itself, or the one it is a negative of. */
   int targetOf(int pair) {
-    return pair < targets().size() ? pair : negativeOf.getInt(pair - targets().size());
+    return pair < targets().size() ? pair : targetOfNegative.getInt(pair - targets().size());
   }
 
   long destination(int pair) {
@@ -61,10 +62,13 @@ public record PartialSubgraph(
 
   PartialSubgraph with(SubgraphLayer layer) {
     return new PartialSubgraph(
-        planned, negativeOf, negatives, Stream.concat(layers.stream(), Stream.of(layer)).toList());
+        planned,
+        targetOfNegative,
+        negatives,
+        Stream.concat(layers.stream(), Stream.of(layer)).toList());
   }
 
-  /** The draft with its first layer: the sources of all pairs, then their destinations. */
+  /** Adds the first layer, if it is missing: the sources of all pairs, then their destinations. */
   PartialSubgraph withSeedNodes(GraphSettings graph) {
     if (!layers.isEmpty()) {
       return this;
@@ -73,9 +77,9 @@ public record PartialSubgraph(
     int dstType = graph.schema().dstType(relation(planned));
     Column sources = targets().column(EdgeColumns.SRC);
 
-    HashNodeNumbering nodes = new HashNodeNumbering(layers, 2 * pairs());
-    int[] from = new int[pairs()];
-    int[] to = new int[pairs()];
+    HashNodeNumbering nodes = new HashNodeNumbering(layers, 2 * pairCount());
+    int[] from = new int[pairCount()];
+    int[] to = new int[pairCount()];
     for (int pair = 0; pair < from.length; pair++) {
       from[pair] =
           nodes.position(sources.get(targetOf(pair)), srcType, graph.isTemporal() ? pair : 0);
@@ -83,12 +87,12 @@ public record PartialSubgraph(
     for (int pair = 0; pair < to.length; pair++) {
       to[pair] = nodes.position(destination(pair), dstType, graph.isTemporal() ? pair : 0);
     }
-    return with(nodes.layer(from, to, EdgeField.table(field -> Column.constant(0, 0))));
+    return with(nodes.layer(from, to, EdgeField.tableOf(field -> Column.constant(0, 0))));
   }
 
   @Override
   public void write(WireWriter out) {
-    out.put(planned).put(negativeOf).put(negatives).putAll(layers);
+    out.put(planned).put(targetOfNegative).put(negatives).putAll(layers);
   }
 
   public static PartialSubgraph read(WireReader in) {

@@ -1,4 +1,7 @@
 package io.batchmill.sampling;
 
-/** The chosen edges of each row of a query, as ranks from {@code starts[row]} to the next start. */
+/**
+ * The edges that a sampler chose for a request. A row's edges have the ranks {@code
+ * ranks[starts[row]..starts[row + 1])}.
+ */
 record SampledEdges(int[] starts, int[] ranks) {}

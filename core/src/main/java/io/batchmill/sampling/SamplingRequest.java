@@ -15,46 +15,50 @@ import java.util.TreeMap;
 import java.util.function.LongToIntFunction;
 
 /**
- * What a round asks about one batch, one node and lane per row. It may be a part of the rows.
+ * Asks the shards of a {@link SamplingStep} for the edges of a batch's nodes. Each row names a node
+ * and an edge set. A request is split by the subtasks that own its nodes.
  *
- * @param relation that of the batch's targets
- * @param relations the number of relations so far
+ * @param relation the relation of the batch's targets
+ * @param relationCount how many relations the feed has seen so far
  */
 public record SamplingRequest(
-    long sequenceNumber, long tick, int relation, int relations, Table rows)
+    long sequenceNumber, long tick, int relation, int relationCount, Table rows)
     implements WireWritable {
   private static final int ROW = 0;
   private static final int ORIGIN = 1;
   private static final int NODE = 2;
-  private static final int LANE = 3;
+  private static final int EDGE_SET = 3;
   private static final int SALT = 4;
   private static final int LIMIT = 5;
 
-  /** The same for all rows of a batch, so it takes no room until queries are joined. */
-  private static final int KEY = 6;
+  /** The batch's random key. It is a column because requests of several batches may be joined. */
+  private static final int BATCH_KEY = 6;
 
-  private static final int POPULATION = 7;
+  private static final int CANDIDATE_COUNT = 7;
 
   /**
-   * A whole query.
+   * Makes the request of one batch. Each column has a value for every row.
    *
-   * @param populations negatives are drawn from the node numbers below this
-   * @param origins for the asker, who gets them back: what each row is about
-   * @param salts tell apart the rows that have the same node and lane
-   * @param limits a time that edges must precede, or the ordinal that may not be a negative
-   * @param hidden ascending for each row: the neighbours or edge ids that the targets hide
+   * @param stepName is hashed into the random keys, so that steps draw independently
+   * @param candidateCounts negatives are drawn from the node ordinals below this
+   * @param origins come back in the response: the position of the node, or the index of the target
+   * @param salts give different random keys to rows that have the same node and edge set
+   * @param limits in a hop, the time that edges must precede; for negatives, the source's ordinal,
+   *     which may not be drawn
+   * @param hidden for each row, the neighbours or edge ids to exclude, ascending
    */
   static SamplingRequest of(
       PlannedBatch planned,
-      String round,
-      Column populations,
+      String stepName,
+      Column candidateCounts,
       Column origins,
       Column nodes,
       Column edgeSets,
       Column salts,
       Column limits,
       ListColumn hidden) {
-    Column key = Column.constant(nodes.size(), Seeds.scramble(Seeds.derive(planned.seed(), round)));
+    Column key =
+        Column.constant(nodes.size(), Seeds.scramble(Seeds.derive(planned.seed(), stepName)));
     Table rows =
         new Table(
             List.of(
@@ -65,17 +69,17 @@ public record SamplingRequest(
                 salts,
                 limits,
                 key,
-                populations),
+                candidateCounts),
             List.of(hidden));
     return new SamplingRequest(
         planned.sequenceNumber(),
         planned.rows().tick(),
         PartialSubgraph.relation(planned),
-        PartialSubgraph.relations(planned),
+        PartialSubgraph.relationCount(planned),
         rows);
   }
 
-  /** The rows by the subtask that holds their node; a subtask without rows gets no part. */
+  /** Splits the rows by the subtask that owns their node. A subtask without rows gets no part. */
   public SortedMap<Integer, SamplingRequest> split(LongToIntFunction ownerOfNode) {
     Column nodes = nodes();
     SortedMap<Integer, SamplingRequest> parts = new TreeMap<>();
@@ -83,18 +87,19 @@ public record SamplingRequest(
         .forEach(
             (owner, part) ->
                 parts.put(
-                    owner, new SamplingRequest(sequenceNumber, tick, relation, relations, part)));
+                    owner,
+                    new SamplingRequest(sequenceNumber, tick, relation, relationCount, part)));
     return parts;
   }
 
-  /** The rows of queries of one tick and relation, as one query. */
+  /** Concatenates requests of one tick and relation, so that one kernel launch serves them all. */
   static SamplingRequest join(List<SamplingRequest> requests) {
     SamplingRequest first = requests.get(0);
     return new SamplingRequest(
         first.sequenceNumber,
         first.tick,
         first.relation,
-        first.relations,
+        first.relationCount,
         Table.concat(requests.stream().map(SamplingRequest::rows).toList()));
   }
 
@@ -106,28 +111,28 @@ public record SamplingRequest(
     return rows.column(NODE);
   }
 
-  Column lanes() {
-    return rows.column(LANE);
+  Column edgeSets() {
+    return rows.column(EDGE_SET);
   }
 
   Column limits() {
     return rows.column(LIMIT);
   }
 
-  Column populations() {
-    return rows.column(POPULATION);
+  Column candidateCounts() {
+    return rows.column(CANDIDATE_COUNT);
   }
 
   ListColumn hidden() {
     return rows.list(0);
   }
 
-  /** Each row's randomness, which does not depend on where or with which others it is answered. */
-  long[] keys() {
+  /** Returns each row's random key, which does not depend on how requests are split or joined. */
+  long[] randomKeys() {
     Column nodes = nodes();
-    Column edgeSets = lanes();
+    Column edgeSets = edgeSets();
     Column salts = rows.column(SALT);
-    Column batchKeys = rows.column(KEY);
+    Column batchKeys = rows.column(BATCH_KEY);
     long[] keys = new long[size()];
     boolean isOneStream = batchKeys.isConstant() && salts.isConstant() && edgeSets.isConstant();
     long stream = 0;
@@ -140,23 +145,23 @@ public record SamplingRequest(
     return keys;
   }
 
-  SamplingResponse answer(int[] starts, Column neighbours) {
-    return answer(
+  SamplingResponse toResponse(int[] starts, Column neighbours) {
+    return toResponse(
         starts,
-        EdgeField.table(
+        EdgeField.tableOf(
             field ->
                 field == EdgeField.NEIGHBOUR ? neighbours : Column.constant(neighbours.size(), 0)),
         0);
   }
 
-  SamplingResponse answer(int[] starts, Table edges, long excluded) {
+  SamplingResponse toResponse(int[] starts, Table edges, long excluded) {
     return new SamplingResponse(
         sequenceNumber, rows.column(ROW), rows.column(ORIGIN), starts, edges, excluded);
   }
 
   @Override
   public void write(WireWriter out) {
-    out.putLong(sequenceNumber).putLong(tick).putInt(relation).putInt(relations).put(rows);
+    out.putLong(sequenceNumber).putLong(tick).putInt(relation).putInt(relationCount).put(rows);
   }
 
   public static SamplingRequest read(WireReader in) {

@@ -13,17 +13,18 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The edges found for the rows of a query.
+ * The edges that were sampled for the rows of a {@link SamplingRequest}.
  *
- * @param rows each row's number in the whole query
+ * @param rows each row's index in the request before that was split
+ * @param origins each row's origin, as the request gave it
  * @param starts where each row's edges start, and where the last row's end
  * @param edges one column for each {@link EdgeField}
- * @param excluded how many of the edges that were looked at had to be hidden
+ * @param excluded how many of the edges that the sampler looked at were hidden
  */
 public record SamplingResponse(
     long sequenceNumber, Column rows, Column origins, int[] starts, Table edges, long excluded)
     implements WireWritable {
-  /** The answer to a whole query, from those to its parts in any order. */
+  /** Merges the responses to the parts of a split request, which may come in any order. */
   public static SamplingResponse merge(long sequenceNumber, List<SamplingResponse> parts) {
     if (parts.size() == 1) {
       return parts.get(0);
@@ -43,19 +44,19 @@ public record SamplingResponse(
         Column.range(0, rows),
         Column.of(origins),
         starts,
-        EdgeField.table(field -> mergeField(parts, field, starts)),
+        EdgeField.tableOf(field -> mergeField(parts, field, starts)),
         parts.stream().mapToLong(SamplingResponse::excluded).sum());
   }
 
   private static Column mergeField(List<SamplingResponse> parts, EdgeField field, int[] starts) {
     int size = starts[starts.length - 1];
-    List<Column> columns = parts.stream().map(part -> field.in(part.edges)).toList();
+    List<Column> columns = parts.stream().map(part -> field.columnIn(part.edges)).toList();
     if (columns.stream().allMatch(column -> column.min() == 0 && column.max() == 0)) {
       return Column.constant(size, 0);
     }
     long[] values = new long[size];
     for (SamplingResponse part : parts) {
-      Column column = field.in(part.edges);
+      Column column = field.columnIn(part.edges);
       for (int i = 0; i < part.rows.size(); i++) {
         for (int from = part.starts[i], to = starts[part.rows.getInt(i)];
             from < part.starts[i + 1];
@@ -67,7 +68,7 @@ public record SamplingResponse(
     return Column.of(values);
   }
 
-  /** The answers to the queries that were joined. The first takes the count of excluded edges. */
+  /** Splits the response to joined requests. The first part gets the count of excluded edges. */
   List<SamplingResponse> splitAmong(List<SamplingRequest> requests) {
     if (requests.size() == 1) {
       return List.of(this);
@@ -79,17 +80,17 @@ public record SamplingResponse(
       int offset = own[0];
       Table found = edges.select(IntStream.range(offset, own[request.size()]).toArray());
       Arrays.setAll(own, row -> own[row] - offset);
-      responses.add(request.answer(own, found, responses.isEmpty() ? excluded : 0));
+      responses.add(request.toResponse(own, found, responses.isEmpty() ? excluded : 0));
       first += request.size();
     }
     return responses;
   }
 
   Column neighbours() {
-    return EdgeField.NEIGHBOUR.in(edges);
+    return EdgeField.NEIGHBOUR.columnIn(edges);
   }
 
-  /** For each edge, the origin of its row. */
+  /** Returns, for each edge, the origin of its row. */
   int[] edgeOrigins() {
     int[] perEdge = new int[edges.size()];
     for (int row = 0; row < origins.size(); row++) {

@@ -13,50 +13,57 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One exchange between a batch in the making and a sharded copy of the graph: drawing negatives,
- * looking up their ids, or one hop.
+ * One step in building a graph batch: drawing negatives, looking up their ids, or sampling one hop.
+ * Each step has its own sharded copy of the graph. A batch makes a {@link #request}, the shards
+ * {@link #respond}, and {@link #applyResponse} adds the result to the batch.
  */
 public interface SamplingStep extends Serializable {
-  /** Unique within a feed, and part of the name of its state. */
+  /**
+   * Returns a name that is unique within a feed. It must never change, because it is part of
+   * operator uids and is hashed into the random keys.
+   */
   String name();
 
-  /** What the stage does, for the Flink UI. */
+  /** Says what the step does, for the Flink UI. */
   String description();
 
   AdjacencySettings adjacencySettings();
 
-  /** What a block of the feed's edges changes in this round's copy. */
+  /** Turns a block of the feed's edge rows into updates of this step's copy of the graph. */
   EdgeUpdates updates(Table edges);
 
-  /** The last tick whose updates the batches of a tick see. */
+  /** Returns the last tick whose updates the batches of the given tick may see. */
   default long lastVisibleTick(long tick) {
     return tick;
   }
 
   SamplingRequest request(PartialSubgraph subgraph);
 
-  /** Runs where the nodes of the query's rows are. */
+  /** Samples for the rows of a request. It runs on the subtask that owns their nodes. */
   SamplingResponse respond(SamplingRequest request, Neighbourhoods neighbourhoods, Kernels kernels);
 
-  /** What a row costs the draw kernel at most; 0 if the round does not use it, or cannot tell. */
-  default int mostDrawsPerRow() {
+  /**
+   * Returns the most ranks that {@link Kernels#draw} draws for one row, which sizes a kernel
+   * launch. It is 0 if the step does not use that kernel or has no such bound.
+   */
+  default int maxDrawsPerRow() {
     return 0;
   }
 
   PartialSubgraph applyResponse(PartialSubgraph subgraph, SamplingResponse response, Counts counts);
 
-  /** The rounds of a feed, in order. */
+  /** Returns the steps of a feed, in order. */
   static List<SamplingStep> of(GraphFeed feed) {
-    List<SamplingStep> rounds = new ArrayList<>();
+    List<SamplingStep> steps = new ArrayList<>();
     if (feed.graph().negatives() > 0) {
-      rounds.add(new NegativeSamplingStep(feed));
+      steps.add(new NegativeSamplingStep(feed));
       if (feed.graph().nodeIds() == GraphSettings.NodeIds.AS_IS) {
-        rounds.add(new NegativeIdLookupStep(feed));
+        steps.add(new NegativeIdLookupStep(feed));
       }
     }
     for (int hop = 0; hop < feed.graph().fanouts().hops(); hop++) {
-      rounds.add(new NeighbourSamplingStep(feed, hop));
+      steps.add(new NeighbourSamplingStep(feed, hop));
     }
-    return rounds;
+    return steps;
   }
 }

@@ -13,7 +13,10 @@ import it.unimi.dsi.fastutil.ints.IntHeaps;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** Draws by looking at every edge of a row, as weights and times require. */
+/**
+ * Samples neighbours by reading every edge of a node. It implements each {@link
+ * GraphSettings.Strategy}, and is used whenever the choice depends on weights or times.
+ */
 final class ScanningNeighbourSampler {
   private static final int EDGES_PER_SCAN = 1 << 16;
 
@@ -22,7 +25,7 @@ final class ScanningNeighbourSampler {
   private final Neighbourhoods neighbourhoods;
   private final int[] wanted;
   private final TargetExclusion exclusion;
-  private final long[] keys;
+  private final long[] randomKeys;
   private final int[] starts;
   private final IntArrayList chosen = new IntArrayList();
 
@@ -37,7 +40,7 @@ final class ScanningNeighbourSampler {
     this.neighbourhoods = neighbourhoods;
     this.wanted = wanted;
     this.exclusion = exclusion;
-    this.keys = request.keys();
+    this.randomKeys = request.randomKeys();
     this.starts = new int[wanted.length + 1];
   }
 
@@ -59,7 +62,7 @@ final class ScanningNeighbourSampler {
         ranks[at] = at - first[i];
       }
     }
-    Neighbourhoods.SelectedEdges all = neighbourhoods.pick(rows, first, ranks);
+    Neighbourhoods.SelectedEdges all = neighbourhoods.select(rows, first, ranks);
     byte[] visible = exclusion.visible(rows, first, all);
     boolean weighted = graph.strategy() == GraphSettings.Strategy.WEIGHTED;
     long[] times = all.read(EdgeField.TIME);
@@ -79,6 +82,7 @@ final class ScanningNeighbourSampler {
         }
       }
       if (count > wanted[row]) {
+        // Each strategy moves the edges that it chooses to the front of the candidates.
         switch (graph.strategy()) {
           case UNIFORM -> moveRandomToFront(candidates, count, row);
           case RECENT -> moveBestToFront(candidates, count, wanted[row], times);
@@ -86,7 +90,7 @@ final class ScanningNeighbourSampler {
             for (int c = 0; c < count; c++) {
               scores[candidates[c]] =
                   score(
-                      Seeds.derive(keys[row], ranks[candidates[c]]),
+                      Seeds.derive(randomKeys[row], ranks[candidates[c]]),
                       weight(weights[candidates[c]]));
             }
             moveBestToFront(candidates, count, wanted[row], scores);
@@ -108,8 +112,9 @@ final class ScanningNeighbourSampler {
   }
 
   /**
-   * The best scores are a weighted draw without replacement (Efraimidis and Spirakis). StrictMath
-   * gives the same bits on every machine, and positive doubles order as their bits do.
+   * Scores an edge so that the highest scores are a weighted sample without replacement (Efraimidis
+   * and Spirakis). StrictMath gives the same bits on every machine, and positive doubles sort as
+   * their bits do.
    */
   private static long score(long key, float weight) {
     return Double.doubleToLongBits(weight / -StrictMath.log(Seeds.fraction(key)));
@@ -117,11 +122,11 @@ final class ScanningNeighbourSampler {
 
   private void moveRandomToFront(int[] candidates, int count, int row) {
     for (int c = 0; c < wanted[row]; c++) {
-      IntArrays.swap(candidates, c, c + Seeds.below(Seeds.derive(keys[row], c), count - c));
+      IntArrays.swap(candidates, c, c + Seeds.below(Seeds.derive(randomKeys[row], c), count - c));
     }
   }
 
-  /** Among equal scores, the later arrival wins. */
+  /** Moves the highest scores to the front. Among equal scores, the later arrival wins. */
   private static void moveBestToFront(int[] candidates, int count, int best, long[] scores) {
     IntComparator worstFirst =
         (a, b) ->

@@ -18,8 +18,11 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One subtask's shards of one round. It holds a single version of the graph, and moves it on only
- * when no query for an earlier tick can still come.
+ * Answers the requests of one {@link SamplingStep} from the shards that one subtask owns. It holds
+ * a single version of the graph, so it applies a tick's updates only when no request that must not
+ * see them can still arrive.
+ *
+ * @param <R> the address that a response is sent back to
  */
 public final class ShardServer<R> {
   private static final int HEAP_BUDGET = 1 << 21;
@@ -28,28 +31,28 @@ public final class ShardServer<R> {
   private final Kernels kernels;
   private final int rowsPerLaunch;
   private final @Nullable GraphShard[] shards;
-  private final List<GraphShard> owned = new ArrayList<>();
-  private final NavigableMap<Long, List<Waiting<R>>> waiting = new TreeMap<>();
-  private long updatesClosed = Long.MIN_VALUE;
-  private long queriesClosed = Long.MIN_VALUE;
-  private long applied = Long.MIN_VALUE;
+  private final List<GraphShard> ownedShards = new ArrayList<>();
+  private final NavigableMap<Long, List<PendingRequest<R>>> pending = new TreeMap<>();
+  private long updateWatermark = Long.MIN_VALUE;
+  private long requestWatermark = Long.MIN_VALUE;
+  private long appliedTick = Long.MIN_VALUE;
 
-  private record Waiting<R>(SamplingRequest query, R replyTo) {}
+  private record PendingRequest<R>(SamplingRequest request, R replyTo) {}
 
-  /** Takes the store of each shard that this subtask owns. */
+  /** Restores each shard that this subtask owns from its store. */
   public ShardServer(
       SamplingStep step, Kernels kernels, int shardCount, Map<Integer, StateStore> stores) {
     this.step = step;
     this.kernels = kernels;
     this.rowsPerLaunch =
-        step.mostDrawsPerRow() == 0 ? 0 : kernels.elementsPerLaunch() / step.mostDrawsPerRow();
+        step.maxDrawsPerRow() == 0 ? 0 : kernels.elementsPerLaunch() / step.maxDrawsPerRow();
     this.shards = new GraphShard[shardCount];
     stores.forEach(
         (number, store) -> {
           GraphShard shard =
               new GraphShard(step.adjacencySettings(), store, HEAP_BUDGET / stores.size());
           shards[number] = shard;
-          owned.add(shard);
+          ownedShards.add(shard);
         });
   }
 
@@ -58,37 +61,40 @@ public final class ShardServer<R> {
   }
 
   public void addRequest(SamplingRequest request, R replyTo) {
-    waiting
+    pending
         .computeIfAbsent(request.tick(), tick -> new ArrayList<>())
-        .add(new Waiting<>(request, replyTo));
+        .add(new PendingRequest<>(request, replyTo));
   }
 
-  /** All updates up to this tick have come. */
+  /** Records that all updates up to this tick have arrived. */
   public void onUpdateWatermark(long tick) {
-    updatesClosed = tick;
+    updateWatermark = tick;
   }
 
-  /** All queries up to this tick have come. */
+  /** Records that all requests up to this tick have arrived. */
   public void onRequestWatermark(long tick) {
-    queriesClosed = tick;
+    requestWatermark = tick;
   }
 
-  /** Answers what can be answered, and applies the updates that no query can object to. */
+  /**
+   * Answers the requests whose updates are complete, then applies the updates that every remaining
+   * or future request may see.
+   */
   public void advance(BiConsumer<SamplingResponse, R> reply) {
-    if (queriesClosed == Long.MIN_VALUE) {
+    if (requestWatermark == Long.MIN_VALUE) {
       return;
     }
-    long firstOpen = Math.min(queriesClosed, Windows.END - 1) + 1;
-    while (!waiting.isEmpty()
-        && waiting.firstKey() <= firstOpen
-        && step.lastVisibleTick(waiting.firstKey()) <= updatesClosed) {
-      Map.Entry<Long, List<Waiting<R>>> due = waiting.pollFirstEntry();
+    long firstOpen = Math.min(requestWatermark, Windows.END - 1) + 1;
+    while (!pending.isEmpty()
+        && pending.firstKey() <= firstOpen
+        && step.lastVisibleTick(pending.firstKey()) <= updateWatermark) {
+      Map.Entry<Long, List<PendingRequest<R>>> due = pending.pollFirstEntry();
       applyUpTo(step.lastVisibleTick(due.getKey()));
-      owned.forEach(shard -> shard.enterWindowOf(due.getKey()));
-      for (List<Waiting<R>> launch : launches(due.getValue())) {
-        List<SamplingRequest> requests = launch.stream().map(Waiting::query).toList();
+      ownedShards.forEach(shard -> shard.enterWindowOf(due.getKey()));
+      for (List<PendingRequest<R>> launch : groupIntoLaunches(due.getValue())) {
+        List<SamplingRequest> requests = launch.stream().map(PendingRequest::request).toList();
         List<SamplingResponse> responses =
-            answer(SamplingRequest.join(requests)).splitAmong(requests);
+            respond(SamplingRequest.join(requests)).splitAmong(requests);
         for (int i = 0; i < responses.size(); i++) {
           reply.accept(responses.get(i), launch.get(i).replyTo());
         }
@@ -96,32 +102,32 @@ public final class ShardServer<R> {
     }
     applyUpTo(
         Math.min(
-            updatesClosed,
+            updateWatermark,
             step.lastVisibleTick(
-                waiting.isEmpty() ? firstOpen : Math.min(firstOpen, waiting.firstKey()))));
+                pending.isEmpty() ? firstOpen : Math.min(firstOpen, pending.firstKey()))));
   }
 
-  /** Whether a device would have room for more queries in the launch of those that wait. */
-  public boolean launchHasRoom() {
-    return waiting.size() == 1
+  /** Returns whether the pending requests fill at most half of a device's kernel launch. */
+  public boolean canWaitForMoreRequests() {
+    return pending.size() == 1
         && 2L
-                * waiting.firstEntry().getValue().stream()
-                    .mapToInt(asked -> asked.query().size())
+                * pending.firstEntry().getValue().stream()
+                    .mapToInt(entry -> entry.request().size())
                     .sum()
             <= rowsPerLaunch;
   }
 
-  /** Puts the queries of a tick together, as far as they share a relation and fit a launch. */
-  private List<List<Waiting<R>>> launches(List<Waiting<R>> due) {
-    due.sort(Comparator.comparingInt(asked -> asked.query().relation()));
-    List<List<Waiting<R>>> launches = new ArrayList<>();
+  /** Groups the requests of a tick that have the same relation and fit into one kernel launch. */
+  private List<List<PendingRequest<R>>> groupIntoLaunches(List<PendingRequest<R>> due) {
+    due.sort(Comparator.comparingInt(entry -> entry.request().relation()));
+    List<List<PendingRequest<R>>> launches = new ArrayList<>();
     for (int from = 0, to = 0; from < due.size(); from = to) {
-      SamplingRequest first = due.get(to++).query();
+      SamplingRequest first = due.get(to++).request();
       long rows = first.size();
       while (to < due.size()
-          && due.get(to).query().relation() == first.relation()
-          && rows + due.get(to).query().size() <= rowsPerLaunch) {
-        rows += due.get(to++).query().size();
+          && due.get(to).request().relation() == first.relation()
+          && rows + due.get(to).request().size() <= rowsPerLaunch) {
+        rows += due.get(to++).request().size();
       }
       launches.add(due.subList(from, to));
     }
@@ -129,16 +135,16 @@ public final class ShardServer<R> {
   }
 
   private void applyUpTo(long tick) {
-    if (tick > applied) {
-      owned.forEach(shard -> shard.applyUpTo(tick));
-      applied = tick;
+    if (tick > appliedTick) {
+      ownedShards.forEach(shard -> shard.applyUpTo(tick));
+      appliedTick = tick;
     }
   }
 
-  private SamplingResponse answer(SamplingRequest request) {
+  private SamplingResponse respond(SamplingRequest request) {
     return step.respond(
         request,
-        new Neighbourhoods(request.nodes(), request.lanes(), shards.length, this::shard),
+        new Neighbourhoods(request.nodes(), request.edgeSets(), shards.length, this::shard),
         kernels);
   }
 
@@ -148,23 +154,28 @@ public final class ShardServer<R> {
         "a shard is not where it should be; all stages of a graph feed need the same parallelism");
   }
 
-  /** The last tick whose queries have all been answered. */
+  /** Returns the last tick whose requests have all been answered. */
   public long outputWatermark() {
-    return waiting.isEmpty() ? queriesClosed : Math.min(queriesClosed, waiting.firstKey() - 1);
+    return pending.isEmpty()
+        ? requestWatermark
+        : Math.min(requestWatermark, pending.firstKey() - 1);
   }
 
   public GraphShard.Size size() {
-    return owned.stream()
+    return ownedShards.stream()
         .map(GraphShard::size)
         .reduce(new GraphShard.Size(0, 0, 0, 0), GraphShard.Size::plus);
   }
 
-  /** A query's updates are sent before it, so none is left waiting at an aligned barrier. */
+  /**
+   * Saves the shards. Requests are not saved: the updates that a request needs are sent before it,
+   * so every request has been answered at an aligned checkpoint barrier.
+   */
   public void save() {
-    if (!waiting.isEmpty()) {
+    if (!pending.isEmpty()) {
       throw new IllegalStateException(
           "a checkpoint found queries unanswered; checkpoints must be aligned and exactly-once");
     }
-    owned.forEach(GraphShard::save);
+    ownedShards.forEach(GraphShard::save);
   }
 }

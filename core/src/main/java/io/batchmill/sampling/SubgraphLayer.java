@@ -7,11 +7,14 @@ import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
- * The edges that one hop drew, and the nodes that it reached first.
+ * The edges that one hop sampled, and the nodes that it added to the batch. In a batch's first
+ * layer, the edges are the labelled pairs.
  *
- * @param subgraphs for each new node, its pair where pairs have subgraphs of their own; else 0
+ * @param nodes the id of each new node
+ * @param types the type of each new node
+ * @param subgraphs for each new node, its pair if each pair has its own subgraph, and else 0
  * @param from each edge's neighbour, as a position among the batch's nodes
- * @param to the node that each edge was drawn for
+ * @param to the position of the node that each edge was sampled for
  * @param edges one column for each {@link EdgeField}
  */
 public record SubgraphLayer(

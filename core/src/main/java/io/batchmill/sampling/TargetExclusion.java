@@ -15,7 +15,11 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Hides from a batch the edges that would give its targets away. */
+/**
+ * Implements the {@code exclude} option: it hides the edges from which a model could read off a
+ * batch's targets. The static methods list what to hide when a request is made, and an instance
+ * applies that list where the request is answered.
+ */
 final class TargetExclusion {
   private final EdgeField hiddenBy;
   private final int relation;
@@ -38,8 +42,9 @@ final class TargetExclusion {
   }
 
   /**
-   * For each node, what its own pair hides from it: the pair's other end, or the target's id. A
-   * negative hides its target's id too, or the edge would show in negatives alone.
+   * Lists what each node's own pair hides from it: the pair's other endpoint, or the target's edge
+   * id. A negative hides its target's id too, because an edge that showed only in the subgraphs of
+   * negatives would reveal the label.
    */
   static ListColumn hiddenByOwnPair(
       GraphSettings graph, PartialSubgraph subgraph, Column nodes, Column types, Column pairs) {
@@ -64,7 +69,9 @@ final class TargetExclusion {
     return new ListColumn(starts, Column.of(all));
   }
 
-  /** For each node, the other ends or the ids of the targets that it is an end of, ascending. */
+  /**
+   * Lists, for each node, the other endpoints or the ids of the targets that touch it, ascending.
+   */
   static ListColumn hiddenByAllTargets(
       GraphSettings graph, PartialSubgraph subgraph, Column nodes, Column types) {
     Table targets = subgraph.targets();
@@ -109,20 +116,21 @@ final class TargetExclusion {
     return hidden.length(row);
   }
 
-  /** For each picked edge, 1 if it may be shown and 0 if not. Valid until the next call. */
-  byte[] visible(int[] rows, int[] starts, Neighbourhoods.SelectedEdges picks) {
+  /** Returns 1 for each visible edge and 0 for each hidden one. The next call reuses the array. */
+  byte[] visible(int[] rows, int[] starts, Neighbourhoods.SelectedEdges selected) {
     int[] from = Arrays.stream(rows).map(row -> hidden.starts()[row]).toArray();
     int[] to = Arrays.stream(rows).map(row -> hidden.starts()[row + 1]).toArray();
-    byte[] keep = excluder.keep(picks.read(hiddenBy), starts, rows.length, hiddenValues, from, to);
-    if (!picks.allHave(EdgeField.RELATION, relation)) {
-      long[] relations = picks.read(EdgeField.RELATION);
+    byte[] keep =
+        excluder.keep(selected.read(hiddenBy), starts, rows.length, hiddenValues, from, to);
+    if (!selected.allHave(EdgeField.RELATION, relation)) {
+      long[] relations = selected.read(EdgeField.RELATION);
       for (int at = 0; at < relations.length; at++) {
         if (relations[at] != relation && relations[at] != reverse) {
           keep[at] = 1;
         }
       }
     }
-    for (int at = 0; at < picks.size(); at++) {
+    for (int at = 0; at < selected.size(); at++) {
       excluded += 1 - keep[at];
     }
     return keep;

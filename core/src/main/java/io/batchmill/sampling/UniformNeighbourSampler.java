@@ -9,52 +9,58 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 
 /**
- * Draws a uniform subset of each row's visible edges, in time that does not grow with its degree.
+ * Samples a uniform subset of each node's visible edges. It draws ranks and reads only those edges,
+ * so its time does not grow with the node's degree.
  */
 record UniformNeighbourSampler(
-    Neighbourhoods near, int[] wanted, long[] keys, TargetExclusion exclusion, Kernels kernels) {
+    Neighbourhoods neighbourhoods,
+    int[] wanted,
+    long[] randomKeys,
+    TargetExclusion exclusion,
+    Kernels kernels) {
   SampledEdges draw() {
     int rows = wanted.length;
     int[] degrees = new int[rows];
-    IntArrayList hiding = new IntArrayList();
+    IntArrayList withHidden = new IntArrayList();
     long edges = 0;
     for (int row = 0; row < rows; row++) {
-      degrees[row] = near.degree(row);
+      degrees[row] = neighbourhoods.degree(row);
       edges += wanted[row];
       if (exclusion.hiddenCount(row) > 0 && wanted[row] > 0) {
-        hiding.add(row);
+        withHidden.add(row);
       }
     }
     FeedLimit.BATCH_EDGES.check(edges);
-    int[] hidingRows = hiding.toIntArray();
-    int[][] avoiding = new int[hiding.isEmpty() ? 0 : rows][];
-    int[] unsettled = hidingRows;
-    for (int attempt = 0; unsettled.length > 0; attempt++) {
-      unsettled = drawAroundHidden(unsettled, attempt, avoiding);
+    int[] rowsWithHidden = withHidden.toIntArray();
+    int[][] visibleRanks = new int[withHidden.isEmpty() ? 0 : rows][];
+    int[] unfinished = rowsWithHidden;
+    for (int attempt = 0; unfinished.length > 0; attempt++) {
+      unfinished = drawVisible(unfinished, attempt, visibleRanks);
     }
     int[] lengths = wanted.clone();
-    for (int row : hidingRows) {
-      lengths[row] = avoiding[row].length;
-      // A row that is as long as its degree costs the kernel nothing.
+    for (int row : rowsWithHidden) {
+      lengths[row] = visibleRanks[row].length;
+      // This row is already drawn. The kernel draws nothing for a row as long as its degree.
       degrees[row] = lengths[row];
     }
     int[] starts = ListColumn.starts(lengths);
     int[] ranks = new int[starts[rows]];
-    kernels.draw(keys, degrees, starts, rows, ranks);
-    for (int row : hidingRows) {
-      System.arraycopy(avoiding[row], 0, ranks, starts[row], lengths[row]);
+    kernels.draw(randomKeys, degrees, starts, rows, ranks);
+    for (int row : rowsWithHidden) {
+      System.arraycopy(visibleRanks[row], 0, ranks, starts[row], lengths[row]);
     }
     return new SampledEdges(starts, ranks);
   }
 
   /**
-   * Draws spares for the hidden edges. Parallel copies of a target may use up more than that; such
-   * rows are returned, and their next attempt draws twice as many.
+   * Draws extra edges to make up for hidden ones, and keeps the visible ones. Returns the rows that
+   * still have too few, as when a target has parallel edges. Their next attempt draws twice as
+   * many.
    */
-  private int[] drawAroundHidden(int[] rows, int attempt, int[][] chosen) {
-    int[] degrees = Arrays.stream(rows).map(near::degree).toArray();
+  private int[] drawVisible(int[] rows, int attempt, int[][] chosen) {
+    int[] degrees = Arrays.stream(rows).map(neighbourhoods::degree).toArray();
     long[] attemptKeys =
-        Arrays.stream(rows).mapToLong(row -> Seeds.derive(keys[row], attempt)).toArray();
+        Arrays.stream(rows).mapToLong(row -> Seeds.derive(randomKeys[row], attempt)).toArray();
     int[] starts =
         ListColumn.starts(
             rows.length,
@@ -65,8 +71,8 @@ record UniformNeighbourSampler(
                         ((long) wanted[rows[i]] + exclusion.hiddenCount(rows[i])) << attempt));
     int[] ranks = new int[starts[rows.length]];
     kernels.draw(attemptKeys, degrees, starts, rows.length, ranks);
-    byte[] visible = exclusion.visible(rows, starts, near.pick(rows, starts, ranks));
-    IntArrayList unsettled = new IntArrayList();
+    byte[] visible = exclusion.visible(rows, starts, neighbourhoods.select(rows, starts, ranks));
+    IntArrayList unfinished = new IntArrayList();
     for (int i = 0; i < rows.length; i++) {
       int end = starts[i];
       for (int at = starts[i]; at < starts[i + 1]; at++) {
@@ -74,16 +80,16 @@ record UniformNeighbourSampler(
         end += visible[at];
       }
       if (end - starts[i] < wanted[rows[i]] && starts[i + 1] - starts[i] < degrees[i]) {
-        unsettled.add(rows[i]);
+        unfinished.add(rows[i]);
         continue;
       }
-      // The drawn set is uniform but its order is not, so the spares must go at random.
-      long spareKey = Seeds.derive(attemptKeys[i], "spares");
+      // The drawn set is uniform but its order is not, so the extra edges are discarded at random.
+      long discardKey = Seeds.derive(attemptKeys[i], "spares");
       for (int size = end - starts[i]; size > wanted[rows[i]]; size--) {
-        ranks[starts[i] + Seeds.below(Seeds.derive(spareKey, size), size)] = ranks[--end];
+        ranks[starts[i] + Seeds.below(Seeds.derive(discardKey, size), size)] = ranks[--end];
       }
       chosen[rows[i]] = Arrays.copyOfRange(ranks, starts[i], end);
     }
-    return unsettled.toIntArray();
+    return unfinished.toIntArray();
   }
 }

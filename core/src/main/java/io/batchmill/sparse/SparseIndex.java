@@ -3,7 +3,10 @@ package io.batchmill.sparse;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** Coordinates sorted by row, then column, and the arrays derived from them on demand. */
+/**
+ * Holds the coordinates of a {@link SparseStorage}, sorted by row and then column, and caches the
+ * arrays that are derived from them.
+ */
 final class SparseIndex {
   final int[] rows;
   final int[] columns;

@@ -3,9 +3,9 @@ package io.batchmill.sparse;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 
-/** Stable sorts of indices by non-negative int keys, in linear time and memory. */
+/** Sorts indices stably by non-negative int keys, in linear time and memory. */
 final class StableOrder {
-  private static final int SHORTEST_RADIX_RUN = 4096;
+  private static final int MIN_RADIX_SORT_LENGTH = 4096;
 
   private StableOrder() {}
 
@@ -13,7 +13,7 @@ final class StableOrder {
   static int[] by(int[] keys, int keyCount) {
     int[] order = new int[keys.length];
     if (keyCount / 8 > keys.length) {
-      // A counter per key would dwarf the data.
+      // A counting sort would need far more memory for its counters than for the data.
       Arrays.setAll(order, i -> i);
       sortRun(keys.clone(), order, 0, keys.length);
       return order;
@@ -52,7 +52,7 @@ final class StableOrder {
     for (int i = from; i < to; i++) {
       packed[i - from] = ((long) keys[i] << 32) | order[i];
     }
-    if (packed.length < SHORTEST_RADIX_RUN) {
+    if (packed.length < MIN_RADIX_SORT_LENGTH) {
       Arrays.sort(packed);
     } else {
       LongArrays.radixSort(packed);

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class GraphShardTest {
-  private static final AdjacencySettings RULES =
+  private static final AdjacencySettings SETTINGS =
       new AdjacencySettings(
           new Windows(1),
           AdjacencySettings.Duplicates.KEEP,
@@ -26,8 +26,8 @@ class GraphShardTest {
           false,
           Set.of(EdgeField.NEIGHBOUR, EdgeField.ID));
 
-  private final HeapKeyValueState cells = new HeapKeyValueState();
-  private GraphShard shard = new GraphShard(RULES, new StateStore(cells), Long.MAX_VALUE);
+  private final HeapKeyValueState state = new HeapKeyValueState();
+  private GraphShard shard = new GraphShard(SETTINGS, new StateStore(state), Long.MAX_VALUE);
   private Map<String, byte[]> checkpointed = Map.of();
   private long tick;
 
@@ -55,7 +55,7 @@ class GraphShardTest {
 
   private long[] neighbours(int... ranks) {
     return nodeZero(shard)
-        .pick(new int[] {0}, new int[] {0, ranks.length}, ranks)
+        .select(new int[] {0}, new int[] {0, ranks.length}, ranks)
         .read(EdgeField.NEIGHBOUR);
   }
 
@@ -63,11 +63,11 @@ class GraphShardTest {
   private long checkpoint() {
     shard.save();
     long written =
-        cells.values().entrySet().stream()
-            .filter(cell -> cell.getValue() != checkpointed.get(cell.getKey()))
-            .mapToLong(cell -> cell.getValue().length)
+        state.values().entrySet().stream()
+            .filter(entry -> entry.getValue() != checkpointed.get(entry.getKey()))
+            .mapToLong(entry -> entry.getValue().length)
             .sum();
-    checkpointed = new HashMap<>(cells.values());
+    checkpointed = new HashMap<>(state.values());
     return written;
   }
 
@@ -80,52 +80,52 @@ class GraphShardTest {
 
     apply(EdgeUpdates.DELETE, 2, i -> 1 + 6_000_000L * i);
     assertThat(checkpoint()).isLessThan(1_000);
-    shard = new GraphShard(RULES, new StateStore(cells), Long.MAX_VALUE);
+    shard = new GraphShard(SETTINGS, new StateStore(state), Long.MAX_VALUE);
     assertThat(neighbours(0, 1, 5_999_999, 6_000_000, 9_999_998))
         .containsExactly(0, 2, 6_000_000, 6_000_002, -5);
   }
 
   @Test
-  void aLogOfTinyWindowsIsMerged() {
+  void aChangelogOfTinyWindowsIsCompacted() {
     for (int window = 0; window < 3000; window++) {
       apply(EdgeUpdates.ADD, 1, i -> tick);
       shard.save();
     }
     assertThat(shard.size().segments()).isLessThan(200);
-    shard = new GraphShard(RULES, new StateStore(cells), Long.MAX_VALUE);
+    shard = new GraphShard(SETTINGS, new StateStore(state), Long.MAX_VALUE);
     assertThat(neighbours(0, 1500, 2999)).containsExactly(0, 1500, 2999);
   }
 
   @Test
-  void aHubsLinksStayRightWhileItGrowsAndShrinks() {
+  void aHubsNeighbourIndexStaysRightWhileItGrowsAndShrinks() {
     SplittableRandom random = new SplittableRandom(1);
     Set<Long> linked = new HashSet<>();
     int[] all = IntStream.range(0, 3000).toArray();
-    for (int round = 0; round < 120; round++) {
-      boolean adds = round % 40 < 10;
+    for (int iteration = 0; iteration < 120; iteration++) {
+      boolean adds = iteration % 40 < 10;
       long[] others = random.longs(adds ? 200 : 400, 0, all.length).toArray();
       apply(adds ? EdgeUpdates.ADD : EdgeUpdates.DELETE, others.length, i -> others[i]);
       Arrays.stream(others).boxed().forEach(adds ? linked::add : linked::remove);
       Neighbourhoods hub = nodeZero(shard);
-      int population = 2000 + 8 * round;
-      assertThat(hub.lack(0, population).toIntArray())
+      int population = 2000 + 8 * iteration;
+      assertThat(hub.nonNeighbours(0, population).toIntArray())
           .isEqualTo(
               IntStream.range(0, population)
                   .filter(other -> !linked.contains((long) other))
                   .toArray());
-      boolean[] found = hub.contain(new int[all.length], all);
+      boolean[] found = hub.hasNeighbours(new int[all.length], all);
       assertThat(Arrays.stream(all).filter(other -> found[other] != linked.contains((long) other)))
           .isEmpty();
     }
   }
 
   @Test
-  void deletesGiveTheSpaceBack() {
+  void deletesShrinkTheState() {
     apply(EdgeUpdates.ADD, 100_000, i -> i);
     assertThat(checkpoint()).isCloseTo(shard.size().storedBytes(), within(100L));
     apply(EdgeUpdates.DELETE, 99_000, i -> i);
     checkpoint();
-    assertThat(cells.values().values().stream().mapToInt(bytes -> bytes.length).sum())
+    assertThat(state.values().values().stream().mapToInt(bytes -> bytes.length).sum())
         .isLessThan(3_000);
     assertThat(shard.size().storedBytes()).isBetween(1_000L, 3_000L);
     assertThat(neighbours(0, 999)).containsExactly(99_000, 99_999);

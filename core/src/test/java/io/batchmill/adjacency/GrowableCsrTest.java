@@ -22,9 +22,9 @@ class GrowableCsrTest {
       SplittableRandom random = new SplittableRandom(seed);
       GrowableCsr csr = new GrowableCsr(1);
       Map<Long, List<Long>> model = new TreeMap<>();
-      for (int round = 0; round < 64; round++) {
-        if (round % 32 < 20) {
-          int shift = 63 - round;
+      for (int iteration = 0; iteration < 64; iteration++) {
+        if (iteration % 32 < 20) {
+          int shift = 63 - iteration;
           long[] values =
               random.longs(random.nextInt(1, 6000)).map(value -> value >> shift).toArray();
           Column nodes =
@@ -41,23 +41,25 @@ class GrowableCsrTest {
           model.values().removeIf(List::isEmpty);
           csr.trim();
         }
-        assertThat(contents(csr).equals(model)).as("seed %d, round %d", seed, round).isTrue();
+        assertThat(contents(csr).equals(model))
+            .as("seed %d, iteration %d", seed, iteration)
+            .isTrue();
       }
     }
   }
 
   private static void removeSome(
       GrowableCsr csr, long node, List<Long> values, SplittableRandom random) {
-    IntArrayList places = new IntArrayList();
-    int place = RowPointerTable.start(csr.run(node));
-    for (Iterator<Long> edge = values.iterator(); edge.hasNext(); place++) {
+    IntArrayList offsets = new IntArrayList();
+    int offset = RowPointerTable.start(csr.range(node));
+    for (Iterator<Long> edge = values.iterator(); edge.hasNext(); offset++) {
       edge.next();
       if (random.nextInt(3) == 0) {
         edge.remove();
-        places.add(place);
+        offsets.add(offset);
       }
     }
-    csr.remove(node, places);
+    csr.remove(node, offsets);
   }
 
   private static Map<Long, List<Long>> contents(GrowableCsr csr) {

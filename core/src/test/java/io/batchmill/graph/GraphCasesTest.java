@@ -190,7 +190,7 @@ class GraphCasesTest {
   }
 
   @Test
-  void anyWeightIsFineWhereNoneIsDrawnBy() {
+  void anyWeightIsAcceptedUnlessTheStrategyIsWeighted() {
     SmallGraph graph =
         new SmallGraph("fanouts", List.of(-1), "exclude", "none", "edge-fields", List.of("weight"));
     graph.add(0, 1, 0, "weight", "-10");

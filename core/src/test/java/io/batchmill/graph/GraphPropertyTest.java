@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GraphPropertyTest {
-  /** A longer search: -Dhistories=20000. */
+  /** Run with -Dhistories=20000 for a longer search. */
   static LongStream seeds() {
     return LongStream.range(0, Long.getLong("histories", 400));
   }
@@ -35,26 +35,26 @@ class GraphPropertyTest {
   @MethodSource("seeds")
   void batchesMatchTheModelAndSurviveRestartsAndResharding(long seed) {
     RandomHistory history = new RandomHistory(seed);
-    InMemoryFeed calm = calmRun(history.keys, history.updates);
-    List<Safetensors> batches = calm.finish();
+    InMemoryFeed plain = plainRun(history.keys, history.updates);
+    List<Safetensors> batches = plain.finish();
 
-    GraphModel model = model(history.keys, history.updates, calm);
+    GraphModel model = model(history.keys, history.updates, plain);
     if (history.keys.containsKey("splits")) {
       // Pairs that are never targets have a split too.
       Map<String, Object> everyPair = new HashMap<>(history.keys);
       everyPair.keySet().removeAll(Set.of("train-from", "remainder"));
-      model.learnSplits(calmRun(everyPair, history.updates).finish());
+      model.learnSplits(plainRun(everyPair, history.updates).finish());
     }
     assertThat(model.check(batches))
         .as("missing negatives with %s", history.keys)
-        .isEqualTo(calm.counts.get("missing_negatives"));
+        .isEqualTo(plain.counts.get("missing_negatives"));
 
-    InMemoryFeed troubled = troubledRun(history, new SplittableRandom(seed));
-    assertThat(troubled.batches)
+    InMemoryFeed disturbed = disturbedRun(history, new SplittableRandom(seed));
+    assertThat(disturbed.batches)
         .usingElementComparator((a, b) -> Arrays.compare(a.bytes(), b.bytes()))
-        .containsExactlyElementsOf(calm.batches);
-    assertThat(troubled.notes).isEqualTo(calm.notes);
-    assertThat(troubled.counts.byName()).isEqualTo(calm.counts.byName());
+        .containsExactlyElementsOf(plain.batches);
+    assertThat(disturbed.notes).isEqualTo(plain.notes);
+    assertThat(disturbed.counts.byName()).isEqualTo(plain.counts.byName());
   }
 
   @ParameterizedTest
@@ -125,13 +125,13 @@ class GraphPropertyTest {
             1,
             "strategy",
             "recent"));
-    InMemoryFeed right = calmRun(history.keys, history.updates);
+    InMemoryFeed right = plainRun(history.keys, history.updates);
     List<Safetensors> rightBatches = right.finish();
     model(history.keys, history.updates, right).check(rightBatches);
 
     Map<String, Object> wrong = new HashMap<>(history.keys);
     wrong.put(key, other);
-    List<Safetensors> wrongBatches = calmRun(wrong, history.updates).finish();
+    List<Safetensors> wrongBatches = plainRun(wrong, history.updates).finish();
     assertThatThrownBy(() -> model(history.keys, history.updates, right).check(wrongBatches))
         .isInstanceOf(AssertionError.class);
   }
@@ -161,7 +161,7 @@ class GraphPropertyTest {
   }
 
   private static List<Safetensors> checkedRun(Map<String, Object> keys, Update... updates) {
-    InMemoryFeed feed = calmRun(keys, List.of(updates));
+    InMemoryFeed feed = plainRun(keys, List.of(updates));
     List<Safetensors> batches = feed.finish();
     assertThat(model(keys, List.of(updates), feed).check(batches))
         .isEqualTo(feed.counts.get("missing_negatives"));
@@ -174,17 +174,17 @@ class GraphPropertyTest {
         keys, updates, feed.notes(Note.Kind.DICTIONARY).stream().map(GraphModel::json).toList());
   }
 
-  private static InMemoryFeed calmRun(Map<String, Object> keys, List<Update> updates) {
+  private static InMemoryFeed plainRun(Map<String, Object> keys, List<Update> updates) {
     InMemoryFeed feed = feed(keys, 1, 1);
     updates.forEach(update -> feed.add(update.tick(), update.time(), RandomHistory.fields(update)));
     return feed;
   }
 
   /**
-   * Other shards, subtasks and block boundaries; a planner that lags; batches that share launches;
-   * checkpoints and crashes.
+   * Runs the same input with other shards, subtasks and block boundaries, a planner that lags,
+   * batches that share launches, checkpoints and restarts. None of these may change the output.
    */
-  private static InMemoryFeed troubledRun(RandomHistory history, SplittableRandom random) {
+  private static InMemoryFeed disturbedRun(RandomHistory history, SplittableRandom random) {
     InMemoryFeed feed = feed(history.keys, random.nextBoolean() ? 3 : 64, random.nextInt(1, 4));
     long tick = history.updates.get(0).tick();
     for (Update update : history.updates) {

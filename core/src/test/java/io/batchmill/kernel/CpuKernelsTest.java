@@ -69,11 +69,11 @@ class CpuKernelsTest {
 
   @ParameterizedTest
   @CsvSource({"1, 3", "10, 5", "10, 500", "64, 40", "3, 2147483644"})
-  void manyRowsOfOneLengthGetWhatEachWouldAlone(int length, int mostSpare) {
+  void manyRowsOfOneLengthGetWhatEachWouldAlone(int length, int maxSpare) {
     Random random = new Random(length);
     int rows = 300;
     long[] keys = random.longs(rows).toArray();
-    int[] degrees = random.ints(rows, 0, mostSpare).map(spare -> length + 1 + spare).toArray();
+    int[] degrees = random.ints(rows, 0, maxSpare).map(spare -> length + 1 + spare).toArray();
     int[] ranks = new int[rows * length];
     kernels.draw(keys, degrees, ListColumn.starts(rows, row -> length), rows, ranks);
 

@@ -14,31 +14,31 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The choice of a back end, with stand-in devices that fail on demand. */
+/** Tests the choice of a back end, with fake devices that fail on demand. */
 class DeviceSelectorTest {
   private static final int LARGE = 5_000;
 
-  private final List<String> watched = new ArrayList<>();
+  private final List<String> events = new ArrayList<>();
   private final KernelListener listener =
       new KernelListener() {
         @Override
         public void around(KernelChoice backEnd, Runnable call) {
-          watched.add(backEnd.name());
+          events.add(backEnd.name());
           call.run();
         }
 
         @Override
         public void deviceUnusable() {
-          watched.add("unusable");
+          events.add("unusable");
         }
 
         @Override
         public void deviceFailed() {
-          watched.add("failure");
+          events.add("failure");
         }
       };
 
-  private static DeviceSelector devices(StandIn provider) {
+  private static DeviceSelector devices(FakeProvider provider) {
     return new DeviceSelector(
         () -> provider,
         device ->
@@ -48,13 +48,13 @@ class DeviceSelectorTest {
   }
 
   /** Runs the CPU's kernels, and records the calls that reach it. */
-  private static final class StandIn implements KernelProvider {
+  private static final class FakeProvider implements KernelProvider {
     final List<String> calls = new ArrayList<>();
     final boolean[] accelerators;
     String wrongKernel = "";
     boolean broken;
 
-    StandIn(boolean... accelerators) {
+    FakeProvider(boolean... accelerators) {
       this.accelerators = accelerators;
     }
 
@@ -100,20 +100,20 @@ class DeviceSelectorTest {
   }
 
   @Test
-  void autoLeavesAProcessorAloneButTornadoTakesIt() {
-    StandIn provider = new StandIn(false);
+  void autoSkipsACpuDeviceButTornadoUsesIt() {
+    FakeProvider provider = new FakeProvider(false);
     DeviceSelector devices = devices(provider);
     assertThat(devices.openAuto(listener).name())
         .isEqualTo("cpu (auto: TornadoVM found no accelerator, only unit0)");
     assertThat(provider.calls).isEmpty();
-    assertThat(watched).isEmpty();
+    assertThat(events).isEmpty();
     assertThat(devices.openBest().name()).isEqualTo("unit0");
-    assertThat(devices(new StandIn(false, true)).openBest().name()).isEqualTo("unit1");
+    assertThat(devices(new FakeProvider(false, true)).openBest().name()).isEqualTo("unit1");
   }
 
   @Test
   void theSelfCheckRunsOnceAndOnlyLargeCallsReachTheDevice() {
-    StandIn provider = new StandIn(true);
+    FakeProvider provider = new FakeProvider(true);
     DeviceSelector devices = devices(provider);
     devices.openAuto(listener).close();
     assertThat(provider.calls).contains("shuffle", "draw", "exclude", "pad");
@@ -132,30 +132,30 @@ class DeviceSelectorTest {
   @ParameterizedTest
   @ValueSource(strings = {"shuffle", "draw", "exclude", "pad"})
   void aWrongKernelDisqualifiesItsDevice(String kernel) {
-    StandIn provider = new StandIn(true);
+    FakeProvider provider = new FakeProvider(true);
     provider.wrongKernel = kernel;
     DeviceSelector devices = devices(provider);
     String reason = "unit0 failed the self-check (" + kernel + " gave";
     assertThatThrownBy(devices::openBest).hasMessageStartingWith(reason);
     assertThat(devices.openAuto(listener).name()).startsWith("cpu (auto: " + reason);
-    assertThat(watched).containsExactly("unusable");
+    assertThat(events).containsExactly("unusable");
     assertThat(devices.describe().get(1)).contains(reason);
 
-    StandIn withSpare = new StandIn(true, true);
+    FakeProvider withSpare = new FakeProvider(true, true);
     withSpare.wrongKernel = kernel;
     assertThat(devices(withSpare).openAuto(listener).name()).startsWith("unit1");
   }
 
   @Test
-  void autoOutlivesItsDeviceButDoesNotBlameItForBadArguments() {
-    StandIn provider = new StandIn(true);
+  void autoFallsBackWhenItsDeviceFailsButNotOnBadArguments() {
+    FakeProvider provider = new FakeProvider(true);
     Kernels auto = devices(provider).openAuto(listener);
     assertThatThrownBy(() -> auto.shuffle(1, LARGE, new int[1]))
         .isInstanceOf(ArrayIndexOutOfBoundsException.class);
     assertThat(auto.name()).startsWith("unit0");
 
     provider.broken = true;
-    watched.clear();
+    events.clear();
     provider.calls.clear();
     for (long key : new long[] {1, 2}) {
       int[] out = new int[LARGE];
@@ -164,7 +164,7 @@ class DeviceSelectorTest {
           .isEqualTo(IntStream.range(0, LARGE).map(i -> Permutation.at(key, LARGE, i)).toArray());
     }
     assertThat(provider.calls).hasSize(1);
-    assertThat(watched).containsExactly("TORNADO", "CPU", "failure", "CPU");
+    assertThat(events).containsExactly("TORNADO", "CPU", "failure", "CPU");
     assertThat(auto.name()).isEqualTo("cpu (auto: unit0 failed: unplugged)");
   }
 }

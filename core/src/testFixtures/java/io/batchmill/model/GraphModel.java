@@ -27,14 +27,14 @@ import java.util.stream.Stream;
 public final class GraphModel {
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private final ModelKeys keys;
+  private final ModelOptions options;
   private final List<Update> updates;
   private final Map<String, Map<Long, String>> dictionary = new HashMap<>();
   private final Map<Set<Node>, String> splitOfPair = new HashMap<>();
 
-  /** Takes the feed's keys, its accepted input in any order, and its dictionary's entries. */
-  public GraphModel(Map<String, ?> keys, List<Update> input, List<JsonNode> entries) {
-    this.keys = new ModelKeys(keys);
+  /** Takes the feed's options, its accepted input in any order, and its dictionary's entries. */
+  public GraphModel(Map<String, ?> options, List<Update> input, List<JsonNode> entries) {
+    this.options = new ModelOptions(options);
     this.updates =
         input.stream()
             .sorted(
@@ -55,7 +55,7 @@ public final class GraphModel {
   /** Notes which split each pair is in, and checks that it is in no other. */
   public void learnSplits(List<Safetensors> batches) {
     for (Safetensors document : batches) {
-      for (ShownBatch.Pair target : new ShownBatch(document, dictionary).targets) {
+      for (DecodedBatch.Pair target : new DecodedBatch(document, dictionary).targets) {
         String split = document.metadata("split");
         assertThat(splitOfPair.computeIfAbsent(ends(target.src(), target.dst()), pair -> split))
             .isEqualTo(split);
@@ -74,38 +74,40 @@ public final class GraphModel {
         batch ->
             assertThat(Long.parseLong(batch.metadata("step")))
                 .isEqualTo(steps.merge(batch.metadata("split"), 1L, Long::sum) - 1));
-    Map<Long, List<ShownBatch>> shownByTick =
+    Map<Long, List<DecodedBatch>> batchesByTick =
         documents.stream()
-            .map(batch -> new ShownBatch(batch, dictionary))
+            .map(batch -> new DecodedBatch(batch, dictionary))
             .collect(Collectors.groupingBy(batch -> batch.tick, HashMap::new, Collectors.toList()));
     Map<Long, List<Update>> targetsByTick =
         updates.stream()
-            .filter(update -> isTarget(keys, update))
+            .filter(update -> isTarget(options, update))
             .collect(Collectors.groupingBy(Update::tick, TreeMap::new, Collectors.toList()));
-    assertThat(targetsByTick.keySet().containsAll(shownByTick.keySet()))
+    assertThat(targetsByTick.keySet().containsAll(batchesByTick.keySet()))
         .as("only ticks with targets have batches")
         .isTrue();
-    ModelGraph now = new ModelGraph(keys, updates);
-    ModelGraph sampled = new ModelGraph(keys, updates);
+    ModelGraph now = new ModelGraph(options, updates);
+    ModelGraph sampled = new ModelGraph(options, updates);
     long missing = 0;
     for (Map.Entry<Long, List<Update>> entry : targetsByTick.entrySet()) {
       long tick = entry.getKey();
-      List<ShownBatch> batches = shownByTick.getOrDefault(tick, List.of());
+      List<DecodedBatch> batches = batchesByTick.getOrDefault(tick, List.of());
       checkTargets(entry.getValue(), batches);
       now.advance(tick, tick);
       sampled.advance(
-          keys.is("visibility", "window", "before-window") ? keys.windowStart(tick) - 1 : tick,
+          options.is("visibility", "window", "before-window")
+              ? options.windowStart(tick) - 1
+              : tick,
           tick);
       Map<Node, List<InEdge>> inEdges = sampled.inEdges(add -> split(add).equals("train"));
       Map<List<Object>, Set<Node>> links = now.links();
-      Map<String, Map<ShownBatch.Pair, List<Update>>> added =
+      Map<String, Map<DecodedBatch.Pair, List<Update>>> added =
           entry.getValue().stream()
               .collect(
                   Collectors.groupingBy(
-                      Update::relation, Collectors.groupingBy(add -> pair(keys, add))));
-      for (ShownBatch batch : batches) {
+                      Update::relation, Collectors.groupingBy(add -> pair(options, add))));
+      for (DecodedBatch batch : batches) {
         missing += checkNegatives(batch, now.seen, links);
-        new NeighbourCheck(keys, batch, inEdges, added.get(batch.relation)).run();
+        new NeighbourCheck(options, batch, inEdges, added.get(batch.relation)).run();
       }
     }
     checkNumbering();
@@ -113,23 +115,25 @@ public final class GraphModel {
   }
 
   private String split(Update add) {
-    return keys.has("splits") ? splitOfPair.get(ends(keys.src(add), keys.dst(add))) : "train";
+    return options.has("splits")
+        ? splitOfPair.get(ends(options.src(add), options.dst(add)))
+        : "train";
   }
 
   /** Each add is a target once per epoch, in full batches but for one per relation. */
-  private void checkTargets(List<Update> adds, List<ShownBatch> batches) {
-    Map<List<String>, List<ShownBatch.Pair>> expected = new HashMap<>();
+  private void checkTargets(List<Update> adds, List<DecodedBatch> batches) {
+    Map<List<String>, List<DecodedBatch.Pair>> expected = new HashMap<>();
     for (Update add : adds) {
       for (int epoch = 0;
-          epoch < (split(add).equals("train") ? keys.number("epochs", 1) : 1);
+          epoch < (split(add).equals("train") ? options.number("epochs", 1) : 1);
           epoch++) {
         expected
             .computeIfAbsent(
                 List.of(split(add), "" + epoch, add.relation()), group -> new ArrayList<>())
-            .add(pair(keys, add));
+            .add(pair(options, add));
       }
     }
-    Map<List<String>, List<ShownBatch>> shown =
+    Map<List<String>, List<DecodedBatch>> shown =
         batches.stream()
             .collect(
                 Collectors.groupingBy(
@@ -139,36 +143,36 @@ public final class GraphModel {
                             batch.document.metadata("epoch"),
                             batch.relation)));
     assertThat(expected.keySet()).containsAll(shown.keySet());
-    long size = keys.number("batch-size", 512);
+    long size = options.number("batch-size", 512);
     expected.forEach(
         (group, pairs) -> {
-          List<ShownBatch> ofGroup = shown.getOrDefault(group, List.of());
-          List<ShownBatch.Pair> targets =
+          List<DecodedBatch> ofGroup = shown.getOrDefault(group, List.of());
+          List<DecodedBatch.Pair> targets =
               ofGroup.stream().flatMap(batch -> batch.targets.stream()).toList();
           long count =
-              keys.is("remainder", "emit", "drop") ? pairs.size() / size * size : pairs.size();
+              options.is("remainder", "emit", "drop") ? pairs.size() / size * size : pairs.size();
           assertThat((long) targets.size()).as("targets of %s", group).isEqualTo(count);
           assertThat(ofGroup.stream().filter(batch -> batch.targets.size() != size).count())
               .as("short batches")
               .isEqualTo(count % size == 0 ? 0 : 1);
-          Map<ShownBatch.Pair, Long> left = counted(pairs.stream());
+          Map<DecodedBatch.Pair, Long> left = counted(pairs.stream());
           assertThat(targets.stream().filter(target -> left.merge(target, -1L, Long::sum) < 0))
               .as("targets too many")
               .isEmpty();
-          if (keys.is("shuffle", "true", "false")) {
+          if (options.is("shuffle", "true", "false")) {
             assertThat(targets).isEqualTo(pairs.subList(0, targets.size()));
           }
         });
   }
 
   private long checkNegatives(
-      ShownBatch batch, Map<Node, Appearance> seen, Map<List<Object>, Set<Node>> links) {
-    long wanted = keys.number("negatives", 0);
+      DecodedBatch batch, Map<Node, Appearance> seen, Map<List<Object>, Set<Node>> links) {
+    long wanted = options.number("negatives", 0);
     assertThat(batch.negativesOfTargets.stream().mapToInt(List::size).sum())
         .as("negatives that follow their target's source and time")
         .isEqualTo(batch.negatives.size());
     for (int i = 0; i < batch.targets.size(); i++) {
-      ShownBatch.Pair target = batch.targets.get(i);
+      DecodedBatch.Pair target = batch.targets.get(i);
       long time = Objects.requireNonNullElse(target.time(), Long.MAX_VALUE);
       Set<Node> linked = links.getOrDefault(List.of(batch.relation, target.src()), Set.of());
       Predicate<Node> unlinked =
@@ -177,7 +181,7 @@ public final class GraphModel {
                   && !node.equals(target.src())
                   && !linked.contains(node);
       Set<Node> drawn = new HashSet<>();
-      for (ShownBatch.Pair negative : batch.negativesOfTargets.get(i)) {
+      for (DecodedBatch.Pair negative : batch.negativesOfTargets.get(i)) {
         Node node = negative.dst();
         assertThat(unlinked.test(node) && drawn.add(node))
             .as("%s is a true negative of %s", negative, target)
@@ -186,22 +190,22 @@ public final class GraphModel {
             .as("the end of the negative %s has appeared", negative)
             .isTrue();
       }
-      long due =
+      long required =
           seen.keySet().stream()
-              .filter(node -> seen.get(node).dueFrom() <= time && unlinked.test(node))
+              .filter(node -> seen.get(node).requiredFrom() <= time && unlinked.test(node))
               .limit(wanted)
               .count();
-      assertThat((long) drawn.size()).as("negatives of %s", target).isBetween(due, wanted);
+      assertThat((long) drawn.size()).as("negatives of %s", target).isBetween(required, wanted);
     }
     return wanted * batch.targets.size() - batch.negatives.size();
   }
 
   /** Dense ids count from 0 per type, by first appearance. */
   private void checkNumbering() {
-    if (keys.is("node-ids", "as-is", "dense")) {
+    if (options.is("node-ids", "as-is", "dense")) {
       updates.stream()
           .filter(update -> !update.delete())
-          .flatMap(add -> Stream.of(keys.src(add), keys.dst(add)))
+          .flatMap(add -> Stream.of(options.src(add), options.dst(add)))
           .distinct()
           .collect(
               Collectors.groupingBy(
@@ -213,12 +217,13 @@ public final class GraphModel {
     }
   }
 
-  private static boolean isTarget(ModelKeys keys, Update update) {
-    return !update.delete() && update.time() >= keys.number("train-from", Long.MIN_VALUE);
+  private static boolean isTarget(ModelOptions options, Update update) {
+    return !update.delete() && update.time() >= options.number("train-from", Long.MIN_VALUE);
   }
 
-  private static ShownBatch.Pair pair(ModelKeys keys, Update add) {
-    return new ShownBatch.Pair(keys.src(add), keys.dst(add), keys.temporal() ? add.time() : null);
+  private static DecodedBatch.Pair pair(ModelOptions options, Update add) {
+    return new DecodedBatch.Pair(
+        options.src(add), options.dst(add), options.temporal() ? add.time() : null);
   }
 
   static Set<Node> ends(Node one, Node other) {

@@ -12,19 +12,19 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The graph of a feed as a plain list of edges, played forward one update at a time. */
+/** Models the graph of a feed as a plain list of edges, and applies one update at a time. */
 final class ModelGraph {
   record Node(String type, String name) {}
 
   /** An edge as one of its ends sees it. */
-  record InEdge(Node neighbour, String relation, Live edge) {}
+  record InEdge(Node neighbour, String relation, StoredEdge edge) {}
 
-  static final class Live {
+  static final class StoredEdge {
     final Update add;
     float weight;
     long deletedAt = Long.MAX_VALUE;
 
-    Live(Update add) {
+    StoredEdge(Update add) {
       this.add = add;
       this.weight = add.weight();
     }
@@ -34,18 +34,18 @@ final class ModelGraph {
    * The time of a node's earliest add, and the time from which it must be offered as a negative.
    * They differ only after late rows and panes.
    */
-  record Appearance(long time, long dueFrom) {}
+  record Appearance(long time, long requiredFrom) {}
 
   final Map<Node, Appearance> seen = new LinkedHashMap<>();
-  private final ModelKeys keys;
+  private final ModelOptions options;
   private final Iterator<List<Update>> ticks;
-  private final List<Live> edges = new ArrayList<>();
+  private final List<StoredEdge> edges = new ArrayList<>();
   private List<Update> nextTick;
   private long windowStart = Long.MIN_VALUE;
   private long lastAppearance = Long.MIN_VALUE;
 
-  ModelGraph(ModelKeys keys, List<Update> inInputOrder) {
-    this.keys = keys;
+  ModelGraph(ModelOptions options, List<Update> inInputOrder) {
+    this.options = options;
     this.ticks =
         inInputOrder.stream()
             .collect(Collectors.groupingBy(Update::tick, TreeMap::new, Collectors.toList()))
@@ -54,28 +54,30 @@ final class ModelGraph {
     this.nextTick = ticks.hasNext() ? ticks.next() : null;
   }
 
-  /** Plays the updates up to a tick, and then looks at them from a window. */
+  /**
+   * Applies the updates up to {@code lastTick}, then moves to the window of {@code windowOfTick}.
+   */
   void advance(long lastTick, long windowOfTick) {
     for (;
         nextTick != null && nextTick.get(0).tick() <= lastTick;
         nextTick = ticks.hasNext() ? ticks.next() : null) {
       enter(nextTick.get(0).tick());
-      nextTick.forEach(this::play);
+      nextTick.forEach(this::apply);
     }
     enter(windowOfTick);
   }
 
   private void enter(long tick) {
-    if (keys.windowStart(tick) > windowStart) {
-      windowStart = keys.windowStart(tick);
+    if (options.windowStart(tick) > windowStart) {
+      windowStart = options.windowStart(tick);
       edges.removeIf(edge -> edge.deletedAt != Long.MAX_VALUE);
     }
-    if (keys.has("retention")) {
-      edges.removeIf(edge -> edge.add.time() < windowStart - keys.millis("retention"));
+    if (options.has("retention")) {
+      edges.removeIf(edge -> edge.add.time() < windowStart - options.millis("retention"));
     }
   }
 
-  private void play(Update update) {
+  private void apply(Update update) {
     if (update.delete()) {
       edges.stream()
           .filter(
@@ -85,19 +87,19 @@ final class ModelGraph {
           .forEach(edge -> edge.deletedAt = Math.min(edge.deletedAt, update.time()));
       return;
     }
-    Live added = new Live(update);
-    if (!keys.is("duplicates", "keep", "keep")) {
-      for (Live old :
+    StoredEdge added = new StoredEdge(update);
+    if (!options.is("duplicates", "keep", "keep")) {
+      for (StoredEdge old :
           edges.stream()
               .filter(edge -> edge.deletedAt == Long.MAX_VALUE && joins(edge.add, update))
               .toList()) {
-        added.weight += keys.is("duplicates", "keep", "sum") ? old.weight : 0;
+        added.weight += options.is("duplicates", "keep", "sum") ? old.weight : 0;
         edges.remove(old);
       }
     }
     edges.add(added);
-    appear(keys.src(update), update.time());
-    appear(keys.dst(update), update.time());
+    appear(options.src(update), update.time());
+    appear(options.dst(update), update.time());
   }
 
   private void appear(Node node, long time) {
@@ -106,31 +108,32 @@ final class ModelGraph {
       lastAppearance = Math.max(lastAppearance, time);
       seen.put(node, new Appearance(time, lastAppearance));
     } else if (time < first.time()) {
-      seen.put(node, new Appearance(time, first.dueFrom()));
+      seen.put(node, new Appearance(time, first.requiredFrom()));
     }
   }
 
   private boolean joins(Update add, Update update) {
-    boolean symmetric = keys.undirected() && keys.reverse(add.relation()) == null;
+    boolean symmetric = options.undirected() && options.reverse(add.relation()) == null;
     return add.relation().equals(update.relation())
-        && ((keys.src(add).equals(keys.src(update)) && keys.dst(add).equals(keys.dst(update)))
+        && ((options.src(add).equals(options.src(update))
+                && options.dst(add).equals(options.dst(update)))
             || (symmetric
-                && keys.src(add).equals(keys.dst(update))
-                && keys.dst(add).equals(keys.src(update))));
+                && options.src(add).equals(options.dst(update))
+                && options.dst(add).equals(options.src(update))));
   }
 
   /** Each node's in-edges in order of arrival, with those that this window has deleted. */
   Map<Node, List<InEdge>> inEdges(Predicate<Update> inTraining) {
     Map<Node, List<InEdge>> inEdges = new HashMap<>();
-    for (Live edge : edges) {
-      Node src = keys.src(edge.add);
-      Node dst = keys.dst(edge.add);
-      String reverse = keys.reverse(edge.add.relation());
+    for (StoredEdge edge : edges) {
+      Node src = options.src(edge.add);
+      Node dst = options.dst(edge.add);
+      String reverse = options.reverse(edge.add.relation());
       if (inTraining.test(edge.add)) {
         inEdges
             .computeIfAbsent(dst, node -> new ArrayList<>())
             .add(new InEdge(src, edge.add.relation(), edge));
-        if (reverse != null || (keys.undirected() && !src.equals(dst))) {
+        if (reverse != null || (options.undirected() && !src.equals(dst))) {
           inEdges
               .computeIfAbsent(src, node -> new ArrayList<>())
               .add(new InEdge(dst, reverse != null ? reverse : edge.add.relation(), edge));
@@ -143,17 +146,17 @@ final class ModelGraph {
   /** For a relation and a source, the nodes that it links to now. */
   Map<List<Object>, Set<Node>> links() {
     Map<List<Object>, Set<Node>> links = new HashMap<>();
-    for (Live edge : edges) {
+    for (StoredEdge edge : edges) {
       if (edge.deletedAt == Long.MAX_VALUE) {
         links
             .computeIfAbsent(
-                List.of(edge.add.relation(), keys.src(edge.add)), key -> new HashSet<>())
-            .add(keys.dst(edge.add));
-        if (keys.undirected()) {
+                List.of(edge.add.relation(), options.src(edge.add)), key -> new HashSet<>())
+            .add(options.dst(edge.add));
+        if (options.undirected()) {
           links
               .computeIfAbsent(
-                  List.of(edge.add.relation(), keys.dst(edge.add)), key -> new HashSet<>())
-              .add(keys.src(edge.add));
+                  List.of(edge.add.relation(), options.dst(edge.add)), key -> new HashSet<>())
+              .add(options.src(edge.add));
         }
       }
     }

@@ -17,32 +17,32 @@ import java.util.stream.LongStream;
 
 /** Checks one batch's subgraph: its layout, and that each node got the edges that it should. */
 final class NeighbourCheck {
-  private final ModelKeys keys;
-  private final ShownBatch batch;
+  private final ModelOptions options;
+  private final DecodedBatch batch;
   private final Map<Node, List<InEdge>> inEdges;
 
   /** The adds of the batch's tick and relation that look like each target. */
-  private final Map<ShownBatch.Pair, List<Update>> added;
+  private final Map<DecodedBatch.Pair, List<Update>> added;
 
   /** What is hidden from the whole batch, unless each pair has a subgraph of its own. */
-  private final Exclusion shared;
+  private final ModelExclusion shared;
 
   NeighbourCheck(
-      ModelKeys keys,
-      ShownBatch batch,
+      ModelOptions options,
+      DecodedBatch batch,
       Map<Node, List<InEdge>> inEdges,
-      Map<ShownBatch.Pair, List<Update>> added) {
-    this.keys = keys;
+      Map<DecodedBatch.Pair, List<Update>> added) {
+    this.options = options;
     this.batch = batch;
     this.inEdges = inEdges;
     this.added = added;
-    this.shared = new Exclusion(keys, batch.relation, batch.targets, batch.targets, added);
+    this.shared = new ModelExclusion(options, batch.relation, batch.targets, batch.targets, added);
   }
 
   void run() {
     long[] nodeCounts = batch.longs("num_sampled_nodes");
     long[] edgeCounts = batch.longs("num_sampled_edges");
-    assertThat(edgeCounts).hasSize(keys.hops());
+    assertThat(edgeCounts).hasSize(options.hops());
     assertThat(LongStream.of(nodeCounts).sum()).isEqualTo(batch.nodes.size());
     assertThat(LongStream.of(edgeCounts).sum()).isEqualTo(batch.edges.size());
     assertThat(
@@ -55,15 +55,15 @@ final class NeighbourCheck {
     assertThat(LongStream.of(batch.labelIndex).distinct().sorted().toArray())
         .as("the pairs' ends come first")
         .isEqualTo(LongStream.range(0, nodeCounts[0]).toArray());
-    for (int i = 0; keys.temporal() && i < batch.labelIndex.length; i++) {
+    for (int i = 0; options.temporal() && i < batch.labelIndex.length; i++) {
       assertThat(batch.subgraphs[(int) batch.labelIndex[i]])
           .isEqualTo(i % (batch.labelIndex.length / 2));
     }
     int firstNode = 0;
     int firstEdge = 0;
-    for (int hop = 0; hop < keys.hops(); hop++) {
+    for (int hop = 0; hop < options.hops(); hop++) {
       int endNode = firstNode + (int) nodeCounts[hop];
-      Map<Integer, List<ShownBatch.Edge>> drawn = new HashMap<>();
+      Map<Integer, List<DecodedBatch.Edge>> drawn = new HashMap<>();
       Set<Long> reached = new TreeSet<>();
       for (int e = firstEdge; e < firstEdge + edgeCounts[hop]; e++) {
         int to = (int) batch.edgeIndex[batch.edges.size() + e];
@@ -89,17 +89,17 @@ final class NeighbourCheck {
     }
   }
 
-  private void checkNode(int position, int hop, List<ShownBatch.Edge> drawn) {
+  private void checkNode(int position, int hop, List<DecodedBatch.Edge> drawn) {
     Node node = batch.nodes.get(position);
     int subgraph = (int) batch.subgraphs[position];
     Long before = batch.pair(subgraph).time();
-    Exclusion exclusion =
-        keys.temporal()
-            ? new Exclusion(
-                keys,
+    ModelExclusion exclusion =
+        options.temporal()
+            ? new ModelExclusion(
+                options,
                 batch.relation,
                 List.of(batch.pair(subgraph)),
-                List.of(batch.owners.get(subgraph)),
+                List.of(batch.targetOfPair.get(subgraph)),
                 added)
             : shared;
     Map<String, List<InEdge>> visible = new HashMap<>();
@@ -109,15 +109,15 @@ final class NeighbourCheck {
               ? in.edge().deletedAt == Long.MAX_VALUE
               : in.edge().add.time() < before && in.edge().deletedAt >= before;
       if (inTime
-          && !exclusion.surelyHides(node, in)
-          && (in.edge().weight > 0 || !keys.is("strategy", "uniform", "weighted"))) {
+          && !exclusion.certainlyHides(node, in)
+          && (in.edge().weight > 0 || !options.is("strategy", "uniform", "weighted"))) {
         visible
-            .computeIfAbsent(keys.fanoutGroup(in.relation()), group -> new ArrayList<>())
+            .computeIfAbsent(options.fanoutGroup(in.relation()), group -> new ArrayList<>())
             .add(in);
       }
     }
-    Map<String, List<ShownBatch.Edge>> shown =
-        drawn.stream().collect(Collectors.groupingBy(edge -> keys.fanoutGroup(edge.relation())));
+    Map<String, List<DecodedBatch.Edge>> shown =
+        drawn.stream().collect(Collectors.groupingBy(edge -> options.fanoutGroup(edge.relation())));
     require(
         visible.keySet().containsAll(shown.keySet()),
         "it has edges where none is visible",
@@ -126,40 +126,44 @@ final class NeighbourCheck {
         (group, edges) ->
             checkDraw(
                 position,
-                keys.fanout(group, hop),
+                options.fanout(group, hop),
                 edges,
-                exclusion.mostAlsoHidden(node, edges),
+                exclusion.maxAlsoHidden(node, edges),
                 shown.getOrDefault(group, List.of())));
   }
 
   private void checkDraw(
-      int position, int fanout, List<InEdge> visible, long doubtful, List<ShownBatch.Edge> shown) {
+      int position,
+      int fanout,
+      List<InEdge> visible,
+      long maybeHidden,
+      List<DecodedBatch.Edge> shown) {
     require(
         shown.size() <= Math.min(fanout, visible.size())
-            && shown.size() >= Math.min(fanout, visible.size() - doubtful),
+            && shown.size() >= Math.min(fanout, visible.size() - maybeHidden),
         "it has " + shown.size() + " of " + visible.size() + " edges at fanout " + fanout,
         position);
     List<InEdge> allowed = new ArrayList<>(visible);
-    if (keys.is("strategy", "uniform", "recent") && doubtful == 0) {
+    if (options.is("strategy", "uniform", "recent") && maybeHidden == 0) {
       allowed.sort(Comparator.comparingLong(in -> in.edge().add.time()));
       allowed = allowed.subList(allowed.size() - shown.size(), allowed.size());
     }
-    Map<ShownBatch.Edge, Long> left = GraphModel.counted(allowed.stream().map(this::asShown));
-    for (ShownBatch.Edge edge : shown) {
+    Map<DecodedBatch.Edge, Long> left = GraphModel.counted(allowed.stream().map(this::asShown));
+    for (DecodedBatch.Edge edge : shown) {
       if (left.merge(edge, -1L, Long::sum) < 0) {
         require(false, "it should not have " + edge, position);
       }
     }
   }
 
-  private ShownBatch.Edge asShown(InEdge in) {
+  private DecodedBatch.Edge asShown(InEdge in) {
     Update add = in.edge().add;
-    return new ShownBatch.Edge(
+    return new DecodedBatch.Edge(
         in.neighbour(),
         in.relation(),
-        keys.hasEdgeField("id") ? add.edgeId() : null,
-        keys.hasEdgeField("weight") ? in.edge().weight : null,
-        keys.hasEdgeField("time") ? add.time() : null);
+        options.hasEdgeField("id") ? add.edgeId() : null,
+        options.hasEdgeField("weight") ? in.edge().weight : null,
+        options.hasEdgeField("time") ? add.time() : null);
   }
 
   private void require(boolean holds, String problem, int position) {

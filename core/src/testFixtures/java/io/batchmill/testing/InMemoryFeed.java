@@ -48,8 +48,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A feed's core classes, wired as its operators wire them but without Flink. Every message goes
- * through its bytes, and {@link #restart} rebuilds everything from a checkpoint.
+ * Runs a feed's core classes, wired as its operators wire them but without Flink. Every message is
+ * serialized and read back, and {@link #restart} rebuilds everything from a checkpoint.
  */
 public final class InMemoryFeed {
   public final List<Batch> batches = new ArrayList<>();
@@ -61,7 +61,7 @@ public final class InMemoryFeed {
   private final BatchEncoder encoder;
   private final int subtasks;
 
-  /** The CPU's, but with launches to fill, as a device has. */
+  /** The CPU kernels, which here count their calls and report a launch size as a device does. */
   private final Kernels kernels =
       (Kernels)
           Proxy.newProxyInstance(
@@ -75,12 +75,12 @@ public final class InMemoryFeed {
               });
 
   private final Map<String, HeapKeyValueState> state = new HashMap<>();
-  private final ParsedRecordsBuilder intake;
-  private final List<SamplingStep> rounds;
+  private final ParsedRecordsBuilder recordsBuilder;
+  private final List<SamplingStep> steps;
   private Dictionary dictionary;
   private WindowBuffer windowBuffer;
   private BatchPlanner planner;
-  private List<List<ShardServer<Integer>>> stages;
+  private List<List<ShardServer<Integer>>> servers;
   private long position;
   private long watermark = Long.MIN_VALUE;
 
@@ -96,8 +96,8 @@ public final class InMemoryFeed {
     this.feed = feed;
     this.encoder = encoder;
     this.subtasks = subtasks;
-    this.intake = new ParsedRecordsBuilder(feed);
-    this.rounds = feed instanceof GraphFeed graph ? SamplingStep.of(graph) : List.of();
+    this.recordsBuilder = new ParsedRecordsBuilder(feed);
+    this.steps = feed instanceof GraphFeed graph ? SamplingStep.of(graph) : List.of();
     open();
   }
 
@@ -117,8 +117,8 @@ public final class InMemoryFeed {
     windowBuffer =
         new WindowBuffer(feed, stores("windows", IntStream.range(0, WindowBuffer.KEY_GROUPS)));
     planner = new BatchPlanner(feed, kernels, store("plan"));
-    stages =
-        rounds.stream()
+    servers =
+        steps.stream()
             .map(
                 step ->
                     IntStream.range(0, subtasks)
@@ -158,17 +158,17 @@ public final class InMemoryFeed {
   public void add(long tick, long time, Fields record) {
     position++;
     try {
-      intake.accept(record, tick, time, position);
+      recordsBuilder.accept(record, tick, time, position);
     } catch (Rejection e) {
-      intake.reject(Long.toString(position), e.reason(), record.toString());
+      recordsBuilder.reject(Long.toString(position), e.reason(), record.toString());
     }
-    if (intake.isFull()) {
+    if (recordsBuilder.isFull()) {
       endBlock();
     }
   }
 
   public void endBlock() {
-    ParsedRecords taken = sent(intake.take(), ParsedRecords::read);
+    ParsedRecords taken = roundTrip(recordsBuilder.take(), ParsedRecords::read);
     taken.blocks().forEach(windowBuffer::add);
     taken.keys().forEach(dictionary::add);
     notes.addAll(taken.rejected());
@@ -179,25 +179,26 @@ public final class InMemoryFeed {
   public void close(long lastTick) {
     endBlock();
     watermark = lastTick;
-    dictionary.assignIds(lastTick, notes::add, ids -> windowBuffer.add(sent(ids, BlockIds::read)));
+    dictionary.assignIds(
+        lastTick, notes::add, ids -> windowBuffer.add(roundTrip(ids, BlockIds::read)));
     windowBuffer.release(lastTick, counts, this::route);
     planner.advanceWatermark(lastTick);
-    stages.forEach(round -> round.forEach(server -> server.onUpdateWatermark(lastTick)));
+    servers.forEach(ofStep -> ofStep.forEach(server -> server.onUpdateWatermark(lastTick)));
   }
 
   private void route(RowBlock rows) {
     Table batched = feed instanceof GraphFeed graph ? graph.targets(rows.table()) : rows.table();
     if (batched.size() > 0) {
-      planner.add(sent(rows.with(batched), RowBlock::read));
+      planner.add(roundTrip(rows.with(batched), RowBlock::read));
     }
-    for (int r = 0; r < rounds.size(); r++) {
-      List<ShardServer<Integer>> round = stages.get(r);
-      rounds
-          .get(r)
+    for (int index = 0; index < steps.size(); index++) {
+      List<ShardServer<Integer>> ofStep = servers.get(index);
+      steps
+          .get(index)
           .updates(rows.table())
           .byShard(shards())
           .forEach(
-              (shard, part) -> round.get(shard % subtasks).addUpdates(shard, rows.tick(), part));
+              (shard, part) -> ofStep.get(shard % subtasks).addUpdates(shard, rows.tick(), part));
     }
   }
 
@@ -206,44 +207,47 @@ public final class InMemoryFeed {
     return step(1);
   }
 
-  /** Makes up to so many batches side by side. */
-  public boolean step(int most) {
-    List<PlannedBatch> tickets =
+  /** Makes up to this many batches, whose requests reach the shards together. */
+  public boolean step(int maxBatches) {
+    List<PlannedBatch> plannedBatches =
         Stream.generate(() -> planner.next(counts))
-            .limit(most)
+            .limit(maxBatches)
             .takeWhile(Objects::nonNull)
-            .map(planned -> sent(planned, PlannedBatch::read))
+            .map(planned -> roundTrip(planned, PlannedBatch::read))
             .toList();
     if (feed instanceof GraphFeed graph) {
-      long over = tickets.size() < most ? watermark : tickets.get(most - 1).rows().tick() - 1;
-      List<PartialSubgraph> subgraphs = tickets.stream().map(PartialSubgraph::of).toList();
-      for (int r = 0; r < rounds.size(); r++) {
-        subgraphs = exchange(rounds.get(r), stages.get(r), subgraphs, over);
+      long requestWatermark =
+          plannedBatches.size() < maxBatches
+              ? watermark
+              : plannedBatches.get(maxBatches - 1).rows().tick() - 1;
+      List<PartialSubgraph> subgraphs = plannedBatches.stream().map(PartialSubgraph::of).toList();
+      for (int index = 0; index < steps.size(); index++) {
+        subgraphs = runStep(steps.get(index), servers.get(index), subgraphs, requestWatermark);
       }
       subgraphs.forEach(subgraph -> batches.add(new GraphEncoder(graph).encode(subgraph)));
     } else {
-      tickets.forEach(planned -> batches.add(encoder.encode(planned, kernels, counts)));
+      plannedBatches.forEach(planned -> batches.add(encoder.encode(planned, kernels, counts)));
     }
-    return !tickets.isEmpty();
+    return !plannedBatches.isEmpty();
   }
 
-  private List<PartialSubgraph> exchange(
+  private List<PartialSubgraph> runStep(
       SamplingStep step,
       List<ShardServer<Integer>> owners,
       List<PartialSubgraph> subgraphs,
-      long over) {
+      long requestWatermark) {
     for (PartialSubgraph subgraph : subgraphs) {
       step.request(subgraph)
-          .split(node -> GraphShard.of(node, shards()) % subtasks)
+          .split(node -> GraphShard.shardOf(node, shards()) % subtasks)
           .forEach(
               (subtask, part) ->
-                  owners.get(subtask).addRequest(sent(part, SamplingRequest::read), 0));
+                  owners.get(subtask).addRequest(roundTrip(part, SamplingRequest::read), 0));
     }
     List<SamplingResponse> responses = new ArrayList<>();
     for (ShardServer<Integer> server : owners) {
-      server.onRequestWatermark(over);
+      server.onRequestWatermark(requestWatermark);
       server.advance(
-          (response, nobody) -> responses.add(0, sent(response, SamplingResponse::read)));
+          (response, unused) -> responses.add(0, roundTrip(response, SamplingResponse::read)));
     }
     return subgraphs.stream()
         .map(
@@ -254,7 +258,7 @@ public final class InMemoryFeed {
                       .filter(response -> response.sequenceNumber() == sequenceNumber)
                       .toList();
               return step.applyResponse(
-                  sent(subgraph, PartialSubgraph::read),
+                  roundTrip(subgraph, PartialSubgraph::read),
                   SamplingResponse.merge(sequenceNumber, own),
                   counts);
             })
@@ -280,7 +284,7 @@ public final class InMemoryFeed {
     dictionary.save();
     windowBuffer.save();
     planner.save();
-    stages.forEach(round -> round.forEach(ShardServer::save));
+    servers.forEach(ofStep -> ofStep.forEach(ShardServer::save));
   }
 
   /** Takes a checkpoint and goes on from it, as a job does after a crash. */
@@ -295,7 +299,7 @@ public final class InMemoryFeed {
   /** The size of the last checkpoint. */
   public long stateBytes() {
     return state.values().stream()
-        .flatMap(cells -> cells.values().values().stream())
+        .flatMap(entries -> entries.values().values().stream())
         .mapToLong(bytes -> bytes.length)
         .sum();
   }
@@ -304,7 +308,7 @@ public final class InMemoryFeed {
     return notes.stream().filter(note -> note.kind() == kind).map(Note::json).toList();
   }
 
-  private static <T extends WireWritable> T sent(T message, WireWritable.Reader<T> reader) {
+  private static <T extends WireWritable> T roundTrip(T message, WireWritable.Reader<T> reader) {
     return reader.read(new WireReader(new WireWriter().put(message).toBytes()));
   }
 }

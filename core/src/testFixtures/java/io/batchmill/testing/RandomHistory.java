@@ -76,19 +76,20 @@ public final class RandomHistory {
   private void chooseUpdates() {
     int nodes = any(List.of(2, 5, 12, 40));
     long spread = any(List.of(1L, -7L, Long.MAX_VALUE / 19));
-    int mostPerTick = any(List.of(3, 20, 60, 300));
+    int maxPerTick = any(List.of(3, 20, 60, 300));
     double deletes = any(List.of(0.0, 0.15, 0.5));
-    // Late rows and panes leave the number of negatives open, so some histories have neither.
-    boolean orderly = random.nextInt(3) == 0;
+    // With late rows or panes the model can only bound the number of negatives, so some histories
+    // have neither.
+    boolean inOrder = random.nextInt(3) == 0;
     boolean idsRepeat = random.nextInt(4) == 0;
     long tick = -3 * WINDOW;
-    for (int left = random.nextInt(1, mostPerTick > 100 ? 5 : 14); left > 0; left--) {
+    for (int left = random.nextInt(1, maxPerTick > 100 ? 5 : 14); left > 0; left--) {
       long start = Math.floorDiv(tick, WINDOW) * WINDOW;
-      for (int count = random.nextInt(1, mostPerTick); count > 0; count--) {
+      for (int count = random.nextInt(1, maxPerTick); count > 0; count--) {
         long time =
             start
                 + random.nextLong(WINDOW)
-                - (!orderly && random.nextInt(10) == 0 ? random.nextLong(5 * WINDOW) : 0);
+                - (!inOrder && random.nextInt(10) == 0 ? random.nextLong(5 * WINDOW) : 0);
         long line = updates.size() + 1L;
         if (!updates.isEmpty() && random.nextDouble() < deletes) {
           Update old = any(updates);
@@ -119,7 +120,7 @@ public final class RandomHistory {
                   any(List.of(0f, 0.1f, 1f, 2.5f))));
         }
       }
-      boolean nextPane = !orderly && random.nextInt(4) == 0 && tick + 1 < start + WINDOW;
+      boolean nextPane = !inOrder && random.nextInt(4) == 0 && tick + 1 < start + WINDOW;
       tick = nextPane ? tick + 1 : start + WINDOW * random.nextInt(1, 3);
     }
   }
@@ -128,7 +129,7 @@ public final class RandomHistory {
     return new TextFields(record(update));
   }
 
-  /** An update's fields but for its time. */
+  /** Returns an update's input fields, without its time. */
   public static Map<String, String> record(Update update) {
     Map<String, String> fields =
         new HashMap<>(

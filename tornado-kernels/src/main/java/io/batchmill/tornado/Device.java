@@ -13,7 +13,10 @@ import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 import uk.ac.manchester.tornado.api.enums.TornadoDeviceType;
 import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
 
-/** A TornadoVM device, whose plans last as long as the JVM. Only the device thread may use it. */
+/**
+ * Holds a TornadoVM device and its execution plans, which last as long as the JVM. Only the {@link
+ * DeviceThread} may use it.
+ */
 final class Device {
   private static @Nullable List<Device> all;
 
@@ -67,7 +70,7 @@ final class Device {
     return plans;
   }
 
-  /** Gives a kernel's launches on this device, with the tasks that the caller adds to the graph. */
+  /** Builds a kernel's task graph on this device. The caller adds the tasks. */
   Launcher launcher(
       String kernel, List<Object> inputs, Object output, UnaryOperator<TaskGraph> tasks) {
     TaskGraph graph =

@@ -1,27 +1,27 @@
 package io.batchmill.tornado;
 
 import static io.batchmill.tornado.Launcher.STAMP;
-import static io.batchmill.tornado.Launcher.agreed;
+import static io.batchmill.tornado.Launcher.commonStamp;
 import static io.batchmill.tornado.Launcher.stampOf;
 
 import io.batchmill.kernel.KernelBodies;
 import java.util.List;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
-/** Neighbour draws: one device thread per short row, and one per element of the other rows. */
+/** Runs the draw kernel, with one device thread per short row and per element of the other rows. */
 final class DrawPlan {
   private static final int ROWS = 0;
   private static final int ELEMENTS = 1;
 
   private final int[] scalars = new int[2 + STAMP];
-  private final long[] keyBuffer = new long[Tile.MOST_ROWS + STAMP];
-  private final int[] degreeBuffer = new int[Tile.MOST_ROWS + STAMP];
-  private final int[] startBuffer = new int[Tile.MOST_ROWS + 1 + STAMP];
-  private final int[] rankBuffer = new int[Tile.MOST_ELEMENTS + 2 * STAMP];
-  private final Launcher launch;
+  private final long[] keyBuffer = new long[Tile.MAX_ROWS + STAMP];
+  private final int[] degreeBuffer = new int[Tile.MAX_ROWS + STAMP];
+  private final int[] startBuffer = new int[Tile.MAX_ROWS + 1 + STAMP];
+  private final int[] rankBuffer = new int[Tile.MAX_ELEMENTS + 2 * STAMP];
+  private final Launcher launcher;
 
   DrawPlan(Device device) {
-    launch =
+    launcher =
         device.launcher(
             "draw",
             List.of(scalars, keyBuffer, degreeBuffer, startBuffer),
@@ -47,7 +47,7 @@ final class DrawPlan {
   }
 
   static void drawShortRows(int[] scalars, long[] keys, int[] degrees, int[] starts, int[] ranks) {
-    for (@Parallel int row = 0; row < Tile.MOST_ROWS; row++) {
+    for (@Parallel int row = 0; row < Tile.MAX_ROWS; row++) {
       if (row < scalars[ROWS]) {
         int length = starts[row + 1] - starts[row];
         if (KernelBodies.drawsWholeRow(degrees[row], length)) {
@@ -56,13 +56,13 @@ final class DrawPlan {
       }
       // The second task passes this stamp on, which shows that both ran.
       if (row == 0) {
-        ranks[Tile.MOST_ELEMENTS] = agreed(stampOf(keys), stampOf(degrees), stampOf(starts));
+        ranks[Tile.MAX_ELEMENTS] = commonStamp(stampOf(keys), stampOf(degrees), stampOf(starts));
       }
     }
   }
 
   static void drawElements(int[] scalars, long[] keys, int[] degrees, int[] starts, int[] ranks) {
-    for (@Parallel int i = 0; i < Tile.MOST_ELEMENTS; i++) {
+    for (@Parallel int i = 0; i < Tile.MAX_ELEMENTS; i++) {
       if (i < scalars[ELEMENTS]) {
         int row = Tile.rowOf(starts, scalars[ROWS], i);
         int length = starts[row + 1] - starts[row];
@@ -72,7 +72,7 @@ final class DrawPlan {
       }
       if (i == 0) {
         ranks[ranks.length - 1] =
-            ranks[Tile.MOST_ELEMENTS] == stampOf(scalars) ? stampOf(scalars) : 0;
+            ranks[Tile.MAX_ELEMENTS] == stampOf(scalars) ? stampOf(scalars) : 0;
       }
     }
   }
@@ -84,7 +84,7 @@ final class DrawPlan {
       System.arraycopy(keys, tile.firstRow(), keyBuffer, 0, tile.rows());
       System.arraycopy(degrees, tile.firstRow(), degreeBuffer, 0, tile.rows());
       tile.copyStarts(starts, startBuffer);
-      launch.run();
+      launcher.run();
       System.arraycopy(rankBuffer, 0, ranks, tile.firstElement(), tile.elements());
     }
   }

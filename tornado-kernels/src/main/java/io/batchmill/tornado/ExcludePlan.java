@@ -1,7 +1,7 @@
 package io.batchmill.tornado;
 
 import static io.batchmill.tornado.Launcher.STAMP;
-import static io.batchmill.tornado.Launcher.agreed;
+import static io.batchmill.tornado.Launcher.commonStamp;
 import static io.batchmill.tornado.Launcher.stampOf;
 
 import io.batchmill.kernel.KernelBodies;
@@ -9,23 +9,26 @@ import java.util.Arrays;
 import java.util.List;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
-/** Exclusion, one device thread per value. Hidden values pass by a window at a time. */
+/**
+ * Runs the exclude kernel, with one device thread per value. Hidden values that do not fit one
+ * buffer take several launches.
+ */
 final class ExcludePlan {
-  static final int MOST_HIDDEN = 1 << 16;
+  static final int MAX_HIDDEN = 1 << 16;
   private static final int ROWS = 0;
   private static final int ELEMENTS = 1;
 
   private final int[] scalars = new int[2 + STAMP];
-  private final long[] valueBuffer = new long[Tile.MOST_ELEMENTS + STAMP];
-  private final int[] startBuffer = new int[Tile.MOST_ROWS + 1 + STAMP];
-  private final long[] hiddenBuffer = new long[MOST_HIDDEN + STAMP];
-  private final int[] fromBuffer = new int[Tile.MOST_ROWS + STAMP];
-  private final int[] toBuffer = new int[Tile.MOST_ROWS + STAMP];
-  private final byte[] keepBuffer = new byte[Tile.MOST_ELEMENTS + STAMP];
-  private final Launcher launch;
+  private final long[] valueBuffer = new long[Tile.MAX_ELEMENTS + STAMP];
+  private final int[] startBuffer = new int[Tile.MAX_ROWS + 1 + STAMP];
+  private final long[] hiddenBuffer = new long[MAX_HIDDEN + STAMP];
+  private final int[] fromBuffer = new int[Tile.MAX_ROWS + STAMP];
+  private final int[] toBuffer = new int[Tile.MAX_ROWS + STAMP];
+  private final byte[] keepBuffer = new byte[Tile.MAX_ELEMENTS + STAMP];
+  private final Launcher launcher;
 
   ExcludePlan(Device device) {
-    launch =
+    launcher =
         device.launcher(
             "exclude",
             List.of(scalars, valueBuffer, startBuffer, hiddenBuffer, fromBuffer, toBuffer),
@@ -51,7 +54,7 @@ final class ExcludePlan {
       int[] from,
       int[] to,
       byte[] keep) {
-    for (@Parallel int i = 0; i < Tile.MOST_ELEMENTS; i++) {
+    for (@Parallel int i = 0; i < Tile.MAX_ELEMENTS; i++) {
       if (i < scalars[ELEMENTS]) {
         int row = Tile.rowOf(starts, scalars[ROWS], i);
         keep[i] = KernelBodies.keep(values[i], hidden, from[row], to[row]);
@@ -59,9 +62,9 @@ final class ExcludePlan {
       if (i == 0) {
         keep[keep.length - 1] =
             (byte)
-                agreed(
-                    agreed(stampOf(scalars), stampOf(values), stampOf(starts)),
-                    agreed(stampOf(hidden), stampOf(from), stampOf(to)),
+                commonStamp(
+                    commonStamp(stampOf(scalars), stampOf(values), stampOf(starts)),
+                    commonStamp(stampOf(hidden), stampOf(from), stampOf(to)),
                     stampOf(scalars));
       }
     }
@@ -78,13 +81,13 @@ final class ExcludePlan {
       Arrays.fill(keep, first, first + tile.elements(), (byte) 1);
       int window = nextHidden(tile, from, to, 0);
       while (window < hidden.length) {
-        int count = Math.min(MOST_HIDDEN, hidden.length - window);
+        int count = Math.min(MAX_HIDDEN, hidden.length - window);
         System.arraycopy(hidden, window, hiddenBuffer, 0, count);
         for (int row = 0; row < tile.rows(); row++) {
           fromBuffer[row] = Math.max(0, from[tile.firstRow() + row] - window);
           toBuffer[row] = Math.min(count, to[tile.firstRow() + row] - window);
         }
-        launch.run();
+        launcher.run();
         for (int i = 0; i < tile.elements(); i++) {
           keep[first + i] &= keepBuffer[i];
         }

@@ -6,12 +6,12 @@ import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 
 /**
  * Launches a kernel, and makes sure that it ran. When the driver refuses a transfer or a launch,
- * TornadoVM raises nothing and the output keeps its last contents. So every buffer has one more
- * element at its end. The host writes the launch's number there in each input, and the kernel
- * copies it to the output if they all agree.
+ * TornadoVM raises nothing and the output keeps its last contents. So every buffer ends with one
+ * more element, its <i>stamp</i>. The host writes the launch's number there in each input, and the
+ * kernel copies it to the output if they all agree.
  */
 final class Launcher {
-  /** The room at the end of each buffer. */
+  /** The number of elements that the stamp adds to a buffer. */
   static final int STAMP = 1;
 
   private final String kernel;
@@ -19,7 +19,7 @@ final class Launcher {
   private final List<Object> inputs;
   private final Object output;
 
-  /** A byte, which fits every buffer. It is never 0. */
+  /** The number of the current launch. It is a byte so that it fits every buffer, and never 0. */
   private byte stamp;
 
   private byte lastConfirmed;
@@ -62,8 +62,8 @@ final class Launcher {
     return (int) buffer[buffer.length - 1];
   }
 
-  /** The stamp that all three have, or 0. */
-  static int agreed(int first, int second, int third) {
+  /** Returns the stamp if all three are equal, and 0 otherwise. */
+  static int commonStamp(int first, int second, int third) {
     return ((first ^ second) | (first ^ third)) == 0 ? first : 0;
   }
 }

@@ -1,14 +1,14 @@
 package io.batchmill.tornado;
 
 import static io.batchmill.tornado.Launcher.STAMP;
-import static io.batchmill.tornado.Launcher.agreed;
+import static io.batchmill.tornado.Launcher.commonStamp;
 import static io.batchmill.tornado.Launcher.stampOf;
 
 import io.batchmill.kernel.KernelBodies;
 import java.util.List;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
-/** Padding, one device thread per cell. A launch fills a block of the matrix. */
+/** Runs the pad kernel, with one device thread per cell. A launch fills a block of the matrix. */
 final class PadPlan {
   private static final int ROWS = 0;
   private static final int COLUMNS = 1;
@@ -17,13 +17,13 @@ final class PadPlan {
   private static final int TIME_MAJOR = 4;
 
   private final long[] scalars = new long[5 + STAMP];
-  private final int[] tokenBuffer = new int[Tile.MOST_ELEMENTS + STAMP];
-  private final int[] startBuffer = new int[Tile.MOST_ROWS + 1 + STAMP];
-  private final int[] outBuffer = new int[Tile.MOST_ELEMENTS + STAMP];
-  private final Launcher launch;
+  private final int[] tokenBuffer = new int[Tile.MAX_ELEMENTS + STAMP];
+  private final int[] startBuffer = new int[Tile.MAX_ROWS + 1 + STAMP];
+  private final int[] outBuffer = new int[Tile.MAX_ELEMENTS + STAMP];
+  private final Launcher launcher;
 
   PadPlan(Device device) {
-    launch =
+    launcher =
         device.launcher(
             "pad",
             List.of(scalars, tokenBuffer, startBuffer),
@@ -33,7 +33,7 @@ final class PadPlan {
   }
 
   static void padTile(long[] scalars, int[] tokens, int[] starts, int[] out) {
-    for (@Parallel int i = 0; i < Tile.MOST_ELEMENTS; i++) {
+    for (@Parallel int i = 0; i < Tile.MAX_ELEMENTS; i++) {
       int rows = (int) scalars[ROWS];
       int columns = (int) scalars[COLUMNS];
       if (i < rows * columns) {
@@ -49,7 +49,7 @@ final class PadPlan {
                 (int) scalars[FILL]);
       }
       if (i == 0) {
-        out[out.length - 1] = agreed(stampOf(scalars), stampOf(tokens), stampOf(starts));
+        out[out.length - 1] = commonStamp(stampOf(scalars), stampOf(tokens), stampOf(starts));
       }
     }
   }
@@ -68,10 +68,10 @@ final class PadPlan {
     for (Tile band : Tile.cover(new int[] {0, width}, 1)) {
       int column = band.firstElement();
       int columns = band.elements();
-      int mostRows = Math.min(Tile.MOST_ROWS, Tile.MOST_ELEMENTS / columns);
+      int maxRows = Math.min(Tile.MAX_ROWS, Tile.MAX_ELEMENTS / columns);
       int row = 0;
       while (row < rows) {
-        int limit = row + Math.min(rows - row, mostRows);
+        int limit = row + Math.min(rows - row, maxRows);
         int height = Math.max(1, Tile.endOfFit(starts, row, limit, starts[row]) - row);
         padBlock(tokens, starts, row, height, (long) column + shift, columns);
         if (timeMajor) {
@@ -95,7 +95,7 @@ final class PadPlan {
     scalars[ROWS] = height;
     scalars[COLUMNS] = columns;
     scalars[FIRST_POSITION] = position;
-    launch.run();
+    launcher.run();
   }
 
   private void copyOut(int lines, int length, int[] out, int first, int stride) {

@@ -7,18 +7,18 @@ import io.batchmill.random.Permutation;
 import java.util.List;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 
-/** The keyed shuffle, one device thread per element. */
+/** Runs the shuffle kernel, with one device thread per element. */
 final class ShufflePlan {
   private static final int KEY = 0;
   private static final int SIZE = 1;
   private static final int FIRST = 2;
 
   private final long[] scalars = new long[3 + STAMP];
-  private final int[] outBuffer = new int[Tile.MOST_ELEMENTS + STAMP];
-  private final Launcher launch;
+  private final int[] outBuffer = new int[Tile.MAX_ELEMENTS + STAMP];
+  private final Launcher launcher;
 
   ShufflePlan(Device device) {
-    launch =
+    launcher =
         device.launcher(
             "shuffle",
             List.of((Object) scalars),
@@ -27,7 +27,7 @@ final class ShufflePlan {
   }
 
   static void shuffleTile(long[] scalars, int[] out) {
-    for (@Parallel int i = 0; i < Tile.MOST_ELEMENTS; i++) {
+    for (@Parallel int i = 0; i < Tile.MAX_ELEMENTS; i++) {
       if (i < scalars[SIZE] - scalars[FIRST]) {
         out[i] = Permutation.at(scalars[KEY], (int) scalars[SIZE], (int) scalars[FIRST] + i);
       }
@@ -42,7 +42,7 @@ final class ShufflePlan {
     scalars[SIZE] = size;
     for (Tile tile : Tile.cover(new int[] {0, size}, 1)) {
       scalars[FIRST] = tile.firstElement();
-      launch.run();
+      launcher.run();
       System.arraycopy(outBuffer, 0, out, tile.firstElement(), tile.elements());
     }
   }

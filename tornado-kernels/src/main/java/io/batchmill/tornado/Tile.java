@@ -9,8 +9,8 @@ import java.util.List;
  * TornadoVM compiles a kernel anew for each size.
  */
 record Tile(int firstRow, int rows, int firstElement, int elements) {
-  static final int MOST_ELEMENTS = KernelProvider.ELEMENTS_PER_LAUNCH;
-  static final int MOST_ROWS = 1 << 15;
+  static final int MAX_ELEMENTS = KernelProvider.ELEMENTS_PER_LAUNCH;
+  static final int MAX_ROWS = 1 << 15;
 
   /** Covers every element, and splits only those rows that are longer than a buffer. */
   static List<Tile> cover(int[] starts, int rows) {
@@ -18,8 +18,8 @@ record Tile(int firstRow, int rows, int firstElement, int elements) {
     int row = 0;
     int element = 0;
     while (row < rows) {
-      int end = endOfFit(starts, row, row + Math.min(rows - row, MOST_ROWS), element);
-      int elements = end == row ? MOST_ELEMENTS : starts[end] - element;
+      int end = endOfFit(starts, row, row + Math.min(rows - row, MAX_ROWS), element);
+      int elements = end == row ? MAX_ELEMENTS : starts[end] - element;
       if (elements > 0) {
         tiles.add(new Tile(row, Math.max(1, end - row), element, elements));
       }
@@ -33,7 +33,7 @@ record Tile(int firstRow, int rows, int firstElement, int elements) {
   static int endOfFit(int[] starts, int row, int limit, int element) {
     int end = row;
     for (int step = Integer.highestOneBit(limit - row); step > 0; step /= 2) {
-      end += step <= limit - end && starts[end + step] - element <= MOST_ELEMENTS ? step : 0;
+      end += step <= limit - end && starts[end + step] - element <= MAX_ELEMENTS ? step : 0;
     }
     return end;
   }

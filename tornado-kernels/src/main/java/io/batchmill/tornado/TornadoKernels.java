@@ -3,7 +3,7 @@ package io.batchmill.tornado;
 import io.batchmill.kernel.KernelBodies;
 import io.batchmill.kernel.Kernels;
 
-/** A handle on a device's shared plans. It owns nothing, so there is nothing to close. */
+/** Implements {@link Kernels} on a device's shared plans. It owns nothing, so it closes nothing. */
 final class TornadoKernels implements Kernels {
   private final String name;
   private final Device.Plans plans;

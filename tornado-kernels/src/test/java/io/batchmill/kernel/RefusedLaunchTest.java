@@ -40,8 +40,7 @@ class RefusedLaunchTest {
             failures++;
             Files.writeString(REFUSE, "" + passing);
             Kernels auto =
-                AutoKernels.on(
-                    device, new BreakEvenSizes(Map.of(kernel, 0)), KernelListener.NOBODY);
+                AutoKernels.on(device, new BreakEvenSizes(Map.of(kernel, 0)), KernelListener.NONE);
             assertSameAsCpu(kernel, auto);
             assertThat(auto.name()).startsWith("cpu (auto: ");
           }

@@ -20,7 +20,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * What a user is told by JVMs that lack one thing each, and the way in from a job's class loader.
+ * Tests what a user is told when the JVM lacks something that TornadoVM needs, and that a job with
+ * its own class loader reaches the device.
  */
 class StartUpTest {
   private static final List<String> FLAGS =

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every kernel on a real device, against the CPU back end. */
 class TornadoKernelsTest {
-  private static final int BEYOND_A_BUFFER = 2 * Tile.MOST_ELEMENTS + 17;
+  private static final int BEYOND_A_BUFFER = 2 * Tile.MAX_ELEMENTS + 17;
   private static final long[] EXTREMES = {
     Long.MIN_VALUE, Integer.MIN_VALUE, -1, 0, 1, 1L << 32, Long.MAX_VALUE
   };
@@ -49,11 +49,11 @@ class TornadoKernelsTest {
         shape("no rows", IntStream.empty()),
         shape("empty rows", IntStream.of(0, 0, 0)),
         shape("mixed rows", random.ints(500, 0, 130)),
-        shape("more rows than a buffer", random.ints(2L * Tile.MOST_ROWS + 5, 0, 4)),
+        shape("more rows than a buffer", random.ints(2L * Tile.MAX_ROWS + 5, 0, 4)),
         shape("more elements than a buffer", random.ints(9000, 50, 70)),
         shape(
             "rows longer than a buffer",
-            IntStream.of(3, BEYOND_A_BUFFER, 0, 9, Tile.MOST_ELEMENTS, 1)));
+            IntStream.of(3, BEYOND_A_BUFFER, 0, 9, Tile.MAX_ELEMENTS, 1)));
   }
 
   private static Named<int[]> shape(String name, IntStream lengths) {
@@ -64,7 +64,7 @@ class TornadoKernelsTest {
 
   @Test
   void shuffle() {
-    for (int size : new int[] {0, 1, 2, 3, 6, 32, 33, 64, 513, 40_000, Tile.MOST_ELEMENTS}) {
+    for (int size : new int[] {0, 1, 2, 3, 6, 32, 33, 64, 513, 40_000, Tile.MAX_ELEMENTS}) {
       for (long key : EXTREMES) {
         assertSame(size, (kernels, out) -> kernels.shuffle(key, size, out));
       }
@@ -96,7 +96,7 @@ class TornadoKernelsTest {
   void exclude(int[] starts) {
     int rows = starts.length - 1;
     Random random = new Random(rows);
-    for (int extra : new int[] {0, 2000, 2 * ExcludePlan.MOST_HIDDEN}) {
+    for (int extra : new int[] {0, 2000, 2 * ExcludePlan.MAX_HIDDEN}) {
       long[] hidden =
           LongStream.concat(Arrays.stream(EXTREMES), random.longs(extra)).sorted().toArray();
       int[] from = new int[rows];
@@ -126,9 +126,9 @@ class TornadoKernelsTest {
   void pad(int[] starts) {
     int rows = starts.length - 1;
     int[] tokens = new Random(rows).ints(starts[rows]).toArray();
-    for (int width : new int[] {0, 1, rows < 10 ? Tile.MOST_ELEMENTS + 9 : 61}) {
+    for (int width : new int[] {0, 1, rows < 10 ? Tile.MAX_ELEMENTS + 9 : 61}) {
       for (int shift :
-          new int[] {0, 1, -2, Tile.MOST_ELEMENTS + 20, Integer.MAX_VALUE, Integer.MIN_VALUE}) {
+          new int[] {0, 1, -2, Tile.MAX_ELEMENTS + 20, Integer.MAX_VALUE, Integer.MIN_VALUE}) {
         for (boolean timeMajor : new boolean[] {false, true}) {
           assertSame(
               rows * width,
@@ -158,7 +158,7 @@ class TornadoKernelsTest {
           () -> {
             // A cancelled task's call must still finish, and leave the interrupt in place.
             Thread.currentThread().interrupt();
-            for (int round = 0; round < 5; round++) {
+            for (int iteration = 0; iteration < 5; iteration++) {
               int[] starts =
                   shape("random", random.ints(random.nextInt(20, 200), 0, 80)).getPayload();
               int size = starts[starts.length - 1];

@@ -16,32 +16,32 @@ import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
 /**
- * A bounded input of edges.
+ * Writes a bounded input of edges to a topic or a file, and keeps its digest.
  *
- * @param keys the feed's {@code input}
- * @param headers the records that are read and hold no edge
+ * @param keys the options of the feed's {@code input}
+ * @param headers the number of records that are read but hold no edge
  */
-record EdgeInput(Map<String, ?> keys, Digest pairs, int headers) {
+record EdgeInput(Map<String, ?> keys, MultisetDigest pairs, int headers) {
   private static final long EPOCH = 1_700_006_400_000L;
   private static final int EDGES_PER_RECORD = 4096;
 
-  /** So many edges, spread evenly between two times. Each is made from its index. */
-  record Stretch(int edges, LongUnaryOperator pairAt, Duration from, Duration to) {
+  /** A number of edges, spread evenly between two times. Each is computed from its index. */
+  record EdgeRange(int edges, LongUnaryOperator pairAt, Duration from, Duration to) {
     long time(long edge) {
       return EPOCH + from.toMillis() + to.minus(from).toMillis() * edge / edges;
     }
   }
 
-  /** A topic with one partition for each stretch. */
-  static EdgeInput ofTopic(BrokerProcess broker, String topic, List<Stretch> partitions) {
+  /** Writes a topic with one partition for each range. */
+  static EdgeInput ofTopic(BrokerProcess broker, String topic, List<EdgeRange> partitions) {
     broker.create(topic, partitions.size());
-    Digest all = new Digest();
+    MultisetDigest all = new MultisetDigest();
     for (int partition = 0; partition < partitions.size(); partition++) {
-      Stretch stretch = partitions.get(partition);
-      for (int first = 0; first < stretch.edges(); first += EDGES_PER_RECORD) {
-        int end = Math.min(stretch.edges(), first + EDGES_PER_RECORD);
-        long[] pairs = LongStream.range(first, end).map(stretch.pairAt()).toArray();
-        long[] times = LongStream.range(first, end).map(stretch::time).toArray();
+      EdgeRange range = partitions.get(partition);
+      for (int first = 0; first < range.edges(); first += EDGES_PER_RECORD) {
+        int end = Math.min(range.edges(), first + EDGES_PER_RECORD);
+        long[] pairs = LongStream.range(first, end).map(range.pairAt()).toArray();
+        long[] times = LongStream.range(first, end).map(range::time).toArray();
         Arrays.stream(pairs).forEach(all::add);
         broker.send(topic, partition, System.currentTimeMillis(), record(pairs, times));
       }
@@ -58,14 +58,14 @@ record EdgeInput(Map<String, ?> keys, Digest pairs, int headers) {
         .toBytes();
   }
 
-  static EdgeInput ofFile(Path file, Stretch stretch) throws IOException {
-    Digest all = new Digest();
+  static EdgeInput ofFile(Path file, EdgeRange range) throws IOException {
+    MultisetDigest all = new MultisetDigest();
     try (Writer out = Files.newBufferedWriter(file)) {
       out.write("src,dst,time\n");
-      for (int edge = 0; edge < stretch.edges(); edge++) {
-        long pair = stretch.pairAt().applyAsLong(edge);
+      for (int edge = 0; edge < range.edges(); edge++) {
+        long pair = range.pairAt().applyAsLong(edge);
         all.add(pair);
-        out.write(Rmat.src(pair) + "," + Rmat.dst(pair) + "," + stretch.time(edge) + "\n");
+        out.write(Rmat.src(pair) + "," + Rmat.dst(pair) + "," + range.time(edge) + "\n");
       }
     }
     return new EdgeInput(Map.of("file", file.toString()), all, 1);

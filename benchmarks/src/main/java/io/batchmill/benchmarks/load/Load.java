@@ -19,7 +19,7 @@ public final class Load {
             });
     Path folder = Files.createTempDirectory("batchmill-load");
     try (BrokerProcess broker = new BrokerProcess()) {
-      Backfills backfills = new Backfills(broker, folder);
+      BackfillScenarios backfills = new BackfillScenarios(broker, folder);
       switch (args[0]) {
         case "window" -> backfills.oneWindow();
         case "lag" -> backfills.laggingPartition();
@@ -27,7 +27,7 @@ public final class Load {
         case "stall" -> backfills.stalledOutput();
         case "seconds" -> backfills.windowPerSecond();
         case "tenfold" -> backfills.tenfold();
-        case "soak" -> new Soak(broker).run();
+        case "soak" -> new SoakScenario(broker).run();
         default -> throw new IllegalArgumentException("there is no scenario " + args[0]);
       }
     } finally {

@@ -173,7 +173,8 @@ final class GraphModel implements Model {
     InEdges.Row forward = new InEdges.Row(link.dst(), fanoutList(link.relation()));
     return schema.reverse(link.relation()) != GraphSchema.NONE
             || (graph.undirected() && link.src() != link.dst())
-        ? List.of(forward, new InEdges.Row(link.src(), fanoutList(schema.mirror(link.relation()))))
+        ? List.of(
+            forward, new InEdges.Row(link.src(), fanoutList(schema.reverseOrSame(link.relation()))))
         : List.of(forward);
   }
 

@@ -27,7 +27,7 @@ final class DictionaryOperator extends AbstractStreamOperator<BlockIds>
 
   @Override
   public void open() {
-    dictionary = new Dictionary(feed.idSpaces(), KeyGroups.only(this));
+    dictionary = new Dictionary(feed.idSpaces(), KeyGroups.singleStore(this));
     MetricGroup metrics = FeedMetrics.of(this, feed.settings());
     for (IdSpace space : feed.idSpaces()) {
       FeedMetrics.group(metrics, "space", space.name())

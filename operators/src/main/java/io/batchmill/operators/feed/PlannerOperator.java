@@ -62,7 +62,7 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
     KernelMetrics meter = new KernelMetrics(metrics);
     kernels = meter.open(feed.settings().kernels());
     meter.announce(feed.settings().name(), kernels);
-    planner = new BatchPlanner(feed, kernels, KeyGroups.only(this));
+    planner = new BatchPlanner(feed, kernels, KeyGroups.singleStore(this));
     reported = new PlannerReport(false, false);
     freshness = new FreshnessGauge();
     metrics.gauge("backlog_rows", () -> backlog);

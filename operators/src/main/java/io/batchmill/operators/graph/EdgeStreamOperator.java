@@ -23,7 +23,10 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 
-/** Makes intakes of a user's own stream, going by its timestamps and watermarks. */
+/**
+ * Turns a user's own stream into the parsed records of a graph feed. The stream's timestamps assign
+ * the windows, and its watermarks close them.
+ */
 final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
     implements OneInputStreamOperator<T, ParsedRecords> {
   private static final long serialVersionUID = 1L;
@@ -34,7 +37,7 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
   private final GraphBatches.EdgeOf<T> edgeOf;
   private transient ParsedRecordsBuilder builder;
   private transient ListState<byte[]> state;
-  private long floor = Long.MIN_VALUE;
+  private long firstOpenTick = Long.MIN_VALUE;
   private long emittedWatermark = Long.MIN_VALUE;
   private long records;
 
@@ -58,7 +61,7 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
                 new ListStateDescriptor<>("progress", BytePrimitiveArraySerializer.INSTANCE));
     for (byte[] stored : state.get()) {
       WireReader in = FORMAT.open(stored);
-      floor = Math.max(floor, in.getLong());
+      firstOpenTick = Math.max(firstOpenTick, in.getLong());
       records = Math.max(records, in.getLong());
     }
   }
@@ -75,7 +78,7 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
     try {
       builder.accept(
           edge.fields(),
-          Math.max(floor, feed.settings().windows().start(time)),
+          Math.max(firstOpenTick, feed.settings().windows().start(time)),
           time,
           RowBlock.position(subtask, records));
     } catch (Rejection e) {
@@ -92,18 +95,17 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
       flush();
       output.emitWatermark(new Watermark(Windows.END));
     } else if (!feed.settings().windows().isGlobal() && mark.getTimestamp() > Long.MIN_VALUE / 2) {
-      floor = Math.max(floor, feed.settings().windows().start(mark.getTimestamp() + 1));
-      if (floor - 1 > emittedWatermark) {
+      firstOpenTick =
+          Math.max(firstOpenTick, feed.settings().windows().start(mark.getTimestamp() + 1));
+      if (firstOpenTick - 1 > emittedWatermark) {
         flush();
-        emittedWatermark = floor - 1;
+        emittedWatermark = firstOpenTick - 1;
         output.emitWatermark(new Watermark(emittedWatermark));
       }
     }
   }
 
-  /**
-   * Later stages rely on a window being closed by every subtask, so none may stand aside as idle.
-   */
+  /** Ignores idleness, because downstream operators need every subtask to close each window. */
   @Override
   public void processWatermarkStatus(WatermarkStatus status) {}
 
@@ -114,7 +116,7 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    WireWritable stored = out -> out.putLong(floor).putLong(records);
+    WireWritable stored = out -> out.putLong(firstOpenTick).putLong(records);
     state.update(List.of(FORMAT.write(stored)));
   }
 

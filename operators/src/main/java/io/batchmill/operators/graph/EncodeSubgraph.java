@@ -8,7 +8,7 @@ import io.batchmill.sampling.PartialSubgraph;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
 
-/** Runs a feed's {@link GraphEncoder}. */
+/** Encodes each finished subgraph as a batch with {@link GraphEncoder}, and counts its bytes. */
 final class EncodeSubgraph extends ProcessFunction<PartialSubgraph, Batch> {
   private static final long serialVersionUID = 1L;
 

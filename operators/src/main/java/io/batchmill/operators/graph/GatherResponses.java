@@ -17,8 +17,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.Preconditions;
 
 /**
- * Joins a draft with the replies to its query. They all precede the same barrier, so it has no
- * state.
+ * Collects the responses to a batch's request, and adds them to its subgraph. It has no
+ * checkpointed state, because a batch and its responses always precede the same barrier.
  */
 final class GatherResponses extends AbstractStreamOperator<PartialSubgraph>
     implements TwoInputStreamOperator<
@@ -26,7 +26,7 @@ final class GatherResponses extends AbstractStreamOperator<PartialSubgraph>
   private static final long serialVersionUID = 1L;
 
   private final SamplingStep step;
-  private transient Map<Long, SamplingMessages.PendingSubgraph> drafts;
+  private transient Map<Long, SamplingMessages.PendingSubgraph> pendingSubgraphs;
   private transient Map<Long, List<SamplingResponse>> responses;
 
   GatherResponses(SamplingStep step) {
@@ -35,40 +35,40 @@ final class GatherResponses extends AbstractStreamOperator<PartialSubgraph>
 
   @Override
   public void open() {
-    drafts = new HashMap<>();
+    pendingSubgraphs = new HashMap<>();
     responses = new HashMap<>();
   }
 
   @Override
-  public void processElement1(StreamRecord<SamplingMessages.PendingSubgraph> asked) {
-    long sequenceNumber = asked.getValue().subgraph().planned().sequenceNumber();
-    drafts.put(sequenceNumber, asked.getValue());
-    completeIfWhole(sequenceNumber);
+  public void processElement1(StreamRecord<SamplingMessages.PendingSubgraph> pending) {
+    long sequenceNumber = pending.getValue().subgraph().planned().sequenceNumber();
+    pendingSubgraphs.put(sequenceNumber, pending.getValue());
+    completeIfAllArrived(sequenceNumber);
   }
 
   @Override
-  public void processElement2(StreamRecord<SamplingMessages.RoutedResponse> reply) {
-    SamplingResponse response = reply.getValue().response();
+  public void processElement2(StreamRecord<SamplingMessages.RoutedResponse> routed) {
+    SamplingResponse response = routed.getValue().response();
     responses
         .computeIfAbsent(response.sequenceNumber(), sequenceNumber -> new ArrayList<>())
         .add(response);
-    completeIfWhole(response.sequenceNumber());
+    completeIfAllArrived(response.sequenceNumber());
   }
 
-  private void completeIfWhole(long sequenceNumber) {
-    SamplingMessages.PendingSubgraph asked = drafts.get(sequenceNumber);
+  private void completeIfAllArrived(long sequenceNumber) {
+    SamplingMessages.PendingSubgraph pending = pendingSubgraphs.get(sequenceNumber);
     List<SamplingResponse> parts = responses.getOrDefault(sequenceNumber, List.of());
-    if (asked != null && parts.size() == asked.responseCount()) {
-      drafts.remove(sequenceNumber);
+    if (pending != null && parts.size() == pending.responseCount()) {
+      pendingSubgraphs.remove(sequenceNumber);
       responses.remove(sequenceNumber);
       FeedLimitGuard.run(
-          this, () -> complete(asked.subgraph(), SamplingResponse.merge(sequenceNumber, parts)));
+          this, () -> complete(pending.subgraph(), SamplingResponse.merge(sequenceNumber, parts)));
     }
   }
 
-  private void complete(PartialSubgraph asked, SamplingResponse response) {
+  private void complete(PartialSubgraph pending, SamplingResponse response) {
     Counts counts = new Counts();
-    PartialSubgraph subgraph = step.applyResponse(asked, response, counts);
+    PartialSubgraph subgraph = step.applyResponse(pending, response, counts);
     FeedMessages.sendCounts(output, counts);
     output.collect(new StreamRecord<>(subgraph));
   }
@@ -76,6 +76,6 @@ final class GatherResponses extends AbstractStreamOperator<PartialSubgraph>
   @Override
   public void snapshotState(StateSnapshotContext context) {
     Preconditions.checkState(
-        drafts.isEmpty() && responses.isEmpty(), "a checkpoint found a batch half made");
+        pendingSubgraphs.isEmpty() && responses.isEmpty(), "a checkpoint found a batch half made");
   }
 }

@@ -47,7 +47,8 @@ public final class GraphBatches {
     LatePolicy late = options.choice("late", LatePolicy.KEEP);
     options.rejectUnknownKeys();
     DataStream<ParsedRecords> parsed =
-        // Behind a shuffle, the intake has a watermark even where a subtask of the stream is idle.
+        // The shuffle gives each subtask of the next operator a watermark, even if a subtask of the
+        // user's stream is idle.
         records
             .partitionCustom(
                 (Integer hash, int subtasks) -> Math.floorMod(hash, subtasks),
@@ -62,7 +63,7 @@ public final class GraphBatches {
         feed, new FeedInput(parsed, null, SavedSettings.of(feed.settings(), options)));
   }
 
-  /** Keeps the updates of one pair of nodes in their order. */
+  /** Sends all updates of one pair of nodes to the same subtask, which keeps them in order. */
   private record PairHash<T>(EdgeOf<T> edgeOf) implements KeySelector<T, Integer> {
     @Override
     public Integer getKey(T record) {

@@ -18,7 +18,12 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.util.Collector;
 
-/** The stages of a graph feed. */
+/**
+ * Wires the operators of a graph feed. Each planned batch passes through every {@link
+ * SamplingStep}, as a scatter, a shard server and a gather, and is then encoded.
+ *
+ * <p>The operator names here become uids, so they must not change.
+ */
 public final class GraphTopology {
   private final GraphFeed feed;
   private final FeedTopology topology;
@@ -38,29 +43,29 @@ public final class GraphTopology {
 
   private FeedStreams build() {
     DataStream<PartialSubgraph> subgraphs =
-        wide(
+        onShardSubtasks(
             "draft",
             "Starts a batch from its targets",
             topology.plan(targets(feed)).map(PartialSubgraph::of, SamplingMessages.SUBGRAPH));
-    Map<Class<?>, DataStream<SamplingMessages.ShardUpdates>> changes = new HashMap<>();
+    Map<Class<?>, DataStream<SamplingMessages.ShardUpdates>> updates = new HashMap<>();
     for (SamplingStep step : SamplingStep.of(feed)) {
-      // The hops all get the same updates.
+      // All hops need the same updates, so steps of one class share a stream.
       subgraphs =
-          exchange(
+          addStep(
               step,
               subgraphs,
-              changes.computeIfAbsent(step.getClass(), kind -> changes(step, shards.count())));
+              updates.computeIfAbsent(step.getClass(), kind -> routeUpdates(step, shards.count())));
     }
     return topology.finish(
         topology.withCounts(
-            wide(
+            onShardSubtasks(
                 "encode",
                 "Lays each batch out as a safetensors document",
                 subgraphs.process(new EncodeSubgraph(new GraphEncoder(feed)), FeedStreams.BATCH))));
   }
 
   private DataStream<RowBlock> targets(GraphFeed graph) {
-    return afterWindows(
+    return onWindowSubtasks(
         "targets",
         "Picks the adds that are to be trained on",
         topology
@@ -75,8 +80,9 @@ public final class GraphTopology {
                 FeedMessages.ROWS));
   }
 
-  private DataStream<SamplingMessages.ShardUpdates> changes(SamplingStep step, int shardCount) {
-    return afterWindows(
+  private DataStream<SamplingMessages.ShardUpdates> routeUpdates(
+      SamplingStep step, int shardCount) {
+    return onWindowSubtasks(
         "route-to-" + step.name(),
         "Sends each update to the shard of its node",
         topology
@@ -93,24 +99,24 @@ public final class GraphTopology {
                 SamplingMessages.SHARD_UPDATES));
   }
 
-  private DataStream<PartialSubgraph> exchange(
+  private DataStream<PartialSubgraph> addStep(
       SamplingStep step,
       DataStream<PartialSubgraph> subgraphs,
-      DataStream<SamplingMessages.ShardUpdates> changes) {
+      DataStream<SamplingMessages.ShardUpdates> updates) {
     KeyGroups keys = shards;
-    SingleOutputStreamOperator<SamplingMessages.PendingSubgraph> asked =
-        wide(
+    SingleOutputStreamOperator<SamplingMessages.PendingSubgraph> pending =
+        onShardSubtasks(
             "ask-" + step.name(),
             "Sends a batch's nodes to the subtasks that hold them",
             subgraphs.process(new ScatterRequests(step, keys), SamplingMessages.PENDING_SUBGRAPH));
-    DataStream<SamplingMessages.RoutedResponse> replies =
-        wide(
+    DataStream<SamplingMessages.RoutedResponse> responses =
+        onShardSubtasks(
             step.name(),
             step.description(),
-            changes
-                .connect(asked.getSideOutput(SamplingMessages.REQUESTS))
+            updates
+                .connect(pending.getSideOutput(SamplingMessages.REQUESTS))
                 .keyBy(
-                    change -> keys.key(change.shard()),
+                    update -> keys.key(update.shard()),
                     SamplingMessages.RoutedRequest::key,
                     Types.INT)
                 .transform(
@@ -118,30 +124,35 @@ public final class GraphTopology {
                     SamplingMessages.RESPONSE,
                     new ShardServerOperator(step, keys, feed.settings())));
     return topology.withCounts(
-        wide(
+        onShardSubtasks(
             "gather-" + step.name(),
             "Adds the shards' replies to the batch",
-            asked
+            pending
                 .forward()
                 .connect(
-                    replies.partitionCustom(
+                    responses.partitionCustom(
                         (Integer subtask, int subtasks) -> subtask,
                         SamplingMessages.RoutedResponse::subtask))
                 .transform("gather", SamplingMessages.SUBGRAPH, new GatherResponses(step))));
   }
 
-  private <T> SingleOutputStreamOperator<T> wide(
-      String stage, String description, SingleOutputStreamOperator<T> operator) {
+  /**
+   * Names an operator and gives it the parallelism of the shard servers, by which requests and
+   * responses are addressed.
+   */
+  private <T> SingleOutputStreamOperator<T> onShardSubtasks(
+      String name, String description, SingleOutputStreamOperator<T> operator) {
     return topology
-        .named(stage, description, operator)
+        .named(name, description, operator)
         .setParallelism(parallelism)
         .setMaxParallelism(shards.count());
   }
 
-  private <T> SingleOutputStreamOperator<T> afterWindows(
-      String stage, String description, SingleOutputStreamOperator<T> operator) {
+  /** Names an operator and gives it the parallelism of the window buffer that feeds it. */
+  private <T> SingleOutputStreamOperator<T> onWindowSubtasks(
+      String name, String description, SingleOutputStreamOperator<T> operator) {
     return topology
-        .named(stage, description, operator)
+        .named(name, description, operator)
         .setParallelism(topology.rows().getParallelism());
   }
 }

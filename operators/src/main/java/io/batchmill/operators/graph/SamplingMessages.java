@@ -11,7 +11,9 @@ import io.batchmill.wire.WireWriter;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.OutputTag;
 
-/** The envelopes that travel to and from the stages that hold the graph. */
+/**
+ * Defines the records that travel to and from a {@link ShardServerOperator}, and their Flink types.
+ */
 final class SamplingMessages {
   static final TypeInformation<PartialSubgraph> SUBGRAPH =
       new WireTypeInfo<>(PartialSubgraph.class, PartialSubgraph::read);
@@ -41,7 +43,12 @@ final class SamplingMessages {
     }
   }
 
-  /** The rows of a query for all the shards of the subtask that the key reaches. */
+  /**
+   * The part of a request for one subtask.
+   *
+   * @param key a Flink key that the subtask owns
+   * @param replyTo the subtask that waits for the response
+   */
   record RoutedRequest(int key, int replyTo, SamplingRequest request) implements WireWritable {
     @Override
     public void write(WireWriter out) {
@@ -56,7 +63,7 @@ final class SamplingMessages {
     }
   }
 
-  /** A draft that waits for this many replies. */
+  /** A subgraph that waits for this many responses. */
   record PendingSubgraph(int responseCount, PartialSubgraph subgraph) implements WireWritable {
     @Override
     public void write(WireWriter out) {

@@ -10,7 +10,10 @@ import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
 
-/** Sends a draft's query to the subtasks that hold its nodes, and the draft itself straight on. */
+/**
+ * Splits a batch's request among the subtasks that own its nodes, and forwards the subgraph itself
+ * to {@link GatherResponses}.
+ */
 final class ScatterRequests
     extends ProcessFunction<PartialSubgraph, SamplingMessages.PendingSubgraph> {
   private static final long serialVersionUID = 1L;
@@ -26,14 +29,15 @@ final class ScatterRequests
   @Override
   public void processElement(
       PartialSubgraph subgraph, Context context, Collector<SamplingMessages.PendingSubgraph> out) {
-    // The stage that holds the graph has the same parallelism as this one.
+    // The shard servers have the same parallelism as this operator.
     TaskInfo task = getRuntimeContext().getTaskInfo();
     int subtasks = task.getNumberOfParallelSubtasks();
     SamplingRequest request = step.request(subgraph);
     Map<Integer, SamplingRequest> parts =
         subtasks == 1 && request.size() > 0
             ? Map.of(0, request)
-            : request.split(node -> shards.owner(GraphShard.of(node, shards.count()), subtasks));
+            : request.split(
+                node -> shards.owner(GraphShard.shardOf(node, shards.count()), subtasks));
     parts.forEach(
         (owner, part) ->
             context.output(

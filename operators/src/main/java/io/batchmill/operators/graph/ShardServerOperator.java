@@ -17,7 +17,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 
-/** Runs a subtask's {@link ShardServer} of one round. */
+/** Runs the {@link ShardServer} of one sampling step on the shards that this subtask owns. */
 final class ShardServerOperator extends AbstractStreamOperator<SamplingMessages.RoutedResponse>
     implements TwoInputStreamOperator<
         SamplingMessages.ShardUpdates,
@@ -25,18 +25,21 @@ final class ShardServerOperator extends AbstractStreamOperator<SamplingMessages.
         SamplingMessages.RoutedResponse> {
   private static final long serialVersionUID = 1L;
 
-  /** How long a query waits for others to share its launch on a device. */
-  private static final long GATHERING_MILLIS = 5;
+  /** How long a request waits for others to share its kernel launch on a device. */
+  private static final long LINGER_MILLIS = 5;
 
   private final SamplingStep step;
   private final KeyGroups shards;
   private final FeedSettings settings;
   private transient Kernels kernels;
   private transient ShardServer<Integer> server;
-  private transient boolean gathering;
+  private transient boolean lingering;
   private long emittedWatermark = Long.MIN_VALUE;
 
-  /** As of the last checkpoint, since reporters read from their own threads. */
+  /**
+   * The size at the last checkpoint. Metric reporters run on other threads, so they must not read
+   * the shards.
+   */
   private transient volatile GraphShard.Size size;
 
   ShardServerOperator(SamplingStep step, KeyGroups shards, FeedSettings settings) {
@@ -60,23 +63,23 @@ final class ShardServerOperator extends AbstractStreamOperator<SamplingMessages.
 
   @Override
   public void processElement1(StreamRecord<SamplingMessages.ShardUpdates> record) {
-    SamplingMessages.ShardUpdates change = record.getValue();
-    server.addUpdates(change.shard(), change.tick(), change.updates());
+    SamplingMessages.ShardUpdates update = record.getValue();
+    server.addUpdates(update.shard(), update.tick(), update.updates());
   }
 
   @Override
   public void processElement2(StreamRecord<SamplingMessages.RoutedRequest> request) {
     server.addRequest(request.getValue().request(), request.getValue().replyTo());
-    if (!server.launchHasRoom()) {
+    if (!server.canWaitForMoreRequests()) {
       advance();
-    } else if (!gathering) {
-      gathering = true;
+    } else if (!lingering) {
+      lingering = true;
       var unused =
           getProcessingTimeService()
               .registerTimer(
-                  getProcessingTimeService().getCurrentProcessingTime() + GATHERING_MILLIS,
+                  getProcessingTimeService().getCurrentProcessingTime() + LINGER_MILLIS,
                   time -> {
-                    gathering = false;
+                    lingering = false;
                     advance();
                   });
     }

@@ -4,7 +4,10 @@ import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.WireWritable;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
-/** Keeps the state of a source or sink as bytes that carry their own version. */
+/**
+ * Serializes the state of a source or sink in a {@link StoredFormat}. The bytes carry their own
+ * version, so the version that Flink records stays 1.
+ */
 public record StoredSerializer<T extends WireWritable>(
     StoredFormat format, WireWritable.Reader<T> reader) implements SimpleVersionedSerializer<T> {
   @Override

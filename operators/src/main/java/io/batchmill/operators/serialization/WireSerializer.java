@@ -11,8 +11,9 @@ import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends messages between subtasks. Nobody changes a message after emitting it, so none is copied.
- * State never goes through this class: it is stored as bytes, in a {@code StoredFormat}.
+ * Serializes {@link Wire} records between subtasks. No operator changes a record after emitting it,
+ * so none is copied. State never goes through this class: it is stored as bytes, in a {@code
+ * StoredFormat}.
  */
 final class WireSerializer<T extends WireWritable> extends TypeSerializer<T> {
   private static final long serialVersionUID = 1L;

@@ -6,7 +6,10 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** Flink's type for a {@link WireWritable} message. */
+/**
+ * Describes a {@link WireWritable} record to Flink, so that it is serialized by its own methods and
+ * never by Kryo.
+ */
 public final class WireTypeInfo<T extends WireWritable> extends TypeInformation<T> {
   private static final long serialVersionUID = 1L;
 

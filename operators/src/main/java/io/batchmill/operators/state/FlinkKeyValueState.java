@@ -7,7 +7,10 @@ import org.apache.flink.streaming.api.operators.KeyContext;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
-/** One key's map state, usable whichever record the operator is handling. */
+/**
+ * Exposes the {@link MapState} of one Flink key as a {@link KeyValueState}. It sets the operator's
+ * current key at each access, so it works whichever record is being processed.
+ */
 record FlinkKeyValueState(KeyContext operator, int key, MapState<String, byte[]> state)
     implements KeyValueState {
   @Override

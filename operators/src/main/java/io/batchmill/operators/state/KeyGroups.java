@@ -17,8 +17,9 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.util.Preconditions;
 
 /**
- * One Flink key for each key group of an operator. With them, a shard is a key group, so shards
- * spread over subtasks as evenly as they can and Flink moves them whole when it rescales.
+ * Finds one Flink key for each key group of an operator, so that records and state can be addressed
+ * by key group. With one shard per key group, shards spread evenly over the subtasks, and Flink
+ * moves them whole when it rescales.
  */
 public final class KeyGroups implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -51,14 +52,14 @@ public final class KeyGroups implements Serializable {
     return KeyGroupRangeAssignment.computeOperatorIndexForKeyGroup(count(), parallelism, group);
   }
 
-  /** A key that reaches this subtask. */
+  /** Returns a key that {@code keyBy} routes to this subtask. */
   public int keyOfSubtask(int subtask, int parallelism) {
     return keys[
         KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(count(), parallelism, subtask)
             .getStartKeyGroup()];
   }
 
-  /** A store for each key group that the operator's subtask owns. */
+  /** Opens a store for each key group that the operator's subtask owns. */
   public Map<Integer, StateStore> stores(AbstractStreamOperator<?> operator) {
     TaskInfo task = operator.getRuntimeContext().getTaskInfo();
     Preconditions.checkState(
@@ -81,8 +82,8 @@ public final class KeyGroups implements Serializable {
     return stores;
   }
 
-  /** The store of an operator that has one subtask, and whose input is keyed by 0. */
-  public static StateStore only(AbstractStreamOperator<?> operator) {
+  /** Opens the store of an operator that has one subtask, and whose input is keyed by 0. */
+  public static StateStore singleStore(AbstractStreamOperator<?> operator) {
     return requireNonNull(new KeyGroups(1).stores(operator).get(0));
   }
 }

@@ -7,7 +7,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 
 import io.batchmill.benchmarks.BrokerProcess;
 import io.batchmill.benchmarks.Rmat;
-import io.batchmill.benchmarks.load.EdgeInput.Stretch;
+import io.batchmill.benchmarks.load.EdgeInput.EdgeRange;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -16,15 +16,15 @@ import java.util.Map;
 import java.util.function.LongUnaryOperator;
 
 /** The scenarios whose input ends. Each runs one graph feed, and checks all of its output. */
-record Backfills(BrokerProcess broker, Path folder) {
+record BackfillScenarios(BrokerProcess broker, Path folder) {
   private static final int MILLION = 1_000_000;
   private static final int BATCH_SIZE = 1024;
   private static final LongUnaryOperator GRAPH = rmat(20);
   private static final Duration STALL = ofSeconds(90);
-  private static final Duration PATIENCE = ofSeconds(60);
+  private static final Duration TIMEOUT = ofSeconds(60);
 
-  private interface Trouble {
-    void strike(WatchedJob job) throws Exception;
+  private interface Fault {
+    void inject(MonitoredJob job) throws Exception;
   }
 
   private record Cost(double cpuSeconds, long heap) {}
@@ -34,7 +34,7 @@ record Backfills(BrokerProcess broker, Path folder) {
   }
 
   void oneWindow() throws Exception {
-    runTopic("window", "1 d", new Stretch(10 * MILLION, GRAPH, ZERO, ofDays(1)));
+    runTopic("window", "1 d", new EdgeRange(10 * MILLION, GRAPH, ZERO, ofDays(1)));
   }
 
   /** The first partition has been read to its end by the time that the second reaches its start. */
@@ -42,31 +42,32 @@ record Backfills(BrokerProcess broker, Path folder) {
     runTopic(
         "lag",
         "1 min",
-        new Stretch(3 * MILLION, edge -> GRAPH.applyAsLong(~edge), ofDays(3), ofDays(6)),
-        new Stretch(6 * MILLION, GRAPH, ZERO, ofDays(6)));
+        new EdgeRange(3 * MILLION, edge -> GRAPH.applyAsLong(~edge), ofDays(3), ofDays(6)),
+        new EdgeRange(6 * MILLION, GRAPH, ZERO, ofDays(6)));
   }
 
   /** Node 0 is the source of every second edge. */
   void hub() throws Exception {
     LongUnaryOperator pairAt = edge -> edge % 2 == 0 ? edge / 2 + 1 : GRAPH.applyAsLong(edge);
-    runTopic("hub", "10 s", new Stretch(4 * MILLION, pairAt, ZERO, ofSeconds(1000)));
+    runTopic("hub", "10 s", new EdgeRange(4 * MILLION, pairAt, ZERO, ofSeconds(1000)));
   }
 
   /** The input is a file, so that it does not stall with the broker. */
   void stalledOutput() throws Exception {
     EdgeInput input =
         EdgeInput.ofFile(
-            folder.resolve("edges.csv"), new Stretch(4 * MILLION, GRAPH, ZERO, ofSeconds(1000)));
+            folder.resolve("edges.csv"), new EdgeRange(4 * MILLION, GRAPH, ZERO, ofSeconds(1000)));
     run("stall", input, "10 s", this::stall);
   }
 
-  private void stall(WatchedJob job) throws Exception {
-    try (Trainer trainer = new Trainer(broker.kafka(), "stall-batches", new Digest())) {
-      while (trainer.steps() == 0 && job.watch()) {
-        trainer.read(ZERO);
+  private void stall(MonitoredJob job) throws Exception {
+    try (OutputReader reader =
+        new OutputReader(broker.kafka(), "stall-batches", new MultisetDigest())) {
+      while (reader.steps() == 0 && job.watch()) {
+        reader.read(ZERO);
       }
     }
-    job.excuse(STALL);
+    job.allowCheckpointGap(STALL);
     signalBroker("-STOP");
     try {
       for (long end = System.nanoTime() + STALL.toNanos(); System.nanoTime() < end; ) {
@@ -86,31 +87,31 @@ record Backfills(BrokerProcess broker, Path folder) {
   void windowPerSecond() throws Exception {
     EdgeInput input =
         EdgeInput.ofFile(
-            folder.resolve("edges.csv"), new Stretch(MILLION, GRAPH, ZERO, ofSeconds(100_000)));
+            folder.resolve("edges.csv"), new EdgeRange(MILLION, GRAPH, ZERO, ofSeconds(100_000)));
     run("seconds", input, "1 s", job -> {});
   }
 
   /** The larger graph has eight times the nodes, so that a target's sample stays about as large. */
   void tenfold() throws Exception {
-    Stretch usual = new Stretch(MILLION, rmat(17), ZERO, ofSeconds(1000));
+    EdgeRange usual = new EdgeRange(MILLION, rmat(17), ZERO, ofSeconds(1000));
     runTopic("tenfold-warm-up", "10 s", usual);
     Cost once = runTopic("tenfold-1", "10 s", usual);
     Cost tenTimes =
-        runTopic("tenfold-10", "10 s", new Stretch(10 * MILLION, GRAPH, ZERO, ofSeconds(10_000)));
+        runTopic("tenfold-10", "10 s", new EdgeRange(10 * MILLION, GRAPH, ZERO, ofSeconds(10_000)));
     double cpu = tenTimes.cpuSeconds() / once.cpuSeconds();
     double heap = (double) tenTimes.heap() / once.heap();
     System.out.printf(
         Locale.ROOT, "tenfold: %.1f times the CPU time, %.1f times the heap%n", cpu, heap);
-    // Merging rewrites an edge a logarithmic number of times.
+    // Compaction rewrites an edge a logarithmic number of times.
     checkState(cpu <= 13, "CPU time grew faster than the input");
     checkState(heap <= 10, "the heap grew faster than the input");
   }
 
-  private Cost runTopic(String name, String window, Stretch... partitions) throws Exception {
+  private Cost runTopic(String name, String window, EdgeRange... partitions) throws Exception {
     return run(name, EdgeInput.ofTopic(broker, name, List.of(partitions)), window, job -> {});
   }
 
-  private Cost run(String name, EdgeInput input, String window, Trouble trouble) throws Exception {
+  private Cost run(String name, EdgeInput input, String window, Fault fault) throws Exception {
     Map<String, ?> feed =
         Map.of(
             "kind",
@@ -133,16 +134,16 @@ record Backfills(BrokerProcess broker, Path folder) {
             List.of(2, 2));
     Map<String, Object> counts;
     Cost cost;
-    try (WatchedJob job = new WatchedJob(broker, Map.of("edges", feed))) {
-      trouble.strike(job);
+    try (MonitoredJob job = new MonitoredJob(broker, Map.of("edges", feed))) {
+      fault.inject(job);
       counts = job.finish();
       cost = new Cost(job.cpuSeconds(), job.peakHeap());
-      job.judge(name);
+      job.report(name);
     }
-    Digest targets = new Digest();
-    try (Trainer trainer = new Trainer(broker.kafka(), name + "-batches", targets)) {
-      trainer.read(PATIENCE);
-      checkState(trainer.ended(), "the output has no end");
+    MultisetDigest targets = new MultisetDigest();
+    try (OutputReader reader = new OutputReader(broker.kafka(), name + "-batches", targets)) {
+      reader.read(TIMEOUT);
+      checkState(reader.ended(), "the output has no end");
       checkState(targets.matches(input.pairs()), "the targets are not the input's edges");
       long edges = targets.count();
       Map.of(
@@ -155,12 +156,12 @@ record Backfills(BrokerProcess broker, Path folder) {
               "late",
               0L,
               "batches",
-              trainer.steps())
+              reader.steps())
           .forEach(
               (count, expected) ->
                   checkState(expected.equals(counts.get("edges/" + count)), "%s is wrong", count));
       System.out.printf(
-          Locale.ROOT, "%s: %,d targets in %,d batches%n", name, edges, trainer.steps());
+          Locale.ROOT, "%s: %,d targets in %,d batches%n", name, edges, reader.steps());
     }
     return cost;
   }

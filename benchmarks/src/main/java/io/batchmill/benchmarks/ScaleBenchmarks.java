@@ -13,18 +13,18 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongToIntFunction;
 
 /**
- * How the standard graph and batch spread over subtasks, and what the stages with one subtask can
- * take.
+ * Measures how evenly the standard graph and batch spread over subtasks, and the throughput of the
+ * operators that have only one subtask.
  */
-final class ScaleMeasures {
+final class ScaleBenchmarks {
   private static final int BATCHES = 50;
   private static final KeyGroups SHARDS = new KeyGroups(64);
 
-  private ScaleMeasures() {}
+  private ScaleBenchmarks() {}
 
   static void print() throws Exception {
-    CoreGraph graph = new CoreGraph(CoreGraph.KEYS);
-    graph.load(Rmat.STANDARD, Jobs.WINDOWS);
+    CoreGraphFeed graph = new CoreGraphFeed(CoreGraphFeed.KEYS);
+    graph.load(Rmat.STANDARD, BenchmarkJobs.WINDOWS);
     System.out.println(
         "| Subtasks | Most edges held, over the mean | Most edges drawn, over the mean | Queries"
             + " and answers per batch |\n"
@@ -41,11 +41,12 @@ final class ScaleMeasures {
         Locale.ROOT,
         "The planner: %.1f M targets per CPU second%n",
         Meter.rate(3, graph::planLastWindow) / 1e6);
-    OutputCeilings.print();
+    OutputBenchmarks.print();
   }
 
-  private static void printSpread(CoreGraph graph, int subtasks) {
-    LongToIntFunction owner = node -> SHARDS.owner(GraphShard.of(node, SHARDS.count()), subtasks);
+  private static void printSpread(CoreGraphFeed graph, int subtasks) {
+    LongToIntFunction owner =
+        node -> SHARDS.owner(GraphShard.shardOf(node, SHARDS.count()), subtasks);
     long[] held = new long[subtasks];
     for (long pair : Rmat.STANDARD.window(0, 1)) {
       held[owner.applyAsInt(Rmat.src(pair))]++;
@@ -55,13 +56,13 @@ final class ScaleMeasures {
     LongAdder bytes = new LongAdder();
     for (int batch = 0; batch < BATCHES; batch++) {
       graph.sample(
-          (request, stage) -> {
+          (request, server) -> {
             List<SamplingResponse> responses = new ArrayList<>();
             request
                 .split(owner)
                 .forEach(
                     (subtask, part) -> {
-                      SamplingResponse response = stage.apply(part);
+                      SamplingResponse response = server.apply(part);
                       drawn[subtask] += response.edges().size();
                       bytes.add(new WireWriter().put(part).put(response).size());
                       responses.add(response);

@@ -17,56 +17,57 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** The throughput of whole jobs, per CPU second of the Flink process. */
-final class JobMeasures {
+/** Measures the throughput of whole jobs, per CPU second of the Flink process. */
+final class JobBenchmarks {
   private static final int RUNS = 3;
   private static final int TARGETS = 2500 * 1024;
   private static final int TEXT_COPIES = 200;
   private static final Map<String, Object> INGEST =
-      Map.of("fanouts", List.of(10, 10), "train-from", Jobs.time(Jobs.WINDOWS));
+      Map.of("fanouts", List.of(10, 10), "train-from", BenchmarkJobs.time(BenchmarkJobs.WINDOWS));
 
-  private JobMeasures() {}
+  private JobBenchmarks() {}
 
-  private record Moment(long written, double flink, double broker, double wall) {}
+  private record Progress(long written, double flink, double broker, double wall) {}
 
   /**
    * The graph's last pairs are one window of targets. The first quarter of its batches warms the
    * JVM up.
    */
   static void sampler(BrokerProcess broker) throws Exception {
-    Jobs.sendGraph(broker, Rmat.STANDARD.pairs() - TARGETS);
+    BenchmarkJobs.sendGraph(broker, Rmat.STANDARD.pairs() - TARGETS);
     broker.sendBlocks(
-        Jobs.INPUT,
-        Jobs.time(Jobs.WINDOWS),
+        BenchmarkJobs.INPUT,
+        BenchmarkJobs.time(BenchmarkJobs.WINDOWS),
         Rmat.STANDARD.pairs(Rmat.STANDARD.pairs() - TARGETS, TARGETS));
     broker.flush();
-    TreeMap<Long, Moment> moments = new TreeMap<>();
+    TreeMap<Long, Progress> samples = new TreeMap<>();
     long edges;
     try (LocalRun run =
-        Jobs.start(
+        BenchmarkJobs.start(
             broker,
             "output",
             Map.of("format", "safetensors", "until", "end"),
-            Jobs.sampling(Jobs.time(Jobs.WINDOWS)),
+            BenchmarkJobs.sampling(BenchmarkJobs.time(BenchmarkJobs.WINDOWS)),
             Map.of())) {
       CompletableFuture<Map<String, Object>> result = run.result();
       while (!result.isDone()) {
         Thread.sleep(250);
         long written = broker.written("output");
-        moments.putIfAbsent(
+        samples.putIfAbsent(
             written,
-            new Moment(written, Meter.cpuSeconds(), broker.cpuSeconds(), System.nanoTime() / 1e9));
+            new Progress(
+                written, Meter.cpuSeconds(), broker.cpuSeconds(), System.nanoTime() / 1e9));
       }
       edges = (Long) requireNonNull(result.get().get("feed/sampled_edges"));
     }
     long total = broker.written("output");
-    List<Moment> marks =
+    List<Progress> marks =
         LongStream.rangeClosed(0, 5)
-            .mapToObj(i -> moments.floorEntry(total * (25 + 14 * i) / 100).getValue())
+            .mapToObj(i -> samples.floorEntry(total * (25 + 14 * i) / 100).getValue())
             .toList();
-    printRates("job-sampler", marks, Moment::flink, (double) edges / total);
-    printRates("job-sampler-broker", marks, Moment::broker, (double) edges / total);
-    printRates("job-batches-per-second", marks, Moment::wall, TARGETS / 1024.0 / total);
+    printRates("job-sampler", marks, Progress::flink, (double) edges / total);
+    printRates("job-sampler-broker", marks, Progress::broker, (double) edges / total);
+    printRates("job-batches-per-second", marks, Progress::wall, TARGETS / 1024.0 / total);
     BatchCheck check =
         new BatchCheck(LongStream.range(0, Rmat.STANDARD.pairs()).map(Rmat.STANDARD::pair));
     try (BatchReader reader = BatchReader.ofTopic(broker.kafka(), "output")) {
@@ -77,7 +78,7 @@ final class JobMeasures {
   }
 
   private static void printRates(
-      String name, List<Moment> marks, ToDoubleFunction<Moment> seconds, double perRecord) {
+      String name, List<Progress> marks, ToDoubleFunction<Progress> seconds, double perRecord) {
     Meter.print(
         name,
         IntStream.range(1, marks.size())
@@ -91,34 +92,36 @@ final class JobMeasures {
   }
 
   static void ingestBlocks(BrokerProcess broker) throws Exception {
-    Jobs.sendGraph(broker, Rmat.STANDARD.pairs());
+    BenchmarkJobs.sendGraph(broker, Rmat.STANDARD.pairs());
     printRuns(
         "ingest-blocks",
         Rmat.STANDARD.pairs(),
-        () -> Jobs.count("accepted", broker, "safetensors", INGEST));
-    printRuns("map-state", Rmat.STANDARD.pairs(), () -> PlainJobs.mapState(broker));
+        () -> BenchmarkJobs.count("accepted", broker, "safetensors", INGEST));
+    printRuns("map-state", Rmat.STANDARD.pairs(), () -> BaselineJobs.mapState(broker));
   }
 
   static void ingestJson(BrokerProcess broker) throws Exception {
-    broker.create(Jobs.INPUT);
-    for (int window = 0; window < Jobs.WINDOWS; window++) {
-      for (long pair : Rmat.STANDARD.window(window, Jobs.WINDOWS)) {
-        broker.send(Jobs.INPUT, Jobs.time(window), PlainJobs.json(pair));
+    broker.create(BenchmarkJobs.INPUT);
+    for (int window = 0; window < BenchmarkJobs.WINDOWS; window++) {
+      for (long pair : Rmat.STANDARD.window(window, BenchmarkJobs.WINDOWS)) {
+        broker.send(BenchmarkJobs.INPUT, BenchmarkJobs.time(window), BaselineJobs.json(pair));
       }
     }
     broker.flush();
     printRuns(
-        "ingest-json", Rmat.STANDARD.pairs(), () -> Jobs.count("accepted", broker, "json", INGEST));
-    printRuns("pass-through", Rmat.STANDARD.pairs(), () -> PlainJobs.passThrough(broker));
+        "ingest-json",
+        Rmat.STANDARD.pairs(),
+        () -> BenchmarkJobs.count("accepted", broker, "json", INGEST));
+    printRuns("pass-through", Rmat.STANDARD.pairs(), () -> BaselineJobs.passThrough(broker));
   }
 
   /** Each copy of the corpus is a window. */
   static void text(BrokerProcess broker, Path corpus) throws Exception {
     List<String> lines = Files.readAllLines(corpus);
-    broker.create(Jobs.INPUT);
+    broker.create(BenchmarkJobs.INPUT);
     for (int copy = 0; copy < TEXT_COPIES; copy++) {
       for (String line : lines) {
-        broker.send(Jobs.INPUT, Jobs.time(copy), line.getBytes(UTF_8));
+        broker.send(BenchmarkJobs.INPUT, BenchmarkJobs.time(copy), line.getBytes(UTF_8));
       }
     }
     broker.flush();
@@ -129,7 +132,7 @@ final class JobMeasures {
         "job-text",
         tokens,
         () ->
-            Jobs.count(
+            BenchmarkJobs.count(
                 "tokens",
                 broker,
                 "text",

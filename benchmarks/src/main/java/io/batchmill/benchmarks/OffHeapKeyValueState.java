@@ -6,8 +6,10 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** State that lies outside the heap, as RocksDB's does. */
-final class OffHeapCells implements KeyValueState {
+/**
+ * Keeps state outside the heap, as RocksDB does, so that it does not count in heap measurements.
+ */
+final class OffHeapKeyValueState implements KeyValueState {
   private final Map<String, ByteBuffer> values = new HashMap<>();
 
   @Override

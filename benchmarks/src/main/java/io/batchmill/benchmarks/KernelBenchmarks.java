@@ -13,11 +13,14 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The back ends side by side, in wall time with transfers: each kernel, then the core sampler. */
-final class KernelMeasures {
+/**
+ * Compares the kernel back ends in wall time, transfers included: on each kernel alone, then on the
+ * whole sampler.
+ */
+final class KernelBenchmarks {
   private static final int BATCHES_PER_TURN = 16;
 
-  private KernelMeasures() {}
+  private KernelBenchmarks() {}
 
   static void print() throws Rejection {
     try (Kernels cpu = KernelChoice.CPU.open();
@@ -36,32 +39,33 @@ final class KernelMeasures {
     printHead("Kernel | Elements");
     for (Kernel kernel : Kernel.values()) {
       for (int size = 1_000; size <= 100_000_000; size *= 10) {
-        Kernel.Workload trial = kernel.trial(size);
+        Kernel.Workload workload = kernel.workload(size);
         BatchCheck.require(
-            hash(kernel.trial(size), device) == hash(trial, cpu), "both back ends give the same");
-        // The device goes apart, as whoever follows it finds cold caches.
-        double[] onHost = seconds(List.of(cpu, auto, control), trial.call());
+            hash(kernel.workload(size), device) == hash(workload, cpu),
+            "both back ends give the same");
+        // The device is timed separately, because whatever runs after it finds cold caches.
+        double[] onHost = seconds(List.of(cpu, auto, control), workload.call());
         printRow(
             String.format(Locale.ROOT, "%s | %,d", kernel, size),
             size,
             onHost,
-            seconds(List.of(device), trial.call())[0]);
+            seconds(List.of(device), workload.call())[0]);
       }
     }
   }
 
-  private static int hash(Kernel.Workload trial, Kernels kernels) {
-    trial.call().accept(kernels);
-    return trial.hashOfOutput().getAsInt();
+  private static int hash(Kernel.Workload workload, Kernels kernels) {
+    workload.call().accept(kernels);
+    return workload.hashOfOutput().getAsInt();
   }
 
-  /** A query for 128 targets is what each of eight subtasks gets of the standard batch. */
+  /** A request for 128 targets is what each of eight subtasks gets of the standard batch. */
   private static void printSampler(Kernels... backEnds) throws Rejection {
-    List<CoreGraph> graphs =
-        Stream.of(backEnds).map(kernels -> new CoreGraph(CoreGraph.KEYS, kernels)).toList();
-    for (int window = 0; window < Jobs.WINDOWS; window++) {
-      long[] pairs = Rmat.STANDARD.window(window, Jobs.WINDOWS);
-      for (CoreGraph graph : graphs) {
+    List<CoreGraphFeed> graphs =
+        Stream.of(backEnds).map(kernels -> new CoreGraphFeed(CoreGraphFeed.KEYS, kernels)).toList();
+    for (int window = 0; window < BenchmarkJobs.WINDOWS; window++) {
+      long[] pairs = Rmat.STANDARD.window(window, BenchmarkJobs.WINDOWS);
+      for (CoreGraphFeed graph : graphs) {
         graph.add(pairs);
       }
     }
@@ -81,7 +85,7 @@ final class KernelMeasures {
     }
   }
 
-  private static List<byte[]> turn(CoreGraph graph, int together, int targets) {
+  private static List<byte[]> turn(CoreGraphFeed graph, int together, int targets) {
     List<byte[]> batches = new ArrayList<>();
     while (batches.size() < BATCHES_PER_TURN) {
       batches.addAll(graph.sampleTogether(together, targets));
@@ -113,7 +117,7 @@ final class KernelMeasures {
     return seconds(sides, work, 6, 0.3);
   }
 
-  /** The median time of each side. They take turns, at least so many and for at least so long. */
+  /** Returns each side's median time. The sides alternate for at least these turns and seconds. */
   private static <T> double[] seconds(List<T> sides, Consumer<T> work, int turns, double seconds) {
     List<LongArrayList> times = Stream.generate(LongArrayList::new).limit(sides.size()).toList();
     long end = System.nanoTime() + (long) (seconds * 1e9);

@@ -37,11 +37,11 @@ import org.apache.flink.util.FileUtils;
  * The baselines for ingest: Flink jobs as one would write them without Batchmill. Each returns its
  * edge count.
  */
-final class PlainJobs {
+final class BaselineJobs {
   private static final JsonFactory JSON = new JsonFactory();
   private static final String EDGES = "edges";
 
-  private PlainJobs() {}
+  private BaselineJobs() {}
 
   /** One direction of the adjacency, in heap state. */
   static long mapState(BrokerProcess broker) throws Exception {
@@ -85,7 +85,7 @@ final class PlainJobs {
         broker,
         records ->
             records
-                .map(PlainJobs::parse)
+                .map(BaselineJobs::parse)
                 .keyBy(Rmat::dst, Types.INT)
                 .map(new Counting(false))
                 .sinkTo(sink));
@@ -115,7 +115,7 @@ final class PlainJobs {
       KafkaSource<byte[]> source =
           KafkaSource.<byte[]>builder()
               .setBootstrapServers(broker.kafka().get("bootstrap.servers"))
-              .setTopics(Jobs.INPUT)
+              .setTopics(BenchmarkJobs.INPUT)
               .setBounded(OffsetsInitializer.latest())
               .setValueOnlyDeserializer(new AsBytes())
               .build();

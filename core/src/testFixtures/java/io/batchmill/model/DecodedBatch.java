@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A graph batch with its numbers turned back into the input's names. */
-final class ShownBatch {
+final class DecodedBatch {
   /** What a batch says about an edge; a field that was not asked for is null. */
   record Edge(Node neighbour, String relation, Long id, Float weight, Long time) {}
 
@@ -33,14 +33,14 @@ final class ShownBatch {
   final List<List<Pair>> negativesOfTargets = new ArrayList<>();
 
   /** For each pair, the target that it is or that it was drawn for. */
-  final List<Pair> owners = new ArrayList<>();
+  final List<Pair> targetOfPair = new ArrayList<>();
 
   final long[] labelIndex;
   final long[] edgeIndex;
   final List<Edge> edges = new ArrayList<>();
 
   /** Takes the keys of each space by id. */
-  ShownBatch(Safetensors batch, Map<String, Map<Long, String>> dictionary) {
+  DecodedBatch(Safetensors batch, Map<String, Map<Long, String>> dictionary) {
     document = batch;
     relation = batch.metadata("relation");
     tick = Long.parseLong(batch.metadata("window_start")) + Long.parseLong(batch.metadata("pane"));
@@ -98,18 +98,18 @@ final class ShownBatch {
 
   /** Targets of one source and time have the same nodes to draw from, and so get equally many. */
   private void assignNegatives() {
-    Map<Pair, Long> sharing = GraphModel.counted(targets.stream().map(Pair::withoutDst));
-    Map<Pair, Long> shared = GraphModel.counted(negatives.stream().map(Pair::withoutDst));
-    owners.addAll(targets);
+    Map<Pair, Long> targetCounts = GraphModel.counted(targets.stream().map(Pair::withoutDst));
+    Map<Pair, Long> negativeCounts = GraphModel.counted(negatives.stream().map(Pair::withoutDst));
+    targetOfPair.addAll(targets);
     for (Pair target : targets) {
       Pair start = target.withoutDst();
       List<Pair> own =
-          negatives.subList(owners.size() - targets.size(), negatives.size()).stream()
-              .limit(shared.getOrDefault(start, 0L) / sharing.get(start))
+          negatives.subList(targetOfPair.size() - targets.size(), negatives.size()).stream()
+              .limit(negativeCounts.getOrDefault(start, 0L) / targetCounts.get(start))
               .takeWhile(negative -> negative.withoutDst().equals(start))
               .toList();
       negativesOfTargets.add(own);
-      own.forEach(negative -> owners.add(target));
+      own.forEach(negative -> targetOfPair.add(target));
     }
   }
 

@@ -3,22 +3,22 @@ package io.batchmill.model;
 import java.util.List;
 import java.util.Map;
 
-/** A graph feed's keys, read by the model for itself. Durations are in the form "N ms". */
-record ModelKeys(Map<String, ?> keys) {
+/** Reads a graph feed's options independently of the main code. Durations have the form "N ms". */
+record ModelOptions(Map<String, ?> options) {
   boolean has(String key) {
-    return keys.containsKey(key);
+    return options.containsKey(key);
   }
 
   boolean is(String key, String fallback, String value) {
-    return (has(key) ? keys.get(key).toString() : fallback).equals(value);
+    return (has(key) ? options.get(key).toString() : fallback).equals(value);
   }
 
   long number(String key, long fallback) {
-    return has(key) ? Long.parseLong(keys.get(key).toString()) : fallback;
+    return has(key) ? Long.parseLong(options.get(key).toString()) : fallback;
   }
 
   long millis(String key) {
-    return Long.parseLong(keys.get(key).toString().replace(" ms", ""));
+    return Long.parseLong(options.get(key).toString().replace(" ms", ""));
   }
 
   long windowStart(long tick) {
@@ -38,11 +38,11 @@ record ModelKeys(Map<String, ?> keys) {
   }
 
   boolean hasEdgeField(String field) {
-    return has("edge-fields") && ((List<?>) keys.get("edge-fields")).contains(field);
+    return has("edge-fields") && ((List<?>) options.get("edge-fields")).contains(field);
   }
 
   int hops() {
-    Object fanouts = keys.get("fanouts");
+    Object fanouts = options.get("fanouts");
     return fanouts == null
         ? 0
         : ((List<?>)
@@ -50,13 +50,13 @@ record ModelKeys(Map<String, ?> keys) {
             .size();
   }
 
-  /** The relations that share a fanout with this one are those with the same name here. */
+  /** Returns the same name for all relations that share a fanout. */
   String fanoutGroup(String relation) {
-    return keys.get("fanouts") instanceof Map ? relation : "";
+    return options.get("fanouts") instanceof Map ? relation : "";
   }
 
   int fanout(String group, int hop) {
-    Object fanouts = keys.get("fanouts");
+    Object fanouts = options.get("fanouts");
     int fanout =
         (Integer)
             ((List<?>) (fanouts instanceof Map<?, ?> each ? each.get(group) : fanouts)).get(hop);
@@ -78,7 +78,7 @@ record ModelKeys(Map<String, ?> keys) {
   private String declared(String relation, String key, String fallback) {
     Object value =
         has("relations")
-            ? ((Map<?, ?>) ((Map<?, ?>) keys.get("relations")).get(relation)).get(key)
+            ? ((Map<?, ?>) ((Map<?, ?>) options.get("relations")).get(relation)).get(key)
             : null;
     return value == null ? fallback : value.toString();
   }

@@ -10,17 +10,17 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Batchmill jobs of one feed from Kafka to Kafka, with the defaults: exactly once, RocksDB,
- * checkpoints every 2 s.
+ * Starts Batchmill jobs of one feed from Kafka to Kafka, with the defaults: exactly once, RocksDB,
+ * and checkpoints every 2 s.
  */
-final class Jobs {
-  /** The input's windows are seconds from here on, an hour ago. */
+final class BenchmarkJobs {
+  /** The start of the first input window, an hour ago. Each window lasts a second. */
   static final long START = System.currentTimeMillis() / 1000 * 1000 - 3_600_000;
 
   static final int WINDOWS = 100;
   static final String INPUT = "input";
 
-  private Jobs() {}
+  private BenchmarkJobs() {}
 
   static long time(long window) {
     return START + 1000 * window;
@@ -70,9 +70,9 @@ final class Jobs {
     }
   }
 
-  /** The standard batch, with the windows from this one on as targets. */
+  /** Returns the options of the standard batch, with the edges from this time on as targets. */
   static Map<String, Object> sampling(long trainFrom) {
-    Map<String, Object> keys = new HashMap<>(CoreGraph.KEYS);
+    Map<String, Object> keys = new HashMap<>(CoreGraphFeed.KEYS);
     keys.put("train-from", trainFrom);
     return keys;
   }

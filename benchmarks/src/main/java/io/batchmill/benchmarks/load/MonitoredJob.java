@@ -19,10 +19,10 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
 import org.apache.flink.runtime.checkpoint.CheckpointStatsSnapshot;
 
-/** A job that may not restart, and whose heap and checkpoints are watched. */
-final class WatchedJob implements AutoCloseable {
+/** Runs a job that may not restart, and monitors its heap and its checkpoints. */
+final class MonitoredJob implements AutoCloseable {
   /** Checkpoints are due every 2 s. */
-  private static final Duration LONGEST_GAP = Duration.ofSeconds(30);
+  private static final Duration MAX_CHECKPOINT_GAP = Duration.ofSeconds(30);
 
   private static final long SAMPLE_MILLIS = 5_000;
   private static final long HEAP_CAP = Runtime.getRuntime().maxMemory();
@@ -37,11 +37,11 @@ final class WatchedJob implements AutoCloseable {
   private final TreeSet<Long> checkpointTimes = new TreeSet<>();
   private double uncountedCpu = Meter.cpuSeconds();
   private long nextSample = start;
-  private long excusedUntil = start;
+  private long gapAllowedUntil = start;
   private long longestGap;
   private long state;
 
-  WatchedJob(BrokerProcess broker, Map<String, ?> feeds) throws Exception {
+  MonitoredJob(BrokerProcess broker, Map<String, ?> feeds) throws Exception {
     Map<String, ?> flink =
         Map.of("parallelism.default", 2, "restart-strategy.type", "none", "rest.bind-port", 0);
     OptionReader job =
@@ -57,7 +57,7 @@ final class WatchedJob implements AutoCloseable {
       result.get();
       return false;
     }
-    noteCheckpoints();
+    recordCheckpoints();
     if (System.currentTimeMillis() >= nextSample) {
       double before = Meter.cpuSeconds();
       System.gc();
@@ -76,12 +76,12 @@ final class WatchedJob implements AutoCloseable {
         .sum();
   }
 
-  private void noteCheckpoints() throws Exception {
+  private void recordCheckpoints() throws Exception {
     CheckpointStatsSnapshot stats =
         run.cluster().getArchivedExecutionGraph(run.id()).get().getCheckpointStatsSnapshot();
     long now = System.currentTimeMillis();
     long last = checkpointTimes.isEmpty() ? start : checkpointTimes.last();
-    longestGap = Math.max(longestGap, now - Math.max(last, excusedUntil));
+    longestGap = Math.max(longestGap, now - Math.max(last, gapAllowedUntil));
     if (stats == null) {
       return;
     }
@@ -94,8 +94,8 @@ final class WatchedJob implements AutoCloseable {
   }
 
   /** Expects no checkpoint for this long. */
-  void excuse(Duration time) {
-    excusedUntil = System.currentTimeMillis() + time.toMillis();
+  void allowCheckpointGap(Duration time) {
+    gapAllowedUntil = System.currentTimeMillis() + time.toMillis();
   }
 
   /** Watches the job to its end, and returns its counts. */
@@ -104,7 +104,7 @@ final class WatchedJob implements AutoCloseable {
     return result.get();
   }
 
-  /** Without that of the collections that were asked for. */
+  /** Returns the CPU time so far, without the garbage collections that this class forced. */
   double cpuSeconds() {
     return Meter.cpuSeconds() - uncountedCpu;
   }
@@ -118,7 +118,7 @@ final class WatchedJob implements AutoCloseable {
   }
 
   /** Prints the figures so far, and checks that checkpoints went on. */
-  void judge(String name) {
+  void report(String name) {
     System.out.printf(
         Locale.ROOT,
         "%s: %d s, %.0f CPU s; peak heap %d of %d MiB; %d checkpoints, at most %d s apart, of up to %d MiB%n",
@@ -130,7 +130,7 @@ final class WatchedJob implements AutoCloseable {
         checkpointTimes.size(),
         longestGap / 1000,
         samples.stream().mapToLong(Sample::state).max().orElseThrow() >> 20);
-    checkState(longestGap <= LONGEST_GAP.toMillis(), "checkpoints stood still");
+    checkState(longestGap <= MAX_CHECKPOINT_GAP.toMillis(), "checkpoints stood still");
   }
 
   @Override

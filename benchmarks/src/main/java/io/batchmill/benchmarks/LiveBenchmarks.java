@@ -19,28 +19,30 @@ import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
 import org.apache.flink.util.FileUtils;
 
-/** A running job with the standard graph loaded, while more edges arrive. */
-final class LiveMeasures {
+/**
+ * Measures checkpoint size and latency of a job that holds the standard graph and gets more edges.
+ */
+final class LiveBenchmarks {
   private static final Map<String, Object> BLOCKS = Map.of("format", "safetensors");
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration TIMEOUT = Duration.ofMinutes(5);
   private static final int UPDATES = 20;
   private static final int TIMED_WINDOWS = 100;
 
   /** A job that is still compiling falls behind, and takes about this long to catch up. */
   private static final int WARM_UP_WINDOWS = 60;
 
-  private LiveMeasures() {}
+  private LiveBenchmarks() {}
 
   /** The bytes that checkpoints write for 1% new edges, as a share of a full savepoint's. */
   static void checkpoints(BrokerProcess broker) throws Exception {
     int added = Rmat.STANDARD.pairs() / 100;
-    Jobs.sendGraph(broker, Rmat.STANDARD.pairs());
-    Map<String, Object> keys = Jobs.sampling(Jobs.time(Jobs.WINDOWS));
+    BenchmarkJobs.sendGraph(broker, Rmat.STANDARD.pairs());
+    Map<String, Object> keys = BenchmarkJobs.sampling(BenchmarkJobs.time(BenchmarkJobs.WINDOWS));
     // One batch of each update shows that every hop has applied it.
     keys.putAll(Map.of("idle", "200 ms", "fanouts", List.of(1, 1), "batch-size", added));
     double[] written = new double[UPDATES + 1];
     try (LocalRun run =
-            Jobs.start(
+            BenchmarkJobs.start(
                 broker,
                 "output",
                 BLOCKS,
@@ -54,8 +56,8 @@ final class LiveMeasures {
       for (int update = 0; update <= UPDATES; update++) {
         long before = broker.written("output");
         broker.sendBlocks(
-            Jobs.INPUT,
-            Jobs.time(Jobs.WINDOWS + update),
+            BenchmarkJobs.INPUT,
+            BenchmarkJobs.time(BenchmarkJobs.WINDOWS + update),
             Rmat.STANDARD.pairs(Rmat.STANDARD.pairs() + (long) update * added, added));
         broker.flush();
         while (broker.written("output") == before) {
@@ -64,7 +66,7 @@ final class LiveMeasures {
         run.cluster().triggerCheckpoint(run.id()).get();
         written[update] = latest(run).getCheckpointedSize();
         BatchCheck.require(
-            Safetensors.parse(reader.next(PATIENCE).orElseThrow()).tensor("edge_label").size()
+            Safetensors.parse(reader.next(TIMEOUT).orElseThrow()).tensor("edge_label").size()
                 == 2 * added,
             "an update is one batch");
       }
@@ -94,22 +96,31 @@ final class LiveMeasures {
 
   /** The seconds from the end of each 1 s window to its first batch at a committed reader. */
   static void latency(BrokerProcess broker, double batchesPerSecond) throws Exception {
-    Jobs.sendGraph(broker, Rmat.STANDARD.pairs());
-    broker.sendBlocks(Jobs.INPUT, Jobs.time(Jobs.WINDOWS), Rmat.STANDARD.pairs(0, 1));
-    broker.sendBlocks(Jobs.INPUT, Jobs.time(Jobs.WINDOWS + 1), Rmat.STANDARD.pairs(1, 1));
+    BenchmarkJobs.sendGraph(broker, Rmat.STANDARD.pairs());
+    broker.sendBlocks(
+        BenchmarkJobs.INPUT, BenchmarkJobs.time(BenchmarkJobs.WINDOWS), Rmat.STANDARD.pairs(0, 1));
+    broker.sendBlocks(
+        BenchmarkJobs.INPUT,
+        BenchmarkJobs.time(BenchmarkJobs.WINDOWS + 1),
+        Rmat.STANDARD.pairs(1, 1));
     ScheduledExecutorService sender = Executors.newSingleThreadScheduledExecutor();
     try (LocalRun run =
-            Jobs.start(broker, "output", BLOCKS, Jobs.sampling(Jobs.time(Jobs.WINDOWS)), Map.of());
+            BenchmarkJobs.start(
+                broker,
+                "output",
+                BLOCKS,
+                BenchmarkJobs.sampling(BenchmarkJobs.time(BenchmarkJobs.WINDOWS)),
+                Map.of());
         BatchReader reader = BatchReader.ofTopic(broker.kafka(), "output")) {
       BatchCheck.require(
-          reader.next(PATIENCE).isPresent() && !run.result().isDone(), "the graph loads");
+          reader.next(TIMEOUT).isPresent() && !run.result().isDone(), "the graph loads");
       int perSend = (int) (batchesPerSecond * 1024 / 20);
       AtomicLong sent = new AtomicLong(Rmat.STANDARD.pairs());
       var unused =
           sender.scheduleAtFixedRate(
               () ->
                   broker.sendBlocks(
-                      Jobs.INPUT,
+                      BenchmarkJobs.INPUT,
                       System.currentTimeMillis(),
                       Rmat.STANDARD.pairs(sent.getAndAdd(perSend), perSend)),
               0,
@@ -119,7 +130,7 @@ final class LiveMeasures {
       while (delays.size() < WARM_UP_WINDOWS + TIMED_WINDOWS) {
         long end =
             Long.parseLong(
-                Safetensors.parse(reader.next(PATIENCE).orElseThrow()).metadata("window_end"));
+                Safetensors.parse(reader.next(TIMEOUT).orElseThrow()).metadata("window_end"));
         delays.putIfAbsent(end, (System.currentTimeMillis() - end) / 1e3);
       }
       Meter.print(

@@ -15,10 +15,13 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** Half an hour of live input to a feed of each kind, all of which forget after a minute. */
-final class Soak {
+/**
+ * Sends half an hour of live input to a feed of each kind, and checks that heap and state stop
+ * growing. The graph's retention and the labelled feed's split memory are one minute.
+ */
+final class SoakScenario {
   private static final Duration LENGTH = Duration.ofMinutes(30);
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
   private static final int EDGES_PER_SECOND = 2_000;
 
   /** There is a delete, a sentence and a sample for every so many edges. */
@@ -33,41 +36,43 @@ final class Soak {
   private static final int WORDS = 20_000;
 
   private final BrokerProcess broker;
-  private final List<Digest> sent = List.of(new Digest(), new Digest(), new Digest());
-  private final List<Digest> trained = List.of(new Digest(), new Digest(), new Digest());
+  private final List<MultisetDigest> sent =
+      List.of(new MultisetDigest(), new MultisetDigest(), new MultisetDigest());
+  private final List<MultisetDigest> trained =
+      List.of(new MultisetDigest(), new MultisetDigest(), new MultisetDigest());
 
-  Soak(BrokerProcess broker) {
+  SoakScenario(BrokerProcess broker) {
     this.broker = broker;
   }
 
   void run() throws Exception {
     FEEDS.forEach(feed -> broker.create(feed, PARTITIONS));
     Map<String, String> kafka = broker.kafka();
-    try (WatchedJob job = new WatchedJob(broker, feeds());
-        Trainer graph = new Trainer(kafka, "graph-batches", trained.get(0));
-        Trainer text = new Trainer(kafka, "text-batches", trained.get(1));
-        Trainer train = new Trainer(kafka, "labelled-batches-train", trained.get(2));
-        Trainer test = new Trainer(kafka, "labelled-batches-test", trained.get(2))) {
+    try (MonitoredJob job = new MonitoredJob(broker, feeds());
+        OutputReader graph = new OutputReader(kafka, "graph-batches", trained.get(0));
+        OutputReader text = new OutputReader(kafka, "text-batches", trained.get(1));
+        OutputReader train = new OutputReader(kafka, "labelled-batches-train", trained.get(2));
+        OutputReader test = new OutputReader(kafka, "labelled-batches-test", trained.get(2))) {
       long start = System.currentTimeMillis();
       long edges = LENGTH.toSeconds() * EDGES_PER_SECOND;
       for (long edge = 0; edge < edges || count(trained) < count(sent); ) {
         long millis = System.currentTimeMillis() - start;
-        checkState(millis < LENGTH.plus(PATIENCE).toMillis(), "the job has fallen behind");
+        checkState(millis < LENGTH.plus(TIMEOUT).toMillis(), "the job has fallen behind");
         for (; edge < Math.min(edges, millis * EDGES_PER_SECOND / 1000); edge++) {
           send(edge, start + edge * 1000 / EDGES_PER_SECOND);
         }
         broker.flush();
         checkState(job.watch(), "the job has ended");
-        List.of(graph, text, train, test).forEach(trainer -> trainer.read(Duration.ZERO));
+        List.of(graph, text, train, test).forEach(reader -> reader.read(Duration.ZERO));
       }
       for (int feed = 0; feed < FEEDS.size(); feed++) {
         checkState(trained.get(feed).matches(sent.get(feed)), "%s differs", FEEDS.get(feed));
       }
       System.out.printf(Locale.ROOT, "soak: %,d rows, each in one batch%n", count(trained));
-      boolean flatHeap = isFlat("heap", job.samples(), WatchedJob.Sample::heap, 1.1);
+      boolean flatHeap = isFlat("heap", job.samples(), MonitoredJob.Sample::heap, 1.1);
       // RocksDB lets deleted values pile up between compactions.
-      boolean flatState = isFlat("checkpoint", job.samples(), WatchedJob.Sample::state, 1.5);
-      job.judge("soak");
+      boolean flatState = isFlat("checkpoint", job.samples(), MonitoredJob.Sample::state, 1.5);
+      job.report("soak");
       checkState(flatHeap && flatState, "memory grew");
     }
   }
@@ -137,15 +142,15 @@ final class Soak {
     broker.send(topic, (int) (number % PARTITIONS), time, json.getBytes(UTF_8));
   }
 
-  private static long count(List<Digest> digests) {
-    return digests.stream().mapToLong(Digest::count).sum();
+  private static long count(List<MultisetDigest> digests) {
+    return digests.stream().mapToLong(MultisetDigest::count).sum();
   }
 
   /** Compares the last period's mean with the second's; the first fills the graph. */
   private static boolean isFlat(
       String what,
-      List<WatchedJob.Sample> samples,
-      ToLongFunction<WatchedJob.Sample> bytes,
+      List<MonitoredJob.Sample> samples,
+      ToLongFunction<MonitoredJob.Sample> bytes,
       double allowed) {
     double[] means = new double[PERIODS];
     StringBuilder line = new StringBuilder("soak: mean " + what + " in each sixth, in MiB:");

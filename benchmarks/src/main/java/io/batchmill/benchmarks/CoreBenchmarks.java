@@ -14,17 +14,17 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** The core classes alone, on one thread. */
-final class CoreMeasures {
+/** Measures the core classes alone, on one thread. */
+final class CoreBenchmarks {
   private static final int WINDOWS = 100;
 
   /** 100,000 edges, since each pair is seen from both ends. */
   private static final int PAIRS_PER_UPDATE = 50_000;
 
-  private CoreMeasures() {}
+  private CoreBenchmarks() {}
 
   static void sampler() throws Exception {
-    CoreGraph graph = new CoreGraph(CoreGraph.KEYS);
+    CoreGraphFeed graph = new CoreGraphFeed(CoreGraphFeed.KEYS);
     graph.load(Rmat.STANDARD, WINDOWS);
     Meter.printRates(
         "sampler",
@@ -39,16 +39,16 @@ final class CoreMeasures {
     check(graph, Rmat.STANDARD.pairs());
   }
 
-  private static void check(CoreGraph graph, int pairs) {
+  private static void check(CoreGraphFeed graph, int pairs) {
     BatchCheck check = new BatchCheck(LongStream.range(0, pairs).map(Rmat.STANDARD::pair));
     for (int batch = 0; batch < 5; batch++) {
       check.check(graph.sample());
     }
   }
 
-  /** Prints the mean seconds per window of each hundred windows. */
+  /** Prints the mean CPU seconds to add a window and sample a batch, over a hundred windows. */
   static void update(String name, Rmat base) throws Exception {
-    CoreGraph graph = new CoreGraph(CoreGraph.KEYS);
+    CoreGraphFeed graph = new CoreGraphFeed(CoreGraphFeed.KEYS);
     graph.load(base, WINDOWS);
     Meter.rate(15, () -> graph.sample().length);
     List<long[]> windows =
@@ -70,8 +70,8 @@ final class CoreMeasures {
   /** One hop of an undirected graph holds each pair in two directions. */
   static void heap() throws Exception {
     long before = usedHeap();
-    CoreGraph graph =
-        new CoreGraph(Map.of("fanouts", List.of(10), "undirected", true, "window", "1 s"));
+    CoreGraphFeed graph =
+        new CoreGraphFeed(Map.of("fanouts", List.of(10), "undirected", true, "window", "1 s"));
     graph.load(Rmat.STANDARD, WINDOWS);
     try {
       Meter.print("heap", (usedHeap() - before) / (2.0 * Rmat.STANDARD.pairs()));

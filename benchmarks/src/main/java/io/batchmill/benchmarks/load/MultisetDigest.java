@@ -2,8 +2,8 @@ package io.batchmill.benchmarks.load;
 
 import io.batchmill.random.Seeds;
 
-/** Stands for a multiset of numbers, in constant space. */
-final class Digest {
+/** Hashes a multiset of numbers in constant space, so that input and output can be compared. */
+final class MultisetDigest {
   private long count;
   private long sum;
 
@@ -16,7 +16,7 @@ final class Digest {
     return count;
   }
 
-  boolean matches(Digest other) {
+  boolean matches(MultisetDigest other) {
     return count == other.count && sum == other.sum;
   }
 }

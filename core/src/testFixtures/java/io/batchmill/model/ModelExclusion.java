@@ -11,71 +11,73 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** What {@code exclude} hides in one subgraph. */
-final class Exclusion {
-  /** A batch does not say which copies of a pair are its targets, only how many of them. */
-  private record Choice(Set<Long> ids, long count) {}
+/** Works out which edges the {@code exclude} option hides in one subgraph. */
+final class ModelExclusion {
+  /** A batch shows how many of a pair's parallel edges are its targets, but not which ones. */
+  private record AmbiguousTarget(Set<Long> ids, long count) {}
 
   private final String relation;
   private final Set<Set<Node>> hiddenEnds = new HashSet<>();
   private final Map<Node, Set<Long>> hiddenIds = new HashMap<>();
-  private final Map<Node, List<Choice>> choices = new HashMap<>();
+  private final Map<Node, List<AmbiguousTarget>> ambiguous = new HashMap<>();
 
   /**
    * Takes the pairs whose ends may be hidden, the targets whose ids may be, and the adds that each
    * target may be.
    */
-  Exclusion(
-      ModelKeys keys,
+  ModelExclusion(
+      ModelOptions options,
       String relation,
-      List<ShownBatch.Pair> pairs,
-      List<ShownBatch.Pair> targets,
-      Map<ShownBatch.Pair, List<Update>> added) {
+      List<DecodedBatch.Pair> pairs,
+      List<DecodedBatch.Pair> targets,
+      Map<DecodedBatch.Pair, List<Update>> added) {
     this.relation = relation;
-    if (keys.excludes("pair")) {
+    if (options.excludes("pair")) {
       pairs.forEach(pair -> hiddenEnds.add(GraphModel.ends(pair.src(), pair.dst())));
-    } else if (keys.excludes("id")) {
+    } else if (options.excludes("id")) {
       GraphModel.counted(targets.stream())
           .forEach((target, count) -> hide(target, count, added.get(target)));
     }
   }
 
-  private void hide(ShownBatch.Pair target, long count, List<Update> copies) {
+  private void hide(DecodedBatch.Pair target, long count, List<Update> copies) {
     Set<Long> ids = copies.stream().map(Update::edgeId).collect(Collectors.toSet());
     for (Node end : GraphModel.ends(target.src(), target.dst())) {
       if (count == copies.size() || ids.size() == 1) {
         hiddenIds.computeIfAbsent(end, node -> new HashSet<>()).addAll(ids);
       } else {
-        choices.computeIfAbsent(end, node -> new ArrayList<>()).add(new Choice(ids, count));
+        ambiguous
+            .computeIfAbsent(end, node -> new ArrayList<>())
+            .add(new AmbiguousTarget(ids, count));
       }
     }
   }
 
-  boolean surelyHides(Node node, InEdge in) {
+  boolean certainlyHides(Node node, InEdge in) {
     Update add = in.edge().add;
     return add.relation().equals(relation)
         && (hiddenIds.getOrDefault(node, Set.of()).contains(add.edgeId())
             || hiddenEnds.contains(GraphModel.ends(node, in.neighbour())));
   }
 
-  /** How many more of a node's edges may be hidden. */
-  long mostAlsoHidden(Node node, List<InEdge> edges) {
-    long most = 0;
-    for (Choice choice : choices.getOrDefault(node, List.of())) {
-      most +=
+  /** Returns how many more of a node's edges may be hidden by ambiguous targets. */
+  long maxAlsoHidden(Node node, List<InEdge> edges) {
+    long max = 0;
+    for (AmbiguousTarget target : ambiguous.getOrDefault(node, List.of())) {
+      max +=
           GraphModel.counted(
                   edges.stream()
                       .map(in -> in.edge().add)
                       .filter(add -> add.relation().equals(relation))
                       .map(Update::edgeId)
-                      .filter(choice.ids()::contains))
+                      .filter(target.ids()::contains))
               .values()
               .stream()
               .sorted(Comparator.reverseOrder())
-              .limit(choice.count())
+              .limit(target.count())
               .mapToLong(Long::longValue)
               .sum();
     }
-    return most;
+    return max;
   }
 }

@@ -14,21 +14,24 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.util.FileUtils;
 
-/** What the single subtasks at a feed's end can take, per CPU second of their own threads. */
-final class OutputCeilings {
+/**
+ * Measures the throughput of the single subtasks at a feed's end, per CPU second of their threads.
+ */
+final class OutputBenchmarks {
   private static final int SENTENCES = 400_000;
   private static final int BATCH_SIZE = 20;
   private static final int BATCHES = SENTENCES / BATCH_SIZE;
 
-  private OutputCeilings() {}
+  private OutputBenchmarks() {}
 
   /** Each sentence is one new token, so the batches are tiny and the dictionary is large. */
   static void print() throws Exception {
     Path folder = Files.createTempDirectory("batches");
     try (BrokerProcess broker = new BrokerProcess()) {
-      broker.create(Jobs.INPUT);
+      broker.create(BenchmarkJobs.INPUT);
       for (int sentence = 0; sentence < SENTENCES; sentence++) {
-        broker.send(Jobs.INPUT, Jobs.time(0), ("token" + sentence).getBytes(UTF_8));
+        broker.send(
+            BenchmarkJobs.INPUT, BenchmarkJobs.time(0), ("token" + sentence).getBytes(UTF_8));
       }
       broker.flush();
       Map<String, Double> toTopic = secondsByThread(broker, Map.of("topic", "output"));
@@ -44,14 +47,15 @@ final class OutputCeilings {
     }
   }
 
-  private static void print(String stage, int items, String noun, Map<String, Double> threads) {
+  private static void print(String operator, int items, String noun, Map<String, Double> threads) {
     double seconds =
         threads.entrySet().stream()
-            .filter(thread -> thread.getKey().contains(stage))
+            .filter(thread -> thread.getKey().contains(operator))
             .mapToDouble(Map.Entry::getValue)
             .max()
             .orElseThrow();
-    System.out.printf(Locale.ROOT, "%s: %,.0f %s per CPU second%n", stage, items / seconds, noun);
+    System.out.printf(
+        Locale.ROOT, "%s: %,.0f %s per CPU second%n", operator, items / seconds, noun);
   }
 
   /** A thread's time is gone once it ends, so this keeps the last that was seen. */
@@ -60,7 +64,7 @@ final class OutputCeilings {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     Map<String, Double> seconds = new HashMap<>();
     try (LocalRun run =
-        Jobs.start(
+        BenchmarkJobs.start(
             broker,
             "output",
             Map.of("format", "text", "until", "end"),

@@ -39,8 +39,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A graph feed's core classes on one thread, with no Flink, no Kafka and no checkpoints. */
-final class CoreGraph {
+/** Runs a graph feed's core classes on one thread, with no Flink, no Kafka and no checkpoints. */
+final class CoreGraphFeed {
   /**
    * The standard batch: 1,024 targets, one negative each, fanouts of 10 and 10, targets excluded.
    */
@@ -58,11 +58,11 @@ final class CoreGraph {
           "1 s");
 
   private final GraphFeed feed;
-  private final ParsedRecordsBuilder intake;
+  private final ParsedRecordsBuilder recordsBuilder;
   private final Dictionary dictionary;
   private final WindowBuffer windowBuffer;
-  private final List<SamplingStep> rounds;
-  private final List<ShardServer<Integer>> stages;
+  private final List<SamplingStep> steps;
+  private final List<ShardServer<Integer>> servers;
   private final GraphEncoder encoder;
   private final Counts counts = new Counts();
   private final List<RowBlock> lastWindow = new ArrayList<>();
@@ -90,20 +90,20 @@ final class CoreGraph {
     }
   }
 
-  CoreGraph(Map<String, Object> keys) {
+  CoreGraphFeed(Map<String, Object> keys) {
     this(keys, new CpuKernels());
   }
 
-  CoreGraph(Map<String, Object> keys, Kernels kernels) {
+  CoreGraphFeed(Map<String, Object> keys, Kernels kernels) {
     OptionReader options = new OptionReader(keys);
     feed = GraphOptions.read(FeedOptions.read("graph", options, options, false), options);
-    intake = new ParsedRecordsBuilder(feed);
+    recordsBuilder = new ParsedRecordsBuilder(feed);
     dictionary = new Dictionary(feed.idSpaces(), new StateStore(new HeapKeyValueState()));
     windowBuffer = new WindowBuffer(feed, stores(WindowBuffer.KEY_GROUPS));
-    rounds = SamplingStep.of(feed);
+    steps = SamplingStep.of(feed);
     int shards = feed.graph().shards();
-    stages =
-        rounds.stream()
+    servers =
+        steps.stream()
             .map(step -> new ShardServer<Integer>(step, kernels, shards, stores(shards)))
             .toList();
     encoder = new GraphEncoder(feed);
@@ -112,7 +112,9 @@ final class CoreGraph {
   private static Map<Integer, StateStore> stores(int count) {
     return IntStream.range(0, count)
         .boxed()
-        .collect(Collectors.toMap(number -> number, number -> new StateStore(new OffHeapCells())));
+        .collect(
+            Collectors.toMap(
+                number -> number, number -> new StateStore(new OffHeapKeyValueState())));
   }
 
   void load(Rmat graph, int windows) throws Rejection {
@@ -121,15 +123,15 @@ final class CoreGraph {
     }
   }
 
-  /** Adds a window of edges, merges included. */
+  /** Adds a window of edges and applies it to every shard, compactions included. */
   void add(long[] pairs) throws Rejection {
     tick += 1000;
     Pair pair = new Pair();
     for (int i = 0; i < pairs.length; i++) {
       pair.packed = pairs[i];
-      intake.accept(pair, tick, tick, ++position);
-      if (intake.isFull() || i == pairs.length - 1) {
-        ParsedRecords taken = intake.take();
+      recordsBuilder.accept(pair, tick, tick, ++position);
+      if (recordsBuilder.isFull() || i == pairs.length - 1) {
+        ParsedRecords taken = recordsBuilder.take();
         taken.blocks().forEach(windowBuffer::add);
         taken.keys().forEach(dictionary::add);
       }
@@ -140,9 +142,9 @@ final class CoreGraph {
     lastWindow.clear();
     windowBuffer.release(tick, counts, lastWindow::add);
     Map<Class<?>, List<Map<Integer, EdgeUpdates>>> routed = new HashMap<>();
-    for (int r = 0; r < rounds.size(); r++) {
-      SamplingStep step = rounds.get(r);
-      ShardServer<Integer> server = stages.get(r);
+    for (int index = 0; index < steps.size(); index++) {
+      SamplingStep step = steps.get(index);
+      ShardServer<Integer> server = servers.get(index);
       routed
           .computeIfAbsent(
               step.getClass(),
@@ -153,35 +155,35 @@ final class CoreGraph {
           .forEach(parts -> parts.forEach((shard, part) -> server.addUpdates(shard, tick, part)));
       server.onUpdateWatermark(tick);
       server.onRequestWatermark(tick - 1);
-      server.advance((response, nobody) -> {});
+      server.advance((response, unused) -> {});
     }
   }
 
-  /** A batch whose targets are a random run of the last window's edges. */
+  /** Samples a batch whose targets are consecutive edges from a random place in the last window. */
   byte[] sample() {
-    return sample((request, stage) -> stage.apply(request));
+    return sample((request, server) -> server.apply(request));
   }
 
-  /** The same, with each query put to its stage as the caller likes. */
+  /** Samples a batch, and lets the caller decide how each request is put to its server. */
   byte[] sample(
       BiFunction<SamplingRequest, Function<SamplingRequest, SamplingResponse>, SamplingResponse>
           exchange) {
-    PartialSubgraph subgraph = nextDraft(feed.settings().batchSize());
-    for (int r = 0; r < rounds.size(); r++) {
-      ShardServer<Integer> server = stages.get(r);
+    PartialSubgraph subgraph = nextSubgraph(feed.settings().batchSize());
+    for (int index = 0; index < steps.size(); index++) {
+      ShardServer<Integer> server = servers.get(index);
       subgraph =
-          rounds
-              .get(r)
+          steps
+              .get(index)
               .applyResponse(
                   subgraph,
                   exchange.apply(
-                      rounds.get(r).request(subgraph), request -> answer(server, request)),
+                      steps.get(index).request(subgraph), request -> answer(server, request)),
                   counts);
     }
     return encoder.encode(subgraph).bytes();
   }
 
-  private PartialSubgraph nextDraft(int size) {
+  private PartialSubgraph nextSubgraph(int size) {
     long key = Seeds.derive(2, sequenceNumber);
     RowBlock block = lastWindow.get(0);
     int first = Seeds.below(key, block.table().size() - size);
@@ -190,19 +192,20 @@ final class CoreGraph {
         new PlannedBatch(sequenceNumber, Splits.TRAIN, sequenceNumber++, 0, key, targets));
   }
 
-  /** Batches of so many targets, whose queries wait for each other as they do in a busy job. */
+  /** Samples several batches whose requests wait for each other, as they do in a busy job. */
   List<byte[]> sampleTogether(int batches, int targets) {
     List<PartialSubgraph> subgraphs =
-        new ArrayList<>(Stream.generate(() -> nextDraft(targets)).limit(batches).toList());
-    for (int r = 0; r < rounds.size(); r++) {
-      SamplingStep step = rounds.get(r);
-      ShardServer<Integer> server = stages.get(r);
+        new ArrayList<>(Stream.generate(() -> nextSubgraph(targets)).limit(batches).toList());
+    for (int index = 0; index < steps.size(); index++) {
+      SamplingStep step = steps.get(index);
+      ShardServer<Integer> server = servers.get(index);
       for (int batch = 0; batch < batches; batch++) {
         server.addRequest(step.request(subgraphs.get(batch)), batch);
-        if (!server.launchHasRoom() || batch == batches - 1) {
+        if (!server.canWaitForMoreRequests() || batch == batches - 1) {
           server.advance(
-              (response, asker) ->
-                  subgraphs.set(asker, step.applyResponse(subgraphs.get(asker), response, counts)));
+              (response, replyTo) ->
+                  subgraphs.set(
+                      replyTo, step.applyResponse(subgraphs.get(replyTo), response, counts)));
         }
       }
     }
@@ -212,21 +215,19 @@ final class CoreGraph {
   private static SamplingResponse answer(ShardServer<Integer> server, SamplingRequest request) {
     List<SamplingResponse> responses = new ArrayList<>();
     server.addRequest(request, 0);
-    server.advance((response, nobody) -> responses.add(response));
+    server.advance((response, unused) -> responses.add(response));
     return responses.get(0);
   }
 
-  /** Shuffles the last window into serialized tickets, and returns the number of targets. */
+  /** Plans and serializes the batches of the last window, and returns the number of targets. */
   long planLastWindow() {
     BatchPlanner planner =
         new BatchPlanner(feed, new CpuKernels(), new StateStore(new HeapKeyValueState()));
     lastWindow.forEach(rows -> planner.add(rows.with(feed.targets(rows.table()))));
     planner.advanceWatermark(tick);
     Counts planned = new Counts();
-    for (PlannedBatch ticket = planner.next(planned);
-        ticket != null;
-        ticket = planner.next(planned)) {
-      planned.add("bytes", new WireWriter().put(ticket).size());
+    for (PlannedBatch batch = planner.next(planned); batch != null; batch = planner.next(planned)) {
+      planned.add("bytes", new WireWriter().put(batch).size());
     }
     return planned.get(Counts.BATCHED);
   }

@@ -13,12 +13,12 @@ import java.util.Optional;
  * Reads a topic's committed batches, whose steps must have no gaps, and digests their rows: each
  * target's pair, each sentence's length, or each sample's first feature.
  */
-final class Trainer implements AutoCloseable {
+final class OutputReader implements AutoCloseable {
   private final BatchReader reader;
-  private final Digest rows;
+  private final MultisetDigest rows;
   private long steps;
 
-  Trainer(Map<String, String> kafka, String topic, Digest rows) {
+  OutputReader(Map<String, String> kafka, String topic, MultisetDigest rows) {
     this.reader = BatchReader.ofTopic(kafka, topic);
     this.rows = rows;
   }
