@@ -20,7 +20,7 @@ record Breakpoint(String className, String method) {
 
   /** A file is open, and one of its lines is being rejected. */
   static final Breakpoint REJECTING_A_LINE =
-      new Breakpoint("io.batchmill.connectors.source.FileFetcher$Line", "place");
+      new Breakpoint("io.batchmill.connectors.source.FileSplitReader$Line", "place");
 
   /** Files are staged, and the checkpoint that would hold them is not yet complete. */
   static final Breakpoint STAGED = new Breakpoint(OUTPUT + "Delivery", "write");

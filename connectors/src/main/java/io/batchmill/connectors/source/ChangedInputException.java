@@ -3,7 +3,10 @@ package io.batchmill.connectors.source;
 import org.apache.flink.runtime.throwable.ThrowableAnnotation;
 import org.apache.flink.runtime.throwable.ThrowableType;
 
-/** The input is not the one that the state describes. No restart would mend that. */
+/**
+ * Reports that the input is no longer the one that the job's state describes. Flink does not
+ * restart the job, because it would fail in the same way.
+ */
 @ThrowableAnnotation(ThrowableType.NonRecoverableError)
 final class ChangedInputException extends IllegalStateException {
   private static final long serialVersionUID = 1L;

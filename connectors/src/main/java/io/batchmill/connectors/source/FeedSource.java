@@ -12,28 +12,27 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
- * A feed's source. Flink is told that it never ends, even for a file: it stays open after its last
- * record until the planner has drained, so that checkpoints go on while the batches are published.
+ * The Flink source of a feed. It declares itself unbounded, even for a file, and stays open after
+ * its last record until the planner has planned the last batch. That keeps checkpoints going while
+ * the batches are published.
  */
-final class FeedSource implements Source<ParsedRecords, Partition, Coordinator.State> {
+final class FeedSource implements Source<ParsedRecords, InputSplit, EnumeratorState> {
   private static final long serialVersionUID = 1L;
 
   private final InputConnector input;
-  private final byte[] firstState;
+  private final byte[] stateAtSubmission;
 
-  FeedSource(InputConnector input, List<Partition> partitionsAtStart) {
+  FeedSource(InputConnector input, List<InputSplit> initialSplits) {
     this.input = input;
     InputIdentity identity =
-        input instanceof FileInput
-            ? InputIdentity.ofFiles(partitionsAtStart)
-            : InputIdentity.UNKNOWN;
-    this.firstState =
-        Coordinator.State.FORMAT.write(Coordinator.State.atStart(partitionsAtStart, identity));
+        input instanceof FileInput ? InputIdentity.ofFiles(initialSplits) : InputIdentity.UNKNOWN;
+    this.stateAtSubmission =
+        EnumeratorState.FORMAT.write(EnumeratorState.initial(initialSplits, identity));
   }
 
-  /** The input as it was when the job was submitted. */
-  private Coordinator.State firstState() {
-    return Coordinator.State.read(Coordinator.State.FORMAT.open(firstState));
+  /** Describes the input as it was when the job was submitted. */
+  private EnumeratorState stateAtSubmission() {
+    return EnumeratorState.read(EnumeratorState.FORMAT.open(stateAtSubmission));
   }
 
   @Override
@@ -42,29 +41,29 @@ final class FeedSource implements Source<ParsedRecords, Partition, Coordinator.S
   }
 
   @Override
-  public SourceReader<ParsedRecords, Partition> createReader(SourceReaderContext context) {
-    return new FeedReader(input, firstState().identity().files(), context);
+  public SourceReader<ParsedRecords, InputSplit> createReader(SourceReaderContext context) {
+    return new FeedSourceReader(input, stateAtSubmission().identity().files(), context);
   }
 
   @Override
-  public SplitEnumerator<Partition, Coordinator.State> createEnumerator(
-      SplitEnumeratorContext<Partition> context) {
-    return restoreEnumerator(context, firstState());
+  public SplitEnumerator<InputSplit, EnumeratorState> createEnumerator(
+      SplitEnumeratorContext<InputSplit> context) {
+    return restoreEnumerator(context, stateAtSubmission());
   }
 
   @Override
-  public SplitEnumerator<Partition, Coordinator.State> restoreEnumerator(
-      SplitEnumeratorContext<Partition> context, Coordinator.State state) {
-    return new Coordinator(input, context, state, firstState());
+  public SplitEnumerator<InputSplit, EnumeratorState> restoreEnumerator(
+      SplitEnumeratorContext<InputSplit> context, EnumeratorState state) {
+    return new FeedEnumerator(input, context, state, stateAtSubmission());
   }
 
   @Override
-  public SimpleVersionedSerializer<Partition> getSplitSerializer() {
-    return new StoredSerializer<>(Partition.FORMAT, Partition::read);
+  public SimpleVersionedSerializer<InputSplit> getSplitSerializer() {
+    return new StoredSerializer<>(InputSplit.FORMAT, InputSplit::read);
   }
 
   @Override
-  public SimpleVersionedSerializer<Coordinator.State> getEnumeratorCheckpointSerializer() {
-    return new StoredSerializer<>(Coordinator.State.FORMAT, Coordinator.State::read);
+  public SimpleVersionedSerializer<EnumeratorState> getEnumeratorCheckpointSerializer() {
+    return new StoredSerializer<>(EnumeratorState.FORMAT, EnumeratorState::read);
   }
 }

@@ -14,26 +14,26 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A file, or those of a folder or a pattern, in order of name. */
+/** An input of files: a single one, or those of a folder or a glob, in order of name. */
 final class FileInput extends InputConnector {
   private static final long serialVersionUID = 1L;
-  private static final int MOST_FILES = 1 << 19;
+  private static final int MAX_FILES = 1 << 19;
 
   private final List<String> files;
   private final FileFormat format;
-  private final List<Warning> leftOut;
+  private final List<Warning> folderWarnings;
 
-  FileInput(Feed feed, TimeRules rules, OptionReader input, Path folderOfJobFile) {
-    super(feed, rules);
+  FileInput(Feed feed, TimeOptions timeOptions, OptionReader input, Path folderOfJobFile) {
+    super(feed, timeOptions);
     List<Path> found;
     try {
       found = InputFiles.list(folderOfJobFile, input.requiredText("file"));
-      leftOut = InputFiles.subfolderWarnings(folderOfJobFile, input.requiredText("file"));
+      folderWarnings = InputFiles.subfolderWarnings(folderOfJobFile, input.requiredText("file"));
     } catch (IOException | InvalidPathException e) {
       throw input.error("file", String.valueOf(e.getMessage()));
     }
-    if (found.size() > MOST_FILES) {
-      throw input.error("file", "names more than " + MOST_FILES + " files");
+    if (found.size() > MAX_FILES) {
+      throw input.error("file", "names more than " + MAX_FILES + " files");
     }
     if (input.has("until") && !input.isKeyword("until", "end")) {
       throw input.error("until", "a file is always read to its end");
@@ -65,17 +65,17 @@ final class FileInput extends InputConnector {
   }
 
   @Override
-  List<Partition> partitionsAtStart() {
-    List<Partition> partitions =
+  List<InputSplit> initialSplits() {
+    List<InputSplit> splits =
         IntStream.range(0, files.size())
-            .mapToObj(i -> new Partition(files.get(i), 0, i, 0, Partition.ENDLESS))
+            .mapToObj(i -> new InputSplit(files.get(i), 0, i, 0, InputSplit.NO_STOPPING_OFFSET))
             .toList();
-    partitions.forEach(file -> file.memory = ReadingRules.LATEST.name());
-    return partitions;
+    splits.forEach(file -> file.parserState = ReadingRules.LATEST.name());
+    return splits;
   }
 
   @Override
-  Fetcher newFetcher(Admission admission) {
-    return new FileFetcher(format, leftOut, admission);
+  SplitReader newSplitReader(RecordEmitter emitter) {
+    return new FileSplitReader(format, folderWarnings, emitter);
   }
 }

@@ -17,23 +17,26 @@ import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** Where one feed's records come from. */
+/**
+ * The input of one feed, which is either files or topics. It adds the feed's source to a Flink job,
+ * and can also read the input without Flink.
+ */
 public abstract sealed class InputConnector implements Serializable permits FileInput, TopicInput {
   private static final long serialVersionUID = 1L;
 
-  private static final Duration SCAN_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration SCAN_TIMEOUT = Duration.ofSeconds(30);
 
   final Feed feed;
-  final TimeRules rules;
+  final TimeOptions timeOptions;
 
-  InputConnector(Feed feed, TimeRules rules) {
+  InputConnector(Feed feed, TimeOptions timeOptions) {
     this.feed = feed;
-    this.rules = rules;
+    this.timeOptions = timeOptions;
   }
 
-  /** Whether a feed's section names files, and not topics. It must name one of the two. */
-  public static boolean readsFiles(OptionReader feedSection) {
-    OptionReader input = feedSection.mapping("input");
+  /** Whether a feed's options name files rather than topics. They must name one of the two. */
+  public static boolean readsFiles(OptionReader feedOptions) {
+    OptionReader input = feedOptions.mapping("input");
     input.describe("topic", "A topic, or a list", "");
     input.describe("file", "A file, folder or glob", "");
     input.describe("start", "`earliest`, `latest`, or a time", "`earliest`");
@@ -42,6 +45,7 @@ public abstract sealed class InputConnector implements Serializable permits File
     if (topic && file) {
       throw input.error("file", "cannot be set together with 'topic'");
     } else if (!topic && !file) {
+      // Asking for these keys keeps them from being reported as unknown.
       List.of(
               "until",
               "format",
@@ -54,20 +58,20 @@ public abstract sealed class InputConnector implements Serializable permits File
               "time-unit")
           .forEach(input::has);
       input.rejectUnknownKeys();
-      throw feedSection.has("input") && !input.keys().isEmpty()
+      throw feedOptions.has("input") && !input.keys().isEmpty()
           ? input.error("topic", "is required, or else 'file'")
-          : feedSection.missing("input", "is required, with a topic or a file");
+          : feedOptions.missing("input", "is required, with a topic or a file");
     }
     return file;
   }
 
-  /** Reads a feed's {@code input} and its keys on time. It touches no broker. */
+  /** Reads a feed's {@code input} and its options on record times. It contacts no broker. */
   public static InputConnector choose(
-      Feed feed, OptionReader feedSection, Path folderOfJobFile, Map<String, String> kafka) {
-    TimeRules rules = TimeRules.read(feedSection);
-    return readsFiles(feedSection)
-        ? new FileInput(feed, rules, feedSection.mapping("input"), folderOfJobFile)
-        : new TopicInput(feed, rules, feedSection, kafka);
+      Feed feed, OptionReader feedOptions, Path folderOfJobFile, Map<String, String> kafka) {
+    TimeOptions timeOptions = TimeOptions.read(feedOptions);
+    return readsFiles(feedOptions)
+        ? new FileInput(feed, timeOptions, feedOptions.mapping("input"), folderOfJobFile)
+        : new TopicInput(feed, timeOptions, feedOptions, kafka);
   }
 
   /** The uid of a feed's source. */
@@ -81,7 +85,7 @@ public abstract sealed class InputConnector implements Serializable permits File
   /** Looks up the input's partitions, and adds the source that reads them. */
   public DataStream<ParsedRecords> attach(StreamExecutionEnvironment env) {
     return env.fromSource(
-            new FeedSource(this, partitionsAtStart()),
+            new FeedSource(this, initialSplits()),
             WatermarkStrategy.noWatermarks(),
             feed.settings().name() + ": read",
             FeedMessages.PARSED_RECORDS)
@@ -90,23 +94,23 @@ public abstract sealed class InputConnector implements Serializable permits File
   }
 
   /** Reads what the input holds now, outside Flink, each partition in order. */
-  public void scan(ScanListener verdicts) throws IOException {
-    scan(verdicts, parsed -> {});
+  public void scan(ScanListener listener) throws IOException {
+    scan(listener, parsed -> {});
   }
 
-  /** The same, which also hands over what the job's source would emit. */
-  public void scan(ScanListener verdicts, Consumer<ParsedRecords> parsed) throws IOException {
-    Admission admission = new Admission(this, this instanceof FileInput);
-    admission.sendTo(parsed);
-    admission.showTo(verdicts);
-    List<Partition> partitions = partitionsToPresentEnd();
-    try (Fetcher fetcher = newFetcher(admission)) {
-      partitions.forEach(fetcher::add);
-      Deadline deadline = Deadline.fromNow(SCAN_PATIENCE);
-      while (!partitions.stream().allMatch(partition -> partition.ended)) {
-        if (fetcher.fetch()) {
-          admission.flush();
-          deadline = Deadline.fromNow(SCAN_PATIENCE);
+  /** Scans the input, and also hands over the blocks that the job's source would emit. */
+  public void scan(ScanListener listener, Consumer<ParsedRecords> parsed) throws IOException {
+    RecordEmitter emitter = new RecordEmitter(this);
+    emitter.setOutput(parsed);
+    emitter.setListener(listener);
+    List<InputSplit> splits = splitsToPresentEnd();
+    try (SplitReader splitReader = newSplitReader(emitter)) {
+      splits.forEach(splitReader::add);
+      Deadline deadline = Deadline.fromNow(SCAN_TIMEOUT);
+      while (!splits.stream().allMatch(split -> split.finished)) {
+        if (splitReader.fetch()) {
+          emitter.flush();
+          deadline = Deadline.fromNow(SCAN_TIMEOUT);
         } else if (deadline.isOverdue()) {
           throw new IOException("the broker has stopped delivering the input");
         } else {
@@ -114,7 +118,7 @@ public abstract sealed class InputConnector implements Serializable permits File
         }
       }
     }
-    admission.flush();
+    emitter.flush();
   }
 
   /** The size on disk of the files that it reads; 0 if it reads topics. */
@@ -129,16 +133,18 @@ public abstract sealed class InputConnector implements Serializable permits File
 
   /** How many milliseconds a record of a topic may trail its partition. */
   public long outOfOrder() {
-    return rules.outOfOrder();
+    return timeOptions.outOfOrder();
   }
 
-  List<Partition> partitionsToPresentEnd() {
-    return partitionsAtStart();
+  /** The splits for a scan, which stop at the present end of the input. */
+  List<InputSplit> splitsToPresentEnd() {
+    return initialSplits();
   }
 
   public abstract boolean isBounded();
 
-  abstract List<Partition> partitionsAtStart();
+  /** The splits with which a job starts if it has no state. */
+  abstract List<InputSplit> initialSplits();
 
-  abstract Fetcher newFetcher(Admission admission);
+  abstract SplitReader newSplitReader(RecordEmitter emitter);
 }

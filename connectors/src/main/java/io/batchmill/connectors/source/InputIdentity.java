@@ -12,30 +12,30 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Tells the input that a feed began with from another of the same name. State of format 1 has
- * neither fingerprints nor ids, and adopts those that it finds.
+ * Identifies the input that a feed began with, so that other files or topics of the same names are
+ * refused. State of format 1 has neither fingerprints nor ids, and adopts those that it finds.
  *
- * @param files in order of path
- * @param topicIds of the topics seen so far, by name
+ * @param files the fingerprints of the files, in order of path
+ * @param topicIds the ids of the topics seen so far, by name
  */
-record InputIdentity(List<Fingerprint> files, Map<String, String> topicIds)
+record InputIdentity(List<FileFingerprint> files, Map<String, String> topicIds)
     implements WireWritable {
   static final InputIdentity UNKNOWN = new InputIdentity(List.of(), Map.of());
 
-  static InputIdentity ofFiles(List<Partition> files) {
+  static InputIdentity ofFiles(List<InputSplit> files) {
     return new InputIdentity(
-        files.stream().map(file -> Fingerprint.of(file.name)).toList(), Map.of());
+        files.stream().map(file -> FileFingerprint.of(file.name)).toList(), Map.of());
   }
 
   /**
-   * Refuses files other than those at the first start.
+   * Throws if the present files are not those of the first start.
    *
-   * @param splitIds of the files then
+   * @param splitIds the split ids of the files at the first start
    */
-  void requireSameFiles(Collection<String> splitIds, Coordinator.State present) {
+  void requireSameFiles(Collection<String> splitIds, EnumeratorState present) {
     List<String> before = paths(splitIds);
-    List<String> now = paths(present.known());
-    // The folder may have moved as a whole.
+    List<String> now = paths(present.splitIds());
+    // Only the names are compared, because the folder may have moved as a whole.
     if (!names(before).equals(names(now))) {
       refuseMissing(before, now, "has been removed");
       refuseMissing(now, before, "has been added");
@@ -46,7 +46,7 @@ record InputIdentity(List<Fingerprint> files, Map<String, String> topicIds)
   }
 
   private static List<String> paths(Collection<String> splitIds) {
-    return splitIds.stream().map(Partition::nameIn).sorted().toList();
+    return splitIds.stream().map(InputSplit::nameIn).sorted().toList();
   }
 
   private static List<String> names(List<String> paths) {
@@ -62,7 +62,7 @@ record InputIdentity(List<Fingerprint> files, Map<String, String> topicIds)
     }
   }
 
-  /** Takes note of new topics, and refuses one whose id has changed. */
+  /** Adds the ids of new topics, and throws if the id of a known topic has changed. */
   InputIdentity withTopics(Map<String, String> found) {
     Map<String, String> ids = new TreeMap<>(topicIds);
     found.forEach(
@@ -85,6 +85,6 @@ record InputIdentity(List<Fingerprint> files, Map<String, String> topicIds)
 
   static InputIdentity read(WireReader in) {
     return new InputIdentity(
-        in.getAll(Fingerprint::read), in.getMap(WireReader::getText, WireReader::getText));
+        in.getAll(FileFingerprint::read), in.getMap(WireReader::getText, WireReader::getText));
   }
 }

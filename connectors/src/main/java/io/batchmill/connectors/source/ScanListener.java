@@ -3,18 +3,21 @@ package io.batchmill.connectors.source;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 
-/** Hears what becomes of each row that {@link InputConnector#scan} reads. */
+/**
+ * A listener that is told whether each row that {@link InputConnector#scan} reads is accepted,
+ * skipped or rejected.
+ */
 public interface ScanListener {
   /**
-   * Takes a row that the feed uses.
+   * Receives a row that the feed uses.
    *
    * @param place where a person can find its record
-   * @param position its partition and its number in that, as {@link Rows#position} joins them
-   * @param fields valid during the call
+   * @param position the rank of its split and its number within that split, in one long
+   * @param fields valid only during the call
    */
   void accepted(String place, long position, long time, Fields fields) throws Rejection;
 
-  /** Sees each record that has fields, before its rows are judged. */
+  /** Receives each record that could be parsed, before its rows are accepted or rejected. */
   default void parsed(Fields fields) {}
 
   void skipped();

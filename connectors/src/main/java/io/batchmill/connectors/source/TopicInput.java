@@ -27,16 +27,15 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.internals.Topic;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One or more topics. */
+/** An input of one or more Kafka topics. */
 final class TopicInput extends InputConnector {
   private static final long serialVersionUID = 1L;
   private static final Logger log = LoggerFactory.getLogger(TopicInput.class);
-  private static final int MOST_TOPICS = 1 << 6;
-  static final int MOST_PARTITIONS = 1 << 13;
+  private static final int MAX_TOPICS = 1 << 6;
+  static final int MAX_PARTITIONS = 1 << 13;
   private static final long EARLIEST = Long.MIN_VALUE;
   private static final long LATEST = Long.MAX_VALUE;
 
@@ -53,9 +52,10 @@ final class TopicInput extends InputConnector {
     END
   }
 
-  TopicInput(Feed feed, TimeRules rules, OptionReader feedSection, Map<String, String> kafka) {
-    super(feed, rules);
-    OptionReader input = feedSection.mapping("input");
+  TopicInput(
+      Feed feed, TimeOptions timeOptions, OptionReader feedOptions, Map<String, String> kafka) {
+    super(feed, timeOptions);
+    OptionReader input = feedOptions.mapping("input");
     this.topics =
         new TreeSet<>(
             input.isList("topic") ? input.list("topic") : List.of(input.requiredText("topic")));
@@ -63,11 +63,11 @@ final class TopicInput extends InputConnector {
     this.format = Formats.forTopic(input, feed.kind().equals("text"), feed.fieldNames());
     this.bounded = input.choice("until", Until.NEVER) == Until.END;
     this.start = start(input, feed.settings().timeUnit());
-    if (topics.isEmpty() || topics.size() > MOST_TOPICS) {
-      throw input.error("topic", "must name from 1 to " + MOST_TOPICS + " topics");
+    if (topics.isEmpty() || topics.size() > MAX_TOPICS) {
+      throw input.error("topic", "must name from 1 to " + MAX_TOPICS + " topics");
     }
     for (String topic : topics) {
-      if (!Topic.isValid(topic)) {
+      if (!topic.matches("[\\w.-]{1,249}") || topic.matches("\\.\\.?")) {
         throw input.error(
             "topic", "'" + topic + "' is no topic name; Kafka allows a-z, A-Z, 0-9, dots, _ and -");
       }
@@ -76,7 +76,7 @@ final class TopicInput extends InputConnector {
       throw input.error("topic", "needs kafka.bootstrap.servers");
     }
     if (feed.settings().windows().isGlobal() && !bounded) {
-      throw feedSection.error("window", "all needs an input that ends; set input.until: end");
+      throw feedOptions.error("window", "all needs an input that ends; set input.until: end");
     }
   }
 
@@ -99,10 +99,10 @@ final class TopicInput extends InputConnector {
   }
 
   @Override
-  List<Partition> partitionsAtStart() {
-    List<Partition> partitions = partitions(start, bounded);
+  List<InputSplit> initialSplits() {
+    List<InputSplit> splits = splits(start, bounded);
     for (String topic : topics) {
-      if (partitions.stream().noneMatch(partition -> partition.name.equals(topic))) {
+      if (splits.stream().noneMatch(split -> split.name.equals(topic))) {
         if (bounded) {
           throw new IllegalStateException(
               feed.settings().name() + ": there is no topic " + topic + " to read");
@@ -110,21 +110,27 @@ final class TopicInput extends InputConnector {
         log.warn("{}: there is no topic {} yet; waiting for it", feed.settings().name(), topic);
       }
     }
-    return partitions;
+    return splits;
   }
 
-  Discovery newDiscovery() {
-    return new Discovery(kafka, this::discover);
+  PartitionDiscovery newDiscovery() {
+    return new PartitionDiscovery(kafka, this::discover);
   }
 
-  private Discovery.Found discover(KafkaCluster cluster) {
-    Collection<TopicDescription> found = existing(cluster);
-    // Not from the earliest offset, which would pass in silence over what retention has deleted.
-    return new Discovery.Found(
+  private PartitionDiscovery.Result discover(KafkaCluster cluster) {
+    Collection<TopicDescription> found = existingTopics(cluster);
+    // A new partition starts at offset 0 and not at its earliest offset, so that the job fails if
+    // retention has deleted records that it never read.
+    return new PartitionDiscovery.Result(
         partitionsOf(found).stream()
             .map(
                 each ->
-                    new Partition(each.topic(), each.partition(), rank(each), 0, Partition.ENDLESS))
+                    new InputSplit(
+                        each.topic(),
+                        each.partition(),
+                        rank(each),
+                        0,
+                        InputSplit.NO_STOPPING_OFFSET))
             .toList(),
         found.stream()
             .filter(topic -> topic.topicId() != null && !topic.topicId().equals(Uuid.ZERO_UUID))
@@ -138,13 +144,13 @@ final class TopicInput extends InputConnector {
   }
 
   @Override
-  List<Partition> partitionsToPresentEnd() {
-    return partitions(start, true);
+  List<InputSplit> splitsToPresentEnd() {
+    return splits(start, true);
   }
 
-  private List<Partition> partitions(long from, boolean toPresentEnd) {
+  private List<InputSplit> splits(long from, boolean toPresentEnd) {
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-      List<TopicPartition> all = partitionsOf(existing(cluster));
+      List<TopicPartition> all = partitionsOf(existingTopics(cluster));
       return cluster.call(
           "list the offsets of the input topics",
           admin -> {
@@ -161,19 +167,19 @@ final class TopicInput extends InputConnector {
                     partition -> {
                       long first = starts.applyAsLong(partition);
                       long end = ends.applyAsLong(partition);
-                      return new Partition(
+                      return new InputSplit(
                           partition.topic(),
                           partition.partition(),
                           rank(partition),
                           first < 0 ? end : first,
-                          toPresentEnd ? end : Partition.ENDLESS);
+                          toPresentEnd ? end : InputSplit.NO_STOPPING_OFFSET);
                     })
                 .toList();
           });
     }
   }
 
-  private Collection<TopicDescription> existing(KafkaCluster cluster) {
+  private Collection<TopicDescription> existingTopics(KafkaCluster cluster) {
     return cluster.describeTopics(topics, "Read").values();
   }
 
@@ -188,25 +194,28 @@ final class TopicInput extends InputConnector {
   }
 
   private int rank(TopicPartition partition) {
-    if (partition.partition() >= MOST_PARTITIONS) {
+    if (partition.partition() >= MAX_PARTITIONS) {
       throw new IllegalStateException(
-          "the topic " + partition.topic() + " has more than " + MOST_PARTITIONS + " partitions");
+          "the topic " + partition.topic() + " has more than " + MAX_PARTITIONS + " partitions");
     }
-    return topics.headSet(partition.topic()).size() * MOST_PARTITIONS + partition.partition();
+    return topics.headSet(partition.topic()).size() * MAX_PARTITIONS + partition.partition();
   }
 
   private static ToLongFunction<TopicPartition> offsets(
       Admin admin, List<TopicPartition> partitions, OffsetSpec which)
       throws ExecutionException, InterruptedException {
-    Map<TopicPartition, OffsetSpec> asked =
+    Map<TopicPartition, OffsetSpec> request =
         partitions.stream().collect(Collectors.toMap(partition -> partition, partition -> which));
     Map<TopicPartition, ListOffsetsResult.ListOffsetsResultInfo> found =
-        admin.listOffsets(asked, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED)).all().get();
+        admin
+            .listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+            .all()
+            .get();
     return partition -> requireNonNull(found.get(partition)).offset();
   }
 
   @Override
-  Fetcher newFetcher(Admission admission) {
-    return new TopicFetcher(kafka, format, rules, admission);
+  SplitReader newSplitReader(RecordEmitter emitter) {
+    return new TopicSplitReader(kafka, format, timeOptions, emitter);
   }
 }

@@ -46,24 +46,24 @@ class FileIdentityTest {
     "add, c.csv has been added"
   })
   void aResumeIsRefused(String change, String reason) throws IOException {
-    Coordinator.State first = submit();
+    EnumeratorState first = submit();
     make(change);
-    assertThatThrownBy(() -> first.identity().requireSameFiles(first.known(), submit()))
+    assertThatThrownBy(() -> first.identity().requireSameFiles(first.splitIds(), submit()))
         .hasMessageContaining(reason);
   }
 
   @Test
   void theSameContentResumesWithAnotherTimeAndInAnotherFolder() throws IOException {
-    Coordinator.State first = submit();
+    EnumeratorState first = submit();
     make("touch");
     folder = Files.move(folder, root.resolve("moved"));
-    assertThatCode(() -> first.identity().requireSameFiles(first.known(), submit()))
+    assertThatCode(() -> first.identity().requireSameFiles(first.splitIds(), submit()))
         .doesNotThrowAnyException();
   }
 
   @Test
   void stateWithoutFingerprintsStillKnowsItsFiles() throws IOException {
-    List<String> known = submit().known();
+    List<String> known = submit().splitIds();
     InputIdentity.UNKNOWN.requireSameFiles(known, submit());
     make("add");
     assertThatThrownBy(() -> InputIdentity.UNKNOWN.requireSameFiles(known, submit()))
@@ -78,12 +78,12 @@ class FileIdentityTest {
   })
   void aChangeFailsTheReaderThatIsAtTheFileAndTheOneThatRestarts(String change, String reason)
       throws IOException {
-    Coordinator.State state = submit();
+    EnumeratorState state = submit();
     InputConnector input = input();
-    try (Fetcher reading = open(input, state)) {
+    try (SplitReader reading = open(input, state)) {
       reading.fetch();
       make(change);
-      try (Fetcher restarted = open(input, state)) {
+      try (SplitReader restarted = open(input, state)) {
         assertThatThrownBy(restarted::fetch).hasMessageContaining(reason);
       }
       assertThatThrownBy(reading::fetch).hasMessageContaining(reason);
@@ -92,13 +92,13 @@ class FileIdentityTest {
 
   @Test
   void aFileThatIsOnlyTouchedIsReadToItsEnd() throws IOException {
-    Coordinator.State state = submit();
-    try (Fetcher reading = open(input(), state)) {
+    EnumeratorState state = submit();
+    try (SplitReader reading = open(input(), state)) {
       while (reading.fetch()) {
         make("touch");
       }
     }
-    assertThat(state.unassigned()).allMatch(partition -> partition.ended);
+    assertThat(state.unassigned()).allMatch(split -> split.finished);
   }
 
   private void make(String change) throws IOException {
@@ -119,15 +119,16 @@ class FileIdentityTest {
     return Job.load(folder.resolve("job.yaml"), List.of()).feeds().get(0).input();
   }
 
-  private Coordinator.State submit() {
-    List<Partition> files = input().partitionsAtStart();
-    return Coordinator.State.atStart(files, InputIdentity.ofFiles(files));
+  private EnumeratorState submit() {
+    List<InputSplit> files = input().initialSplits();
+    return EnumeratorState.initial(files, InputIdentity.ofFiles(files));
   }
 
-  private static Fetcher open(InputConnector input, Coordinator.State state) {
-    Fetcher fetcher =
-        new FileGuard(input.newFetcher(new Admission(input, true)), state.identity().files());
-    state.unassigned().forEach(fetcher::add);
-    return fetcher;
+  private static SplitReader open(InputConnector input, EnumeratorState state) {
+    SplitReader splitReader =
+        new VerifyingSplitReader(
+            input.newSplitReader(new RecordEmitter(input)), state.identity().files());
+    state.unassigned().forEach(splitReader::add);
+    return splitReader;
   }
 }

@@ -70,13 +70,13 @@ class FileInputTest {
   private List<String> read(String keys) throws IOException {
     InputConnector input = input(keys);
     input.checkFreshStart();
-    return read(input, input.partitionsAtStart());
+    return read(input, input.initialSplits());
   }
 
-  private List<String> read(InputConnector input, List<Partition> partitions) throws IOException {
+  private List<String> read(InputConnector input, List<InputSplit> splits) throws IOException {
     rows.clear();
     parsed.clear();
-    fetch(input, partitions, Integer.MAX_VALUE);
+    fetch(input, splits, Integer.MAX_VALUE);
     return parsed.stream()
         .flatMap(parsed -> parsed.counts().warnings().stream())
         .map(Warning::text)
@@ -89,19 +89,19 @@ class FileInputTest {
   }
 
   /** Starts a reader as a resumed job does, and stops it after some fetches. */
-  private void fetch(InputConnector input, List<Partition> partitions, int fetches)
+  private void fetch(InputConnector input, List<InputSplit> splits, int fetches)
       throws IOException {
-    Admission admission = new Admission(input, true);
-    admission.sendTo(
+    RecordEmitter emitter = new RecordEmitter(input);
+    emitter.setOutput(
         block -> {
           parsed.add(block);
           block.counts().byName().forEach(total::add);
         });
-    admission.showTo(new Seen());
-    try (Fetcher fetcher = input.newFetcher(admission)) {
-      partitions.stream().filter(file -> !file.ended).forEach(fetcher::add);
-      for (int i = 0; i < fetches && fetcher.fetch(); i++) {
-        admission.flush();
+    emitter.setListener(new Seen());
+    try (SplitReader splitReader = input.newSplitReader(emitter)) {
+      splits.stream().filter(file -> !file.finished).forEach(splitReader::add);
+      for (int i = 0; i < fetches && splitReader.fetch(); i++) {
+        emitter.flush();
       }
     }
   }
@@ -246,9 +246,9 @@ class FileInputTest {
     write("in/a.csv", lines.replace('/', '\n'));
     write("in/b.jsonl", "");
     InputConnector input = input("kind: graph, node-ids: dense, input: {file: in}");
-    List<Partition> partitions = input.partitionsAtStart();
-    partitions.forEach(file -> file.memory = "");
-    read(input, partitions);
+    List<InputSplit> splits = input.initialSplits();
+    splits.forEach(file -> file.parserState = "");
+    read(input, splits);
     assertThat(String.join(" ", rows)).isEqualTo(edges);
   }
 
@@ -263,12 +263,12 @@ class FileInputTest {
       out.write(edges.toString().getBytes(UTF_8));
     }
     InputConnector input = input("kind: graph, input: {file: " + name + "}");
-    List<Partition> partitions = input.partitionsAtStart();
-    fetch(input, partitions, 2);
+    List<InputSplit> splits = input.initialSplits();
+    fetch(input, splits, 2);
     assertThat(total.get(Counts.FILE_BYTES) / (double) Files.size(file)).isBetween(0.6, 0.8);
-    fetch(input, partitions, 1);
-    fetch(input, partitions, 3);
-    fetch(input, partitions, Integer.MAX_VALUE);
+    fetch(input, splits, 1);
+    fetch(input, splits, 3);
+    fetch(input, splits, Integer.MAX_VALUE);
     assertThat(total.get(Counts.READ)).isEqualTo(100_000);
     assertThat(total.get(Counts.FILE_BYTES)).isEqualTo(Files.size(file));
   }

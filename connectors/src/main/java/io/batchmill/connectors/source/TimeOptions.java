@@ -6,14 +6,14 @@ import io.batchmill.window.LatePolicy;
 import java.io.Serializable;
 import java.time.Duration;
 
-/** A feed's rules on the times of records in topics, in milliseconds. */
-record TimeRules(long outOfOrder, long maxAhead, long idle, LatePolicy late)
+/** A feed's options on the times of records in topics. The durations are in milliseconds. */
+record TimeOptions(long outOfOrder, long maxAhead, long idle, LatePolicy late)
     implements Serializable {
   static final long NEVER_IDLE = Long.MAX_VALUE;
 
-  static TimeRules read(OptionReader feed) {
+  static TimeOptions read(OptionReader feed) {
     feed.describe("idle", "A duration, or `off`", "`10 s`");
-    return new TimeRules(
+    return new TimeOptions(
         FeedOptions.millis(feed, "out-of-order", Duration.ofSeconds(5), 0),
         FeedOptions.millis(feed, "max-ahead", Duration.ofMinutes(5), 0),
         feed.isKeyword("idle", "off")

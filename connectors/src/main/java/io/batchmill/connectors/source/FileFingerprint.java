@@ -7,18 +7,18 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.zip.CRC32C;
 
 /**
- * What tells whether a file has changed.
+ * The size and checksum of a file, by which a job notices that it has changed.
  *
- * @param modified in epoch milliseconds; it only spares reading the file again
+ * @param modified in epoch milliseconds; while it and the size stay the same, the file is not read
+ *     again
  */
-record Fingerprint(long size, long checksum, long modified) implements WireWritable, Serializable {
+record FileFingerprint(long size, long checksum, long modified) implements WireWritable {
   /** Reads the whole file. */
-  static Fingerprint of(String path) {
+  static FileFingerprint of(String path) {
     long modified = new File(path).lastModified();
     CRC32C checksum = new CRC32C();
     long size = 0;
@@ -31,11 +31,11 @@ record Fingerprint(long size, long checksum, long modified) implements WireWrita
     } catch (IOException e) {
       throw new UncheckedIOException("cannot read " + path, e);
     }
-    return new Fingerprint(size, checksum.getValue(), modified);
+    return new FileFingerprint(size, checksum.getValue(), modified);
   }
 
-  /** The file's fingerprint now, which must be of the same content. */
-  Fingerprint confirm(String path) {
+  /** Returns the file's present fingerprint, or throws if its content has changed. */
+  FileFingerprint verify(String path) {
     File file = new File(path);
     if (!file.exists()) {
       throw ChangedInputException.ofFile(path, "has been removed");
@@ -45,7 +45,7 @@ record Fingerprint(long size, long checksum, long modified) implements WireWrita
         : requireSame(path, of(path));
   }
 
-  Fingerprint requireSame(String path, Fingerprint now) {
+  FileFingerprint requireSame(String path, FileFingerprint now) {
     if (now.size != size || now.checksum != checksum) {
       throw ChangedInputException.ofFile(path, "has changed");
     }
@@ -57,7 +57,7 @@ record Fingerprint(long size, long checksum, long modified) implements WireWrita
     out.putLong(size).putLong(checksum).putLong(modified);
   }
 
-  static Fingerprint read(WireReader in) {
-    return new Fingerprint(in.getLong(), in.getLong(), in.getLong());
+  static FileFingerprint read(WireReader in) {
+    return new FileFingerprint(in.getLong(), in.getLong(), in.getLong());
   }
 }

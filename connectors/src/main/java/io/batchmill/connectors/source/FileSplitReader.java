@@ -17,41 +17,44 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads a subtask's files one after another. */
-final class FileFetcher implements Fetcher {
-  private static final Logger log = LoggerFactory.getLogger(FileFetcher.class);
+final class FileSplitReader implements SplitReader {
+  private static final Logger log = LoggerFactory.getLogger(FileSplitReader.class);
   private static final int RECORDS_PER_FETCH = 1 << 15;
 
   /** Opening a file costs about as much as this many records. */
   private static final int RECORDS_PER_FILE = 32;
 
   private final FileFormat format;
-  private final List<Warning> leftOut;
-  private final Admission admission;
-  private final Queue<Partition> unread = new ArrayDeque<>();
+  private final List<Warning> folderWarnings;
+  private final RecordEmitter emitter;
+  private final Queue<InputSplit> unread = new ArrayDeque<>();
   private @Nullable Line line;
 
-  /** The bytes of the open file that were counted, by this run or the one that it resumes. */
-  private long counted;
+  /**
+   * How many bytes of the open file are in the counts, including those counted before a restore.
+   */
+  private long countedBytes;
 
-  private record Line(Path file, FileRecords records) implements Admission.Entry {
+  /** The record at which the open file stands. */
+  private record Line(Path file, FileRecords records) implements RecordEmitter.RawRecord {
     @Override
     public @Nullable Fields fields() throws Rejection {
       return records.fields();
     }
 
     @Override
-    public long number() {
+    public long offset() {
       return records.line();
     }
 
     @Override
     public long timestamp() {
-      return Admission.NO_TIMESTAMP;
+      return RecordEmitter.NO_TIMESTAMP;
     }
 
     @Override
     public String place() {
-      return file.getFileName() + ":" + number();
+      return file.getFileName() + ":" + offset();
     }
 
     @Override
@@ -60,66 +63,67 @@ final class FileFetcher implements Fetcher {
     }
   }
 
-  FileFetcher(FileFormat format, List<Warning> leftOut, Admission admission) {
-    this.leftOut = leftOut;
+  FileSplitReader(FileFormat format, List<Warning> folderWarnings, RecordEmitter emitter) {
+    this.folderWarnings = folderWarnings;
     this.format = format;
-    this.admission = admission;
+    this.emitter = emitter;
   }
 
   @Override
-  public void add(Partition partition) {
-    unread.add(partition);
+  public void add(InputSplit split) {
+    unread.add(split);
   }
 
   @Override
   public boolean fetch() throws IOException {
     boolean any = !unread.isEmpty();
     for (int count = 0; count < RECORDS_PER_FETCH && !unread.isEmpty(); count++) {
-      Partition file = unread.element();
+      InputSplit file = unread.element();
       if (line == null) {
         line = open(file);
       }
       if (!line.records().next()) {
         countBytes(line.records());
-        end(file);
+        finish(file);
         count += RECORDS_PER_FILE;
-      } else if (line.number() >= file.next) {
-        admission.admit(file, line);
-        file.next = line.number() + 1;
-      } else if (line.number() + 1 == file.next) {
-        counted = line.records().bytesRead();
+      } else if (line.offset() >= file.nextOffset) {
+        emitter.emit(file, line);
+        file.nextOffset = line.offset() + 1;
+      } else if (line.offset() + 1 == file.nextOffset) {
+        // A restored file is read again from its start, and this is the last line to pass over.
+        countedBytes = line.records().bytesRead();
       }
       if (line != null) {
         for (Warning warning : line.records().takeWarnings()) {
-          admission.warn(new Warning(warning.cause(), line.place() + ": " + warning.text()));
+          emitter.warn(new Warning(warning.cause(), line.place() + ": " + warning.text()));
         }
       }
     }
-    if (line != null && line.number() + 1 == unread.element().next) {
+    if (line != null && line.offset() + 1 == unread.element().nextOffset) {
       countBytes(line.records());
     }
     return any;
   }
 
-  private Line open(Partition file) throws IOException {
+  private Line open(InputSplit file) throws IOException {
     Path path = Path.of(file.name);
-    leftOut.forEach(admission::warn);
-    format.warningsAbout(path).forEach(admission::warn);
-    counted = 0;
-    return new Line(path, format.open(path, ReadingRules.stored(file.memory)));
+    folderWarnings.forEach(emitter::warn);
+    format.warningsAbout(path).forEach(emitter::warn);
+    countedBytes = 0;
+    return new Line(path, format.open(path, ReadingRules.stored(file.parserState)));
   }
 
   private void countBytes(FileRecords records) throws IOException {
     long read = records.bytesRead();
-    admission.count(Counts.FILE_BYTES, read - counted);
-    counted = read;
+    emitter.count(Counts.FILE_BYTES, read - countedBytes);
+    countedBytes = read;
   }
 
-  private void end(Partition file) throws IOException {
+  private void finish(InputSplit file) throws IOException {
     if (!file.anyUsable && !file.firstRejection.isEmpty()) {
       log.warn("every record of {} was rejected", file.name);
     }
-    file.ended = true;
+    file.finished = true;
     unread.remove();
     close();
   }

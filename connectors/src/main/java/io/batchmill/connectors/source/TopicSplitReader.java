@@ -32,25 +32,25 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a subtask's Kafka partitions, and finds out which of them are idle. */
-final class TopicFetcher implements Fetcher {
+final class TopicSplitReader implements SplitReader {
   private static final long IDLE_CHECK_MILLIS = 1_000;
 
   private final Map<String, Object> settings;
   private final RecordFormat format;
-  private final TimeRules rules;
-  private final Admission admission;
+  private final TimeOptions timeOptions;
+  private final RecordEmitter emitter;
   private final Duration idleCheckPatience;
   private final Map<TopicPartition, Reading> readings = new HashMap<>();
   private @Nullable KafkaConsumer<byte[], byte[]> consumer;
   private long nextIdleCheck;
 
   private static final class Reading {
-    final Partition partition;
+    final InputSplit partition;
     final RecordParser parser;
     long lastHeard = now();
     boolean idle;
 
-    Reading(Partition partition, RecordParser parser) {
+    Reading(InputSplit partition, RecordParser parser) {
       this.partition = partition;
       this.parser = parser;
     }
@@ -62,14 +62,14 @@ final class TopicFetcher implements Fetcher {
   }
 
   private record Entry(ConsumerRecord<byte[], byte[]> record, RecordParser parser)
-      implements Admission.Entry {
+      implements RecordEmitter.RawRecord {
     @Override
     public @Nullable Fields fields() throws Rejection {
       return record.value() == null ? null : parser.parse(record.value());
     }
 
     @Override
-    public long number() {
+    public long offset() {
       return record.offset();
     }
 
@@ -89,12 +89,15 @@ final class TopicFetcher implements Fetcher {
     }
   }
 
-  TopicFetcher(
-      Map<String, String> kafka, RecordFormat format, TimeRules rules, Admission admission) {
+  TopicSplitReader(
+      Map<String, String> kafka,
+      RecordFormat format,
+      TimeOptions timeOptions,
+      RecordEmitter emitter) {
     this.settings = new HashMap<>(kafka);
     this.format = format;
-    this.rules = rules;
-    this.admission = admission;
+    this.timeOptions = timeOptions;
+    this.emitter = emitter;
     this.nextIdleCheck = now();
     settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1 << 14);
     // A check for idleness queues behind the fetch that is waiting on its connection.
@@ -109,15 +112,15 @@ final class TopicFetcher implements Fetcher {
   }
 
   @Override
-  public void add(Partition partition) {
+  public void add(InputSplit partition) {
     if (consumer == null) {
       consumer = KafkaCluster.consumer(settings, "none");
     }
     TopicPartition key = key(partition);
-    readings.put(key, new Reading(partition, format.newParser(partition.memory)));
+    readings.put(key, new Reading(partition, format.newParser(partition.parserState)));
     consumer.assign(readings.keySet());
     Optional<Integer> epoch = Optional.of(partition.leaderEpoch).filter(known -> known >= 0);
-    consumer.seek(key, new OffsetAndMetadata(partition.next, epoch, ""));
+    consumer.seek(key, new OffsetAndMetadata(partition.nextOffset, epoch, ""));
   }
 
   @Override
@@ -156,13 +159,13 @@ final class TopicFetcher implements Fetcher {
       Reading reading = requireNonNull(readings.get(key));
       boolean heard = false;
       for (ConsumerRecord<byte[], byte[]> record : records.records(key)) {
-        if (record.offset() < reading.partition.stop) {
-          heard |= admission.admit(reading.partition, new Entry(record, reading.parser));
+        if (record.offset() < reading.partition.stoppingOffset) {
+          heard |= emitter.emit(reading.partition, new Entry(record, reading.parser));
         }
       }
-      reading.partition.memory = reading.parser.state();
-      reading.parser.takeWarnings().forEach(admission::warn);
-      TimeAhead.warning(reading.partition, rules).ifPresent(admission::warn);
+      reading.partition.parserState = reading.parser.state();
+      reading.parser.takeWarnings().forEach(emitter::warn);
+      FutureTimeCheck.warning(reading.partition, timeOptions).ifPresent(emitter::warn);
       // Skipped and rejected records move no clock, so they must not hold windows open either.
       if (heard) {
         reading.wake();
@@ -171,9 +174,9 @@ final class TopicFetcher implements Fetcher {
     boolean moved = false;
     for (Reading reading : readings.values()) {
       moved |= advance(reading.partition, consumer, records);
-      reading.partition.ended = reading.partition.next >= reading.partition.stop;
+      reading.partition.finished = reading.partition.nextOffset >= reading.partition.stoppingOffset;
     }
-    if (readings.values().removeIf(reading -> reading.partition.ended)) {
+    if (readings.values().removeIf(reading -> reading.partition.finished)) {
       consumer.assign(readings.keySet());
     }
     findIdle(consumer);
@@ -185,12 +188,12 @@ final class TopicFetcher implements Fetcher {
    * The records' own account of it is lost where an interceptor rebuilds them.
    */
   private static boolean advance(
-      Partition partition,
+      InputSplit partition,
       KafkaConsumer<byte[], byte[]> consumer,
       ConsumerRecords<byte[], byte[]> records) {
     TopicPartition key = key(partition);
     List<ConsumerRecord<byte[], byte[]>> fetched = records.records(key);
-    long next = partition.next;
+    long next = partition.nextOffset;
     Optional<Integer> epoch = Optional.empty();
     if (!fetched.isEmpty()) {
       next = fetched.get(fetched.size() - 1).offset() + 1;
@@ -206,14 +209,14 @@ final class TopicFetcher implements Fetcher {
     } catch (TimeoutException ignored) {
       // A new leader has yet to confirm the position.
     }
-    if (next <= partition.next) {
+    if (next <= partition.nextOffset) {
       return false;
     }
     OffsetAndMetadata told = records.nextOffsets().get(key);
-    partition.next = next;
+    partition.nextOffset = next;
     partition.leaderEpoch =
         (told != null && told.offset() == next ? told.leaderEpoch() : epoch)
-            .orElse(Partition.UNKNOWN);
+            .orElse(InputSplit.UNKNOWN);
     return true;
   }
 
@@ -228,7 +231,7 @@ final class TopicFetcher implements Fetcher {
     }
     List<Reading> silent =
         readings.values().stream()
-            .filter(reading -> !reading.idle && now - reading.lastHeard >= rules.idle())
+            .filter(reading -> !reading.idle && now - reading.lastHeard >= timeOptions.idle())
             .toList();
     if (!silent.isEmpty()) {
       try {
@@ -238,27 +241,28 @@ final class TopicFetcher implements Fetcher {
         silent.forEach(
             reading ->
                 reading.idle =
-                    reading.partition.next >= requireNonNull(ends.get(key(reading.partition))));
+                    reading.partition.nextOffset
+                        >= requireNonNull(ends.get(key(reading.partition))));
       } catch (TimeoutException outage) {
         silent.forEach(reading -> reading.lastHeard = now());
       }
-      nextIdleCheck = now() + Math.min(rules.idle(), IDLE_CHECK_MILLIS);
+      nextIdleCheck = now() + Math.min(timeOptions.idle(), IDLE_CHECK_MILLIS);
     }
   }
 
   @Override
-  public boolean isIdle(Partition partition) {
+  public boolean isIdle(InputSplit partition) {
     Reading reading = readings.get(key(partition));
     return reading != null && reading.idle;
   }
 
   @Override
-  public void wakeAll() {
+  public void markAllActive() {
     readings.values().forEach(Reading::wake);
   }
 
-  private static TopicPartition key(Partition partition) {
-    return new TopicPartition(partition.name, partition.number);
+  private static TopicPartition key(InputSplit partition) {
+    return new TopicPartition(partition.name, partition.partition);
   }
 
   private static long now() {

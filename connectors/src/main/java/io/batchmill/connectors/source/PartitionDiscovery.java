@@ -6,30 +6,32 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Lists an input's topics again and again, over one connection. */
-final class Discovery implements AutoCloseable {
+/** Lists the partitions of the input topics for the enumerator, reusing one connection. */
+final class PartitionDiscovery implements AutoCloseable {
   /**
-   * What one look found.
+   * What one discovery found.
    *
-   * @param topicIds by name; a broker before 2.8 has none
+   * @param topicIds the id of each topic by its name; brokers before 2.8 have no ids
    */
-  record Found(List<Partition> partitions, Map<String, String> topicIds) {}
+  record Result(List<InputSplit> splits, Map<String, String> topicIds) {}
 
   private final Map<String, String> kafka;
-  private final Function<KafkaCluster, Found> question;
+  private final Function<KafkaCluster, Result> lookup;
 
-  /** Opened by the first look, because a broker's name may not resolve yet. */
+  /**
+   * The first discovery opens this, because a broker's name may not resolve when the job starts.
+   */
   private @Nullable KafkaCluster cluster;
 
   private boolean closed;
 
-  Discovery(Map<String, String> kafka, Function<KafkaCluster, Found> question) {
+  PartitionDiscovery(Map<String, String> kafka, Function<KafkaCluster, Result> lookup) {
     this.kafka = kafka;
-    this.question = question;
+    this.lookup = lookup;
   }
 
-  Found look() {
-    return question.apply(cluster());
+  Result discover() {
+    return lookup.apply(cluster());
   }
 
   private synchronized KafkaCluster cluster() {

@@ -1,0 +1,23 @@
+package io.batchmill.connectors.source;
+
+import java.io.Closeable;
+import java.io.IOException;
+
+/**
+ * Reads the splits of one subtask into a {@link RecordEmitter}, and moves their offsets. All
+ * methods are called on the task thread.
+ */
+interface SplitReader extends Closeable {
+  void add(InputSplit split);
+
+  /** Emits some records without waiting for new ones. Returns whether any split has moved. */
+  boolean fetch() throws IOException;
+
+  /** Whether the split is read up to its present end, and has been silent for the idle time. */
+  default boolean isIdle(InputSplit split) {
+    return false;
+  }
+
+  /** Makes every split active, until it has been silent for the idle time again. */
+  default void markAllActive() {}
+}
