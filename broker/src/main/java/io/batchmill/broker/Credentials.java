@@ -14,7 +14,8 @@ import java.util.Properties;
 import java.util.UUID;
 
 /**
- * The certificate and the one user of a secured broker. They are made once, and kept in a folder.
+ * Creates the certificate and the one user of a secured broker, and keeps them in a folder for its
+ * next start.
  */
 final class Credentials {
   private static final String MECHANISM = "SCRAM-SHA-512";
@@ -54,17 +55,17 @@ final class Credentials {
     Files.writeString(passwordFile, password);
   }
 
-  private void keytool(String words) throws IOException {
+  private void keytool(String arguments) throws IOException {
     List<String> line = new ArrayList<>();
     line.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-    line.addAll(List.of((words + " -keystore broker.p12 -storepass:env PASSWORD").split(" ")));
+    line.addAll(List.of((arguments + " -keystore broker.p12 -storepass:env PASSWORD").split(" ")));
     ProcessBuilder command =
         new ProcessBuilder(line).directory(folder.toFile()).redirectErrorStream(true);
     command.environment().put("PASSWORD", password);
     Process process = command.start();
-    String said = new String(process.getInputStream().readAllBytes(), UTF_8);
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.onExit().join().exitValue() != 0) {
-      throw new IOException("keytool cannot make a certificate: " + said.strip());
+      throw new IOException("keytool cannot make a certificate: " + output.strip());
     }
   }
 

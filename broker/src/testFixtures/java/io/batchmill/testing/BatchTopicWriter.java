@@ -25,7 +25,7 @@ public final class BatchTopicWriter implements AutoCloseable {
     producer.beginTransaction();
   }
 
-  /** Headers are spelt {@code name=value}. */
+  /** Sends a record. Each header is given as {@code name=value}. */
   public void send(int partition, @Nullable String key, String value, String... headers) {
     send(partition, key, value.getBytes(UTF_8), headers);
   }

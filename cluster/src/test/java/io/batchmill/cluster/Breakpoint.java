@@ -4,14 +4,14 @@ import java.util.List;
 
 /** A method at which to halt a process, since a kill at a random moment would seldom hit it. */
 record Breakpoint(String className, String method) {
-  private static final String OUTPUT = "io.batchmill.connectors.sink.";
+  private static final String SINK = "io.batchmill.connectors.sink.";
 
   /** A transaction is flushed, and the checkpoint that would hold it is not yet complete. */
-  static final Breakpoint PRE_COMMITTED = new Breakpoint(OUTPUT + "Transaction", "write");
+  static final Breakpoint PRE_COMMITTED = new Breakpoint(SINK + "TopicCommittable", "write");
 
   /** A complete checkpoint holds a transaction, and the broker is not yet told to commit it. */
   static final Breakpoint ABOUT_TO_COMMIT =
-      new Breakpoint(OUTPUT + "TransactionCommitter$CheckedRequest", "<init>");
+      new Breakpoint(SINK + "TopicCommitter$FailureHandler", "<init>");
 
   /** The JobManager has stored a checkpoint as complete, and has told no task yet. */
   static final Breakpoint ABOUT_TO_NOTIFY =
@@ -23,13 +23,13 @@ record Breakpoint(String className, String method) {
       new Breakpoint("io.batchmill.connectors.source.FileSplitReader$Line", "place");
 
   /** Files are staged, and the checkpoint that would hold them is not yet complete. */
-  static final Breakpoint STAGED = new Breakpoint(OUTPUT + "Delivery", "write");
+  static final Breakpoint STAGED = new Breakpoint(SINK + "FolderCommittable", "write");
 
   /** A complete checkpoint holds staged files, and one of them is about to move into place. */
-  static final Breakpoint ABOUT_TO_MOVE = new Breakpoint(OUTPUT + "FolderCommitter", "move");
+  static final Breakpoint ABOUT_TO_MOVE = new Breakpoint(SINK + "FolderCommitter", "move");
 
   /** The input has ended, and the last checkpoint is not yet complete. */
-  static final Breakpoint ABOUT_TO_SUM_UP = new Breakpoint(OUTPUT + "StagingFolder", "addSummary");
+  static final Breakpoint ABOUT_TO_SUM_UP = new Breakpoint(SINK + "StagingFolder", "addSummary");
 
   /** Crashes the process when it gets here. */
   void crash(FlinkCluster.Member process) throws Exception {

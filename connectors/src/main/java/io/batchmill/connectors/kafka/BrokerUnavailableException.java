@@ -3,7 +3,7 @@ package io.batchmill.connectors.kafka;
 import java.io.IOException;
 import org.apache.kafka.common.config.ConfigException;
 
-/** A failure that may pass, because the brokers were not there to answer. */
+/** Reports that no broker answered, so that trying again later may succeed. */
 public final class BrokerUnavailableException extends IOException {
   private static final long serialVersionUID = 1L;
 
@@ -11,7 +11,10 @@ public final class BrokerUnavailableException extends IOException {
     super(message);
   }
 
-  /** A name that does not resolve counts too, as that of a service does not before it is up. */
+  /**
+   * Whether a failure came from unavailable brokers. A host name that does not resolve counts too,
+   * because the name of a service may resolve only once the service is up.
+   */
   public static boolean isCauseOf(RuntimeException failure) {
     return failure.getCause() instanceof BrokerUnavailableException
         || (failure instanceof ConfigException

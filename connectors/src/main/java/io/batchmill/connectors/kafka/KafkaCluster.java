@@ -35,7 +35,10 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Short requests to a Kafka cluster. They give up in time, and their failures name no secret. */
 public final class KafkaCluster implements AutoCloseable {
-  /** How long a running job sits out a broker that stalls. It is Kafka's delivery.timeout.ms. */
+  /**
+   * How long a running job waits for a broker that stalls. It equals Kafka's default
+   * delivery.timeout.ms.
+   */
   public static final int JOB_TIMEOUT_SECONDS = 120;
 
   private static final int TIMEOUT_SECONDS = 8;
@@ -44,7 +47,7 @@ public final class KafkaCluster implements AutoCloseable {
   private final int timeoutSeconds;
   private final Admin admin;
 
-  /** Something to find out with an admin client. */
+  /** A request that is made with an admin client. */
   public interface AdminCall<T> {
     T apply(Admin admin) throws ExecutionException, InterruptedException;
   }
@@ -53,7 +56,10 @@ public final class KafkaCluster implements AutoCloseable {
     this(kafka, TIMEOUT_SECONDS);
   }
 
-  /** For a running job, which sits out an outage for as long as its producers do by default. */
+  /**
+   * Connects with the longer timeout of a running job, which waits out an outage as its producers
+   * do.
+   */
   public static KafkaCluster forRunningJob(Map<String, String> kafka) {
     return new KafkaCluster(kafka, JOB_TIMEOUT_SECONDS);
   }
@@ -95,8 +101,10 @@ public final class KafkaCluster implements AutoCloseable {
     return call(purpose, "a right", request);
   }
 
-  /** The same, where {@code right} completes "the user lacks ..." if the broker says so. */
-  public <T> T call(String purpose, String right, AdminCall<T> request) {
+  /**
+   * Makes a request. If the broker denies it, {@code permission} completes "the user lacks ...".
+   */
+  public <T> T call(String purpose, String permission, AdminCall<T> request) {
     try {
       return request.apply(admin);
     } catch (InterruptedException e) {
@@ -106,33 +114,34 @@ public final class KafkaCluster implements AutoCloseable {
       throw ExceptionUtils.getRootCause(e) instanceof AuthorizationException denied
           ? failure(
               purpose,
-              missingPermission(right) + " (" + denied.getMessage() + ")",
+              missingPermission(permission) + " (" + denied.getMessage() + ")",
               IOException::new)
           : failure(purpose, e);
     }
   }
 
-  /** What to say of a missing right, such as "Read on the topic edges". */
-  public static String missingPermission(String right) {
-    return "the user lacks " + right + "; grant it with an ACL";
+  /** Words the message for a missing permission, such as "Read on the topic edges". */
+  public static String missingPermission(String permission) {
+    return "the user lacks " + permission + "; grant it with an ACL";
   }
 
   /**
-   * Those of the topics that exist, in the order given. A list of all topics would not do, as it
-   * leaves out those that the user has no right to, as if they were missing.
+   * Describes those of the topics that exist, in the order given. Listing all topics would not do,
+   * because Kafka leaves out those that the user may not see, as if they were missing.
    *
-   * @param rights what the caller will need on them, such as "Read"
+   * @param permissions what the caller will need on them, such as "Read"
    */
-  public Map<String, TopicDescription> describeTopics(Collection<String> topics, String rights) {
+  public Map<String, TopicDescription> describeTopics(
+      Collection<String> topics, String permissions) {
     Map<String, KafkaFuture<TopicDescription>> answers =
         admin.describeTopics(topics).topicNameValues();
     Map<String, TopicDescription> found = new LinkedHashMap<>();
     for (String topic : topics) {
       call(
               "look up the topic " + topic,
-              rights + " on that topic",
+              permissions + " on that topic",
               unused ->
-                  unless(
+                  emptyIf(
                       UnknownTopicOrPartitionException.class::isInstance,
                       requireNonNull(answers.get(topic))))
           .ifPresent(description -> found.put(topic, description));
@@ -141,23 +150,23 @@ public final class KafkaCluster implements AutoCloseable {
   }
 
   /** The settings of those topics and brokers that exist, and that the user may see. */
-  public Map<ConfigResource, Config> describeConfigs(Collection<ConfigResource> asked) {
+  public Map<ConfigResource, Config> describeConfigs(Collection<ConfigResource> resources) {
     Predicate<Throwable> hidden =
         failure ->
             failure instanceof AuthorizationException
                 || failure instanceof UnknownTopicOrPartitionException;
     Map<ConfigResource, Config> found = new HashMap<>();
     admin
-        .describeConfigs(asked)
+        .describeConfigs(resources)
         .values()
         .forEach(
             (resource, answer) ->
-                call("read the settings of " + resource.name(), unused -> unless(hidden, answer))
+                call("read the settings of " + resource.name(), unused -> emptyIf(hidden, answer))
                     .ifPresent(config -> found.put(resource, config)));
     return found;
   }
 
-  private static <T> Optional<T> unless(Predicate<Throwable> absent, KafkaFuture<T> answer)
+  private static <T> Optional<T> emptyIf(Predicate<Throwable> absent, KafkaFuture<T> answer)
       throws ExecutionException, InterruptedException {
     try {
       return Optional.of(answer.get());
@@ -169,6 +178,10 @@ public final class KafkaCluster implements AutoCloseable {
     }
   }
 
+  /**
+   * Runs a request with a consumer of its own, whose failures are reported as those of reading the
+   * topic.
+   */
   public <T> T read(String topic, Function<KafkaConsumer<byte[], byte[]>, T> request) {
     Map<String, Object> config = new HashMap<>(settings);
     config.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
@@ -184,9 +197,9 @@ public final class KafkaCluster implements AutoCloseable {
 
   private UncheckedIOException failure(String purpose, Exception thrown) {
     WrongPasswordException.throwIfCauseOf(thrown, settings);
-    boolean mayPass = ExceptionUtils.indexOfType(thrown, RetriableException.class) >= 0;
+    boolean retriable = ExceptionUtils.indexOfType(thrown, RetriableException.class) >= 0;
     return failure(
-        purpose, explain(thrown), mayPass ? BrokerUnavailableException::new : IOException::new);
+        purpose, explain(thrown), retriable ? BrokerUnavailableException::new : IOException::new);
   }
 
   private UncheckedIOException failure(

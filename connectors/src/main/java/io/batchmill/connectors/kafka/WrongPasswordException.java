@@ -11,7 +11,10 @@ import org.apache.kafka.common.config.SaslConfigs;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.jspecify.annotations.Nullable;
 
-/** Ends a job without a restart, which would only offer the same password again. */
+/**
+ * Reports that the broker refused the password. Flink does not restart the job, because it would
+ * offer the same password again.
+ */
 @ThrowableAnnotation(ThrowableType.NonRecoverableError)
 public final class WrongPasswordException extends IOException {
   private static final long serialVersionUID = 1L;
@@ -20,7 +23,10 @@ public final class WrongPasswordException extends IOException {
     super("Kafka at " + servers + " refuses the user name or password in sasl.jaas.config");
   }
 
-  /** A refused token or ticket is not the reason meant here, as the next one may be accepted. */
+  /**
+   * Throws this exception if a failure came from a refused password. A refused OAuth token or
+   * Kerberos ticket does not count, because the next one may be accepted.
+   */
   public static void throwIfCauseOf(Throwable failure, Map<String, ?> kafka) {
     if (ExceptionUtils.indexOfType(failure, SaslAuthenticationException.class) >= 0
         && String.valueOf(kafka.get(SaslConfigs.SASL_MECHANISM)).matches("PLAIN|SCRAM-.*")) {

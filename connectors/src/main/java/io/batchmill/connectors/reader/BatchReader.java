@@ -29,7 +29,10 @@ public interface BatchReader extends AutoCloseable {
   /** The step of the batch that {@link #next} returned last. */
   long lastStep();
 
-  /** Whether it passes over a deleted start, which only the readers of `inspect` do. */
+  /**
+   * Whether the reader has passed over first steps that were deleted. The readers of {@link
+   * #ofTopic} and {@link #ofFolder} fail on those instead.
+   */
   boolean startIsDeleted();
 
   /** Whether the input was bounded and {@link #next} has returned all its batches. */

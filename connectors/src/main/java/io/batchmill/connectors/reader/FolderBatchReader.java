@@ -11,9 +11,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
 
-/** The batches of one split's folder. */
+/** Reads the batch files of one split's folder in step order, and waits for those to come. */
 public final class FolderBatchReader implements BatchReader {
-  private static final Duration PAUSE = Duration.ofMillis(20);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
   private final Path folder;
   private final Path summary;
@@ -48,7 +48,7 @@ public final class FolderBatchReader implements BatchReader {
           requireNoGap();
           ended = true;
         } else if (deadline.hasTimeLeft()) {
-          Thread.sleep(PAUSE.toMillis());
+          Thread.sleep(POLL_INTERVAL.toMillis());
         } else {
           break;
         }

@@ -12,24 +12,27 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** The batches of one topic: joins parts, and merges the partitions into step order. */
+/**
+ * Reads the batches of one topic: it joins their parts, and merges the partitions into step order.
+ */
 public final class TopicBatchReader implements BatchReader {
+  /** Stands for the oldest step of a trimmed partition until a whole batch is found in it. */
   private static final long NONE_LEFT = Long.MAX_VALUE;
 
   /** What one partition has delivered so far. */
-  private static final class Lane {
+  private static final class PartitionState {
     final ByteArrayOutputStream parts = new ByteArrayOutputStream();
     int nextPart;
     long lastStep = -1;
     boolean ended;
 
-    /** Its steps below this one are known to be deleted, and are passed over. */
+    /** The partition's steps below this one are known to be deleted, and are passed over. */
     long oldest;
   }
 
   private final String topic;
   private final TopicRecordReader records;
-  private final Map<Integer, Lane> lanes = new HashMap<>();
+  private final Map<Integer, PartitionState> states = new HashMap<>();
   private final Map<Long, byte[]> ahead = new HashMap<>();
   private long step;
   private long lastStep = -1;
@@ -37,7 +40,7 @@ public final class TopicBatchReader implements BatchReader {
   private long end = -1;
 
   /** The partition count that steps are spread by; 0 until a record has told it. */
-  private long spread;
+  private long partitionCount;
 
   /**
    * @param fromOldest whether to pass over what retention has deleted, rather than fail
@@ -47,8 +50,8 @@ public final class TopicBatchReader implements BatchReader {
     this.records = new TopicRecordReader(kafka, topic);
     if (fromOldest) {
       try {
-        records.trimmedPartitions().forEach(partition -> lane(partition).oldest = NONE_LEFT);
-        records.catchUp(partition -> lane(partition).oldest == NONE_LEFT, this::take);
+        records.trimmedPartitions().forEach(partition -> stateOf(partition).oldest = NONE_LEFT);
+        records.catchUp(partition -> stateOf(partition).oldest == NONE_LEFT, this::take);
       } catch (RuntimeException e) {
         records.close();
         throw e;
@@ -81,7 +84,7 @@ public final class TopicBatchReader implements BatchReader {
 
   @Override
   public boolean startIsDeleted() {
-    return lanes.values().stream().anyMatch(lane -> lane.oldest > 0);
+    return states.values().stream().anyMatch(state -> state.oldest > 0);
   }
 
   @Override
@@ -102,76 +105,78 @@ public final class TopicBatchReader implements BatchReader {
 
   /** A partition that is ahead waits, so that memory does not grow with the lead. */
   private boolean needed(int partition) {
-    return lane(partition).lastStep <= step;
+    return stateOf(partition).lastStep <= step;
   }
 
-  private Lane lane(int partition) {
-    return lanes.computeIfAbsent(partition, unused -> new Lane());
+  private PartitionState stateOf(int partition) {
+    return states.computeIfAbsent(partition, unused -> new PartitionState());
   }
 
   private void take(ConsumerRecord<byte[], byte[]> record) {
-    Lane lane = lane(record.partition());
+    PartitionState state = stateOf(record.partition());
     long steps = header(record, "end", -1);
     if (steps >= 0) {
       if (end >= 0 && end != steps) {
-        throw broken("the end markers disagree: " + end + " and " + steps + " steps");
+        throw invalid("the end markers disagree: " + end + " and " + steps + " steps");
       }
       end = steps;
-      lane.ended = true;
+      state.ended = true;
     } else {
-      takePart(record, lane);
+      takePart(record, state);
     }
-    if (end >= 0 && lane.lastStep >= end) {
-      throw broken("step " + lane.lastStep + " lies beyond the end marker");
+    if (end >= 0 && state.lastStep >= end) {
+      throw invalid("step " + state.lastStep + " lies beyond the end marker");
     }
   }
 
-  private void takePart(ConsumerRecord<byte[], byte[]> record, Lane lane) {
-    long its = number(record.key(), record);
+  private void takePart(ConsumerRecord<byte[], byte[]> record, PartitionState state) {
+    long recordStep = number(record.key(), record);
     long part = header(record, "part", 0);
-    spread = header(record, "partitions", records.partitions());
-    if (record.value() == null || spread == 0) {
+    partitionCount = header(record, "partitions", records.partitions());
+    if (record.value() == null || partitionCount == 0) {
       throw notABatch(record);
     }
-    if (lane.oldest == NONE_LEFT) {
+    if (state.oldest == NONE_LEFT) {
       // Retention may have taken a batch's first parts only.
-      if (part > 0 || its < step) {
+      if (part > 0 || recordStep < step) {
         return;
       }
-      lane.oldest = its;
+      state.oldest = recordStep;
     }
-    if (part != lane.nextPart || (part > 0 && its != lane.lastStep)) {
-      long incomplete = lane.nextPart > 0 ? lane.lastStep : its;
-      throw broken("a part of step " + incomplete + " is missing or repeated");
+    if (part != state.nextPart || (part > 0 && recordStep != state.lastStep)) {
+      long incomplete = state.nextPart > 0 ? state.lastStep : recordStep;
+      throw invalid("a part of step " + incomplete + " is missing or repeated");
     }
-    if (part == 0 && (its < step || ahead.containsKey(its))) {
-      throw broken("step " + its + " is repeated");
+    if (part == 0 && (recordStep < step || ahead.containsKey(recordStep))) {
+      throw invalid("step " + recordStep + " is repeated");
     }
-    if (its < lane.lastStep) {
-      throw broken("step " + its + " comes after step " + lane.lastStep);
+    if (recordStep < state.lastStep) {
+      throw invalid("step " + recordStep + " comes after step " + state.lastStep);
     }
-    lane.lastStep = its;
-    highest = Math.max(highest, its);
-    lane.parts.writeBytes(record.value());
-    if (++lane.nextPart >= header(record, "parts", 1)) {
-      ahead.put(its, lane.parts.toByteArray());
-      lane.parts.reset();
-      lane.nextPart = 0;
+    state.lastStep = recordStep;
+    highest = Math.max(highest, recordStep);
+    state.parts.writeBytes(record.value());
+    if (++state.nextPart >= header(record, "parts", 1)) {
+      ahead.put(recordStep, state.parts.toByteArray());
+      state.parts.reset();
+      state.nextPart = 0;
     }
   }
 
   /** Steps ascend within a partition, so one that its partition has passed will never come. */
   private void requireNoGap() {
-    while (step < owner().oldest && step < Math.max(end, highest)) {
+    while (step < stateOfNextStep().oldest && step < Math.max(end, highest)) {
       step++;
     }
-    if (!ended() && !ahead.containsKey(step) && (owner().ended || owner().lastStep > step)) {
-      throw broken("step " + step + " is missing");
+    if (!ended()
+        && !ahead.containsKey(step)
+        && (stateOfNextStep().ended || stateOfNextStep().lastStep > step)) {
+      throw invalid("step " + step + " is missing");
     }
   }
 
-  private Lane owner() {
-    return lane(spread == 0 ? 0 : (int) (step % spread));
+  private PartitionState stateOfNextStep() {
+    return stateOf(partitionCount == 0 ? 0 : (int) (step % partitionCount));
   }
 
   private long header(ConsumerRecord<byte[], byte[]> record, String name, long otherwise) {
@@ -188,7 +193,7 @@ public final class TopicBatchReader implements BatchReader {
   }
 
   private IllegalStateException notABatch(ConsumerRecord<byte[], byte[]> record) {
-    return broken(
+    return invalid(
         "the record at offset "
             + record.offset()
             + " of partition "
@@ -196,7 +201,7 @@ public final class TopicBatchReader implements BatchReader {
             + " is not a batch");
   }
 
-  private IllegalStateException broken(String problem) {
+  private IllegalStateException invalid(String problem) {
     return new IllegalStateException("topic " + topic + ": " + problem);
   }
 }

@@ -17,14 +17,15 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
 /**
- * The committed records of all partitions of a topic, from their start. Never creates the topic.
+ * Reads the committed records of all partitions of a topic from their start. It never creates the
+ * topic.
  */
 public final class TopicRecordReader implements AutoCloseable {
   /** How long records that are known to exist may take to come. */
   public static final Duration FETCH_TIMEOUT = Duration.ofSeconds(30);
 
-  private static final Duration ANSWER_TIME = Duration.ofSeconds(5);
-  private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration POLL_TIMEOUT = Duration.ofMillis(100);
 
   private final String topic;
   private final KafkaConsumer<byte[], byte[]> consumer;
@@ -32,7 +33,6 @@ public final class TopicRecordReader implements AutoCloseable {
 
   public TopicRecordReader(Map<String, String> kafka, String topic) {
     Map<String, Object> settings = new HashMap<>(kafka);
-
     settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
 
     this.topic = topic;
@@ -43,12 +43,12 @@ public final class TopicRecordReader implements AutoCloseable {
   boolean find() {
     if (endsAtStart.isEmpty()) {
       List<TopicPartition> partitions =
-          consumer.partitionsFor(topic, ANSWER_TIME).stream()
+          consumer.partitionsFor(topic, REQUEST_TIMEOUT).stream()
               .map(partition -> new TopicPartition(topic, partition.partition()))
               .toList();
       if (!partitions.isEmpty()) {
         consumer.assign(partitions);
-        endsAtStart = consumer.endOffsets(partitions, ANSWER_TIME);
+        endsAtStart = consumer.endOffsets(partitions, REQUEST_TIMEOUT);
       }
     }
     return !endsAtStart.isEmpty();
@@ -58,9 +58,9 @@ public final class TopicRecordReader implements AutoCloseable {
   public Iterable<ConsumerRecord<byte[], byte[]>> poll() {
     try {
       if (find()) {
-        return consumer.poll(PAUSE);
+        return consumer.poll(POLL_TIMEOUT);
       }
-      LockSupport.parkNanos(PAUSE.toNanos());
+      LockSupport.parkNanos(POLL_TIMEOUT.toNanos());
     } catch (TimeoutException brokerIsAway) {
       // It may come back; the caller decides how long to wait.
     }
@@ -72,7 +72,7 @@ public final class TopicRecordReader implements AutoCloseable {
     catchUp(partition -> true, action);
   }
 
-  /** The same for some partitions, each for as long as it is wanted. */
+  /** Hands over what some partitions hold now, each for as long as it is wanted. */
   public void catchUp(IntPredicate wanted, Consumer<ConsumerRecord<byte[], byte[]>> action) {
     Deadline deadline = Deadline.fromNow(FETCH_TIMEOUT);
     while (!caughtUp(wanted)) {
@@ -80,7 +80,7 @@ public final class TopicRecordReader implements AutoCloseable {
         throw new IllegalStateException("the broker has stopped delivering " + topic);
       }
       fetchOnly(wanted);
-      ConsumerRecords<byte[], byte[]> records = consumer.poll(PAUSE);
+      ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL_TIMEOUT);
       records.forEach(action);
       deadline = records.isEmpty() ? deadline : Deadline.fromNow(FETCH_TIMEOUT);
     }
@@ -102,7 +102,7 @@ public final class TopicRecordReader implements AutoCloseable {
     if (!find()) {
       return List.of();
     }
-    return consumer.beginningOffsets(endsAtStart.keySet(), ANSWER_TIME).entrySet().stream()
+    return consumer.beginningOffsets(endsAtStart.keySet(), REQUEST_TIMEOUT).entrySet().stream()
         .filter(start -> start.getValue() > 0)
         .map(start -> start.getKey().partition())
         .toList();
@@ -117,7 +117,7 @@ public final class TopicRecordReader implements AutoCloseable {
     return !find()
         || endsAtStart.entrySet().stream()
             .filter(end -> partitions.test(end.getKey().partition()))
-            .allMatch(end -> consumer.position(end.getKey(), ANSWER_TIME) >= end.getValue());
+            .allMatch(end -> consumer.position(end.getKey(), REQUEST_TIMEOUT) >= end.getValue());
   }
 
   @Override

@@ -21,7 +21,10 @@ import org.apache.kafka.common.config.ConfigResource;
 public final class CleanupPolicyCheck {
   private CleanupPolicyCheck() {}
 
-  /** A sentence for each topic that exists, shows its settings to the user, and is in danger. */
+  /**
+   * Returns a warning for each topic in danger. It passes over topics that do not exist, or whose
+   * settings the user may not read.
+   */
   public static List<String> warnings(KafkaCluster cluster, OutputLocation output) {
     List<ConfigResource> topics =
         Stream.concat(

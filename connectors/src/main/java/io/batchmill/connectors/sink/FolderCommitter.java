@@ -13,36 +13,40 @@ import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.FileUtils;
 
-/** Moves deliveries into place: lines, batches by step, summary. Any of it can be done again. */
-record FolderCommitter(Folder folder) implements Committer<Delivery> {
+/**
+ * Moves staged files into place: first the lines, then the batches by step, and the summary last. A
+ * commit that breaks off at any point can be repeated.
+ */
+record FolderCommitter(FolderLayout folder) implements Committer<FolderCommittable> {
   @Override
-  public void commit(Collection<CommitRequest<Delivery>> requests) throws IOException {
-    for (CommitRequest<Delivery> request : requests) {
+  public void commit(Collection<CommitRequest<FolderCommittable>> requests) throws IOException {
+    for (CommitRequest<FolderCommittable> request : requests) {
       commit(request.getCommittable());
     }
   }
 
-  void commit(Delivery delivery) throws IOException {
-    Path stage = folder.staging().resolve(delivery.stage());
-    FolderProgress before = delivery.before();
-    FolderProgress after = delivery.after();
+  void commit(FolderCommittable committable) throws IOException {
+    Path staging = folder.staging().resolve(committable.stagingName());
+    FolderWriterState before = committable.before();
+    FolderWriterState after = committable.after();
     try {
-      for (String name : Folder.LINE_FILES) {
-        append(stage.resolve(name), folder.file(name), before.length(name), after.length(name));
+      for (String name : FolderLayout.LINE_FILES) {
+        append(staging.resolve(name), folder.file(name), before.length(name), after.length(name));
       }
       for (String split : after.lengths().keySet()) {
-        if (!Folder.LINE_FILES.contains(split) && before.length(split) < after.length(split)) {
+        if (!FolderLayout.LINE_FILES.contains(split)
+            && before.length(split) < after.length(split)) {
           for (long step = before.length(split); step < after.length(split); step++) {
-            move(Folder.stagedBatch(stage, split, step), folder.batch(split, step));
+            move(FolderLayout.stagedBatch(staging, split, step), folder.batch(split, step));
           }
-          Folder.force(folder.file(split));
+          FolderLayout.force(folder.file(split));
         }
       }
-      if (delivery.last()) {
-        move(stage.resolve(Folder.SUMMARY), folder.file(Folder.SUMMARY));
-        Folder.force(folder.root());
+      if (committable.last()) {
+        move(staging.resolve(FolderLayout.SUMMARY), folder.file(FolderLayout.SUMMARY));
+        FolderLayout.force(folder.root());
       }
-      FileUtils.deleteDirectory(stage.toFile());
+      FileUtils.deleteDirectory(staging.toFile());
     } catch (IOException e) {
       throw folder.cannotWrite(e);
     }
@@ -52,7 +56,7 @@ record FolderCommitter(Folder folder) implements Committer<Delivery> {
   private static void append(Path staged, Path target, long from, long to) throws IOException {
     boolean pending = Files.exists(staged);
     if (target.toFile().length() < (pending ? from : to)) {
-      throw gone("a part of " + target);
+      throw missing("a part of " + target);
     } else if (pending) {
       try (FileChannel file = FileChannel.open(target, StandardOpenOption.WRITE)) {
         Files.copy(staged, Channels.newOutputStream(file.position(from)));
@@ -66,12 +70,12 @@ record FolderCommitter(Folder folder) implements Committer<Delivery> {
       Files.move(staged, target, StandardCopyOption.ATOMIC_MOVE);
     } catch (NoSuchFileException e) {
       if (!Files.exists(target)) {
-        throw gone(target.toString());
+        throw missing(target.toString());
       }
     }
   }
 
-  private static SuppressRestartsException gone(String what) {
+  private static SuppressRestartsException missing(String what) {
     return new SuppressRestartsException(
         new IOException(
             what

@@ -20,29 +20,29 @@ import org.apache.flink.types.Either;
 
 /** Publishes a feed to a folder, through one subtask that sees both batches and notes. */
 final class FolderOutput implements OutputConnector {
-  private final OptionReader settings;
-  private final Folder folder;
+  private final OptionReader options;
+  private final FolderLayout folder;
   private final List<String> splits;
-  private final String run = UUID.randomUUID().toString();
+  private final String runId = UUID.randomUUID().toString();
 
-  FolderOutput(OptionReader settings, Path folderOfJobFile, List<String> splits) {
-    String dir = settings.requiredText("dir");
+  FolderOutput(OptionReader options, Path folderOfJobFile, List<String> splits) {
+    String dir = options.requiredText("dir");
     if (dir.isBlank() || dir.matches("\\w+://.*") || dir.indexOf('\0') >= 0) {
-      throw settings.error("dir", "must be the path of a local or mounted folder");
-    } else if (settings.has("partitions")) {
-      throw settings.error("partitions", "applies to a topic, not to a folder");
+      throw options.error("dir", "must be the path of a local or mounted folder");
+    } else if (options.has("partitions")) {
+      throw options.error("partitions", "applies to a topic, not to a folder");
     }
-    this.settings = settings;
-    this.folder = new Folder(folderOfJobFile.resolve(dir).toAbsolutePath().normalize());
+    this.options = options;
+    this.folder = new FolderLayout(folderOfJobFile.resolve(dir).toAbsolutePath().normalize());
     this.splits = List.copyOf(splits);
   }
 
   @Override
   public Closeable lock() throws IOException {
-    FolderClaim claim = new FolderClaim(folder);
+    FolderLock lock = new FolderLock(folder);
     try {
-      claim.take(run);
-      return claim;
+      lock.acquire(runId);
+      return lock;
     } catch (IOException e) {
       throw folder.cannotWrite(e);
     }
@@ -66,9 +66,9 @@ final class FolderOutput implements OutputConnector {
     splits.forEach(split -> batches.put(split, folder.file(split).toString()));
     return new OutputLocation(
         batches,
-        folder.file(Folder.DICTIONARY).toString(),
-        folder.file(Folder.REJECTED).toString(),
-        Optional.of(folder.file(Folder.SUMMARY)));
+        folder.file(FolderLayout.DICTIONARY).toString(),
+        folder.file(FolderLayout.REJECTED).toString(),
+        Optional.of(folder.file(FolderLayout.SUMMARY)));
   }
 
   @Override
@@ -80,9 +80,9 @@ final class FolderOutput implements OutputConnector {
 
   private void refuseEarlierRun() throws IOException {
     boolean batches = folder.holdsBatches();
-    Path dictionary = folder.file(Folder.DICTIONARY);
+    Path dictionary = folder.file(FolderLayout.DICTIONARY);
     if (batches || (Files.exists(dictionary) && Files.size(dictionary) > 0)) {
-      throw settings.error(
+      throw options.error(
           "dir",
           "%s already holds %s of an earlier run. Resume that run from its state, choose another folder, or empty this one"
               .formatted(folder.root(), batches ? "batches" : "the dictionary"));
@@ -98,7 +98,7 @@ final class FolderOutput implements OutputConnector {
         .name(feed + ": gather batches and notes")
         .uid(feed + "/publish-gather")
         .setParallelism(1)
-        .sinkTo(new FolderSink(folder.root().toString(), splits, run))
+        .sinkTo(new FolderSink(folder.root().toString(), splits, runId))
         .name(feed + ": publish files")
         .setDescription("Stages files, and renames them with each checkpoint")
         .uid(feed + "/publish-files")

@@ -17,42 +17,43 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.types.Either;
 
 /**
- * Stages files between checkpoints, and moves them into place when one completes.
+ * The Flink sink that stages files between checkpoints, and moves them into place when one
+ * completes.
  *
- * @param run the name under which its writers claim the folder
+ * @param runId the id under which its writers take the {@link FolderLock}
  */
-record FolderSink(String root, List<String> splits, String run)
+record FolderSink(String root, List<String> splits, String runId)
     implements Sink<Either<Batch, Note>>,
-        SupportsWriterState<Either<Batch, Note>, FolderProgress>,
-        SupportsCommitter<Delivery> {
+        SupportsWriterState<Either<Batch, Note>, FolderWriterState>,
+        SupportsCommitter<FolderCommittable> {
   @Override
   public FolderWriter createWriter(WriterInitContext context) throws IOException {
     return restoreWriter(context, List.of());
   }
 
   @Override
-  public FolderWriter restoreWriter(WriterInitContext context, Collection<FolderProgress> state)
+  public FolderWriter restoreWriter(WriterInitContext context, Collection<FolderWriterState> state)
       throws IOException {
     return new FolderWriter(
-        folder(), splits, run, state.stream().findAny().orElse(FolderProgress.NONE));
+        folder(), splits, runId, state.stream().findAny().orElse(FolderWriterState.NONE));
   }
 
   @Override
-  public Committer<Delivery> createCommitter(CommitterInitContext context) {
+  public Committer<FolderCommittable> createCommitter(CommitterInitContext context) {
     return new FolderCommitter(folder());
   }
 
   @Override
-  public SimpleVersionedSerializer<FolderProgress> getWriterStateSerializer() {
-    return new StoredSerializer<>(FolderProgress.FORMAT, FolderProgress::read);
+  public SimpleVersionedSerializer<FolderWriterState> getWriterStateSerializer() {
+    return new StoredSerializer<>(FolderWriterState.FORMAT, FolderWriterState::read);
   }
 
   @Override
-  public SimpleVersionedSerializer<Delivery> getCommittableSerializer() {
-    return new StoredSerializer<>(Delivery.FORMAT, Delivery::read);
+  public SimpleVersionedSerializer<FolderCommittable> getCommittableSerializer() {
+    return new StoredSerializer<>(FolderCommittable.FORMAT, FolderCommittable::read);
   }
 
-  private Folder folder() {
-    return new Folder(Path.of(root));
+  private FolderLayout folder() {
+    return new FolderLayout(Path.of(root));
   }
 }

@@ -27,61 +27,67 @@ import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Stages what arrives between two checkpoints as one {@link Delivery}. */
+/**
+ * Writes what arrives between two checkpoints to a {@link StagingFolder}, and makes one {@link
+ * FolderCommittable} of it.
+ */
 final class FolderWriter
-    implements StatefulSinkWriter<Either<Batch, Note>, FolderProgress>,
-        CommittingSinkWriter<Either<Batch, Note>, Delivery> {
-  private static final int DISK_THREADS = 16;
+    implements StatefulSinkWriter<Either<Batch, Note>, FolderWriterState>,
+        CommittingSinkWriter<Either<Batch, Note>, FolderCommittable> {
+  private static final int SYNC_THREADS = 16;
 
-  private final Folder folder;
-  private final FolderClaim claim;
-  private final ExecutorService disk =
-      Executors.newFixedThreadPool(DISK_THREADS, new ExecutorThreadFactory("output-folder"));
+  private final FolderLayout folder;
+  private final FolderLock lock;
+  private final ExecutorService syncThreads =
+      Executors.newFixedThreadPool(SYNC_THREADS, new ExecutorThreadFactory("output-folder"));
   private final Map<String, Long> lengths;
   private final Map<String, Long> checksums;
 
   /** How many steps each split must have, judging by its highest step. */
-  private final Map<String, Long> stepsDue = new HashMap<>();
+  private final Map<String, Long> stepsExpected = new HashMap<>();
 
-  /** The same by its end marker, which may overtake the last batches. */
+  /**
+   * How many steps each split has according to its end marker, which may overtake the last batches.
+   */
   private final Map<String, Long> stepsAtEnd = new HashMap<>();
 
-  private FolderProgress delivered;
+  private FolderWriterState prepared;
   private String summary;
   private boolean last;
-  private @Nullable StagingFolder stage;
+  private @Nullable StagingFolder staging;
 
-  FolderWriter(Folder folder, List<String> splits, String run, FolderProgress restored)
+  FolderWriter(FolderLayout folder, List<String> splits, String runId, FolderWriterState restored)
       throws IOException {
     this.folder = folder;
-    claim = new FolderClaim(folder);
-    delivered = restored;
+    lock = new FolderLock(folder);
+    prepared = restored;
     lengths = new TreeMap<>(restored.lengths());
     checksums = new TreeMap<>(restored.checksums());
     summary = restored.summary();
     try {
-      takeClaim(run);
+      acquireLock(runId);
       refuseBatchesOfAnotherRun(splits);
       folder.create(splits);
-      StagingFolder.clearFrom(folder, restored.deliveries());
-      rewind();
+      StagingFolder.clearFrom(folder, restored.committables());
+      rollBack();
     } catch (SettingException e) {
-      IOUtils.closeQuietly(claim);
+      IOUtils.closeQuietly(lock);
       throw new SuppressRestartsException(e);
     } catch (IOException e) {
-      IOUtils.closeQuietly(claim);
+      IOUtils.closeQuietly(lock);
       throw folder.cannotWrite(e);
     }
   }
 
   /**
-   * A job that has written here may try again: the tasks of its former self may be about to end.
+   * If the folder is locked, a job that has written here before fails with a restart, because the
+   * lock may belong to tasks of its previous run that are about to end.
    */
-  private void takeClaim(String run) throws IOException {
+  private void acquireLock(String runId) throws IOException {
     try {
-      claim.take(run);
+      lock.acquire(runId);
     } catch (SettingException e) {
-      if (delivered.deliveries() > 0) {
+      if (prepared.committables() > 0) {
         throw new IOException(e.getMessage());
       }
       throw e;
@@ -91,9 +97,9 @@ final class FolderWriter
   /** Another run may have filled the folder since the client looked, or since the checkpoint. */
   private void refuseBatchesOfAnotherRun(List<String> splits) throws IOException {
     boolean foreign =
-        splits.stream().allMatch(split -> delivered.length(split) == 0) && folder.holdsBatches();
+        splits.stream().allMatch(split -> prepared.length(split) == 0) && folder.holdsBatches();
     for (Map.Entry<String, Long> split : checksums.entrySet()) {
-      Path latest = folder.batch(split.getKey(), delivered.length(split.getKey()) - 1);
+      Path latest = folder.batch(split.getKey(), prepared.length(split.getKey()) - 1);
       foreign |= Files.exists(latest) && checksum(Files.readAllBytes(latest)) != split.getValue();
     }
     if (foreign) {
@@ -109,14 +115,17 @@ final class FolderWriter
     return checksum.getValue();
   }
 
-  /** Takes back lines and a summary that are newer than the state, and so will come again. */
-  private void rewind() throws IOException {
+  /**
+   * Removes the lines and the summary that are newer than the state, because they will be written
+   * again.
+   */
+  private void rollBack() throws IOException {
     if (summary.isEmpty()) {
-      Files.deleteIfExists(folder.file(Folder.SUMMARY));
+      Files.deleteIfExists(folder.file(FolderLayout.SUMMARY));
     }
-    for (String name : Folder.LINE_FILES) {
+    for (String name : FolderLayout.LINE_FILES) {
       try (FileChannel file = FileChannel.open(folder.file(name), StandardOpenOption.WRITE)) {
-        file.truncate(delivered.length(name));
+        file.truncate(prepared.length(name));
       }
     }
   }
@@ -139,13 +148,13 @@ final class FolderWriter
     if (batch.isEnd()) {
       stepsAtEnd.put(batch.split(), batch.step());
       return;
-    } else if (batch.step() < delivered.length(batch.split())) {
+    } else if (batch.step() < prepared.length(batch.split())) {
       throw new IllegalStateException(
           "step " + batch.step() + " of " + batch.split() + " came twice");
     }
-    stage().add(batch);
+    staging().add(batch);
     lengths.merge(batch.split(), 1L, Long::sum);
-    if (stepsDue.merge(batch.split(), batch.step() + 1, Math::max) == batch.step() + 1) {
+    if (stepsExpected.merge(batch.split(), batch.step() + 1, Math::max) == batch.step() + 1) {
       checksums.put(batch.split(), checksum(batch.bytes()));
     }
   }
@@ -155,72 +164,73 @@ final class FolderWriter
       summary = note.json();
       return;
     }
-    String file = note.kind() == Note.Kind.DICTIONARY ? Folder.DICTIONARY : Folder.REJECTED;
+    String file =
+        note.kind() == Note.Kind.DICTIONARY ? FolderLayout.DICTIONARY : FolderLayout.REJECTED;
     byte[] line = (note.json() + "\n").getBytes(UTF_8);
-    stage().addLine(file, line);
+    staging().addLine(file, line);
     lengths.merge(file, (long) line.length, Long::sum);
   }
 
-  private StagingFolder stage() throws IOException {
-    if (stage == null) {
-      stage = new StagingFolder(folder, delivered.deliveries(), disk);
+  private StagingFolder staging() throws IOException {
+    if (staging == null) {
+      staging = new StagingFolder(folder, prepared.committables(), syncThreads);
     }
-    return stage;
+    return staging;
   }
 
   @Override
   public void flush(boolean endOfInput) {
     last = endOfInput && !summary.isEmpty();
     if (endOfInput) {
-      stepsAtEnd.forEach((split, steps) -> stepsDue.merge(split, steps, Math::max));
+      stepsAtEnd.forEach((split, steps) -> stepsExpected.merge(split, steps, Math::max));
     }
-    stepsDue.forEach(
-        (split, due) -> {
-          if (!due.equals(lengths.getOrDefault(split, 0L))) {
+    stepsExpected.forEach(
+        (split, expected) -> {
+          if (!expected.equals(lengths.getOrDefault(split, 0L))) {
             throw new IllegalStateException(
-                "a step of " + split + " below " + due + " is missing at a checkpoint");
+                "a step of " + split + " below " + expected + " is missing at a checkpoint");
           }
         });
   }
 
   @Override
-  public Collection<Delivery> prepareCommit() throws IOException, InterruptedException {
-    if (stage == null && !last) {
+  public Collection<FolderCommittable> prepareCommit() throws IOException, InterruptedException {
+    if (staging == null && !last) {
       return List.of();
     }
     try {
       if (last) {
         String pretty = new ObjectMapper().readTree(summary).toPrettyString() + "\n";
-        stage().addSummary(pretty.getBytes(UTF_8));
+        staging().addSummary(pretty.getBytes(UTF_8));
       }
-      stage().seal();
-      claim.confirm();
+      staging().sync();
+      lock.checkHeld();
     } catch (IOException e) {
       throw folder.cannotWrite(e);
     }
-    FolderProgress before = delivered;
-    delivered =
-        new FolderProgress(
-            before.deliveries() + 1, new TreeMap<>(lengths), new TreeMap<>(checksums), summary);
-    Delivery delivery = new Delivery(stage().name(), before, delivered, last);
-    stage = null;
-    return List.of(delivery);
+    FolderWriterState before = prepared;
+    prepared =
+        new FolderWriterState(
+            before.committables() + 1, new TreeMap<>(lengths), new TreeMap<>(checksums), summary);
+    FolderCommittable committable = new FolderCommittable(staging().name(), before, prepared, last);
+    staging = null;
+    return List.of(committable);
   }
 
   @Override
-  public List<FolderProgress> snapshotState(long checkpointId) {
+  public List<FolderWriterState> snapshotState(long checkpointId) {
     return List.of(
-        new FolderProgress(
-            delivered.deliveries(), delivered.lengths(), delivered.checksums(), summary));
+        new FolderWriterState(
+            prepared.committables(), prepared.lengths(), prepared.checksums(), summary));
   }
 
   /** Never throws: Flink stops the whole TaskManager if a failed task cannot be closed. */
   @Override
   public void close() {
-    disk.shutdownNow();
-    if (stage != null) {
-      stage.discard();
+    syncThreads.shutdownNow();
+    if (staging != null) {
+      staging.discard();
     }
-    IOUtils.closeQuietly(claim);
+    IOUtils.closeQuietly(lock);
   }
 }

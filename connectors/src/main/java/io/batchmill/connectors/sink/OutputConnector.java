@@ -9,7 +9,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Where one feed's batches and notes go, each exactly once. */
+/**
+ * The output of one feed, which is either topics or a folder. It publishes each batch and side
+ * record exactly once.
+ */
 public interface OutputConnector {
   /**
    * Reads the keys of a feed's {@code output} and touches nothing.
@@ -27,7 +30,7 @@ public interface OutputConnector {
     output.describe("dir", "A folder", "");
     boolean toTopic = output.has("topic");
     boolean toFolder = output.has("dir");
-    int partitions = output.integer("partitions", 1, 1, KafkaOutput.MAX_PARTITIONS);
+    int partitions = output.integer("partitions", 1, 1, TopicOutput.MAX_PARTITIONS);
     if (!toTopic && !toFolder) {
       output.rejectUnknownKeys();
       throw output.error("topic", "is required, or else 'dir'");
@@ -41,13 +44,13 @@ public interface OutputConnector {
       }
     }
     return toTopic
-        ? new KafkaOutput(output, Topics.of(output, splits, splitsSet), partitions, kafka)
+        ? new TopicOutput(output, TopicNames.of(output, splits, splitsSet), partitions, kafka)
         : new FolderOutput(output, folderOfJobFile, splits);
   }
 
   /**
-   * Keeps other runs out until the result is closed. It is for a client that lives as long as its
-   * job, and comes before {@link #prepare}.
+   * Keeps other runs out until the result is closed. A client that lives as long as its job calls
+   * it before {@link #prepare}.
    *
    * @throws SettingException if another run is writing to the output
    */

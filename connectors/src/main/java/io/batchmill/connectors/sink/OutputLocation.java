@@ -14,13 +14,13 @@ import java.util.Optional;
 public record OutputLocation(
     Map<String, String> batches, String dictionary, String rejected, Optional<Path> summary) {
   /** The most bytes of a batch that go into one Kafka record. */
-  public static final int PART_BYTES = KafkaRecords.PART_BYTES;
+  public static final int PART_BYTES = RecordEncoding.PART_BYTES;
 
   public boolean isKafka() {
     return summary.isEmpty();
   }
 
-  /** The settings of the producers that write to topics: ours, then the user's. */
+  /** The settings of the sink's producers: our defaults, overridden by the user's. */
   public static Map<String, String> producerSettings(Map<String, String> kafka) {
     Map<String, String> settings = new HashMap<>(TopicSink.PRODUCER_DEFAULTS);
     settings.putAll(kafka);

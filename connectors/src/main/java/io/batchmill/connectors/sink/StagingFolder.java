@@ -19,28 +19,33 @@ import java.util.concurrent.Future;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 
-/** The hidden folder in which one delivery is written. */
+/**
+ * The hidden folder that holds the files of one {@link FolderCommittable} until it is committed.
+ */
 final class StagingFolder {
   private static final int MAX_UNFORCED_FILES = 1024;
 
   private final Path path;
-  private final ExecutorService disk;
+  private final ExecutorService syncThreads;
   private final Deque<Future<?>> forcing = new ArrayDeque<>();
   private final Map<String, OutputStream> lineFiles = new HashMap<>();
 
-  /** The random name keeps out a writer that was given up for dead but still runs. */
-  StagingFolder(Folder folder, long number, ExecutorService disk) throws IOException {
+  /**
+   * The name has a random part, so that a writer that Flink has given up but that still runs cannot
+   * use the same folder.
+   */
+  StagingFolder(FolderLayout folder, long number, ExecutorService syncThreads) throws IOException {
     this.path = Files.createDirectory(folder.staging().resolve(number + "_" + UUID.randomUUID()));
-    this.disk = disk;
+    this.syncThreads = syncThreads;
   }
 
-  /** Deletes the stages from this number on, which no completed checkpoint knows. */
-  static void clearFrom(Folder folder, long number) throws IOException {
-    try (DirectoryStream<Path> stages = Files.newDirectoryStream(folder.staging(), "[0-9]*_*")) {
-      for (Path stage : stages) {
-        String name = stage.getFileName().toString();
+  /** Deletes the staging folders from this number on, which no completed checkpoint refers to. */
+  static void clearFrom(FolderLayout folder, long number) throws IOException {
+    try (DirectoryStream<Path> folders = Files.newDirectoryStream(folder.staging(), "[0-9]*_*")) {
+      for (Path staging : folders) {
+        String name = staging.getFileName().toString();
         if (Long.parseLong(name.substring(0, name.indexOf('_'))) >= number) {
-          FileUtils.deleteDirectory(stage.toFile());
+          FileUtils.deleteDirectory(staging.toFile());
         }
       }
     }
@@ -51,11 +56,11 @@ final class StagingFolder {
   }
 
   void add(Batch batch) throws IOException, InterruptedException {
-    add(Folder.stagedBatch(path, batch.split(), batch.step()), batch.bytes());
+    add(FolderLayout.stagedBatch(path, batch.split(), batch.step()), batch.bytes());
   }
 
   void addSummary(byte[] json) throws IOException, InterruptedException {
-    add(path.resolve(Folder.SUMMARY), json);
+    add(path.resolve(FolderLayout.SUMMARY), json);
   }
 
   private void add(Path file, byte[] bytes) throws IOException, InterruptedException {
@@ -72,8 +77,8 @@ final class StagingFolder {
     lines.write(line);
   }
 
-  /** Returns when all of it would survive a power cut. */
-  void seal() throws IOException, InterruptedException {
+  /** Closes the line files, and returns once every file would survive a power cut. */
+  void sync() throws IOException, InterruptedException {
     for (Map.Entry<String, OutputStream> file : lineFiles.entrySet()) {
       file.getValue().close();
       force(path.resolve(file.getKey()));
@@ -82,12 +87,15 @@ final class StagingFolder {
     awaitAllBut(0);
   }
 
-  /** Many files are forced at once, so that they share the disk's flushes. */
+  /**
+   * Forces a file to disk in the background. Files that are forced at the same time share the
+   * disk's flushes.
+   */
   private void force(Path file) throws IOException, InterruptedException {
     forcing.add(
-        disk.submit(
+        syncThreads.submit(
             () -> {
-              Folder.force(file);
+              FolderLayout.force(file);
               return file;
             }));
     awaitAllBut(MAX_UNFORCED_FILES);
@@ -103,7 +111,7 @@ final class StagingFolder {
     }
   }
 
-  /** Gives up a stage that no delivery names, and frees its room on the disk. */
+  /** Deletes the folder. Call it only if no committable refers to the folder. */
   void discard() {
     IOUtils.closeAllQuietly(lineFiles.values());
     FileUtils.deleteDirectoryQuietly(path.toFile());

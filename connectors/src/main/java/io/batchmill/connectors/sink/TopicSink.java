@@ -2,12 +2,11 @@ package io.batchmill.connectors.sink;
 
 import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.operators.serialization.StoredSerializer;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Properties;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.Sink;
@@ -16,16 +15,6 @@ import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
 import org.apache.flink.api.connector.sink2.SupportsWriterState;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
-import org.apache.flink.connector.base.DeliveryGuarantee;
-import org.apache.flink.connector.kafka.lineage.DefaultKafkaDatasetFacet;
-import org.apache.flink.connector.kafka.lineage.DefaultKafkaDatasetIdentifier;
-import org.apache.flink.connector.kafka.lineage.KafkaDatasetFacet;
-import org.apache.flink.connector.kafka.lineage.KafkaDatasetFacetProvider;
-import org.apache.flink.connector.kafka.sink.KafkaCommittable;
-import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
-import org.apache.flink.connector.kafka.sink.KafkaWriterState;
-import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPostCommitTopology;
@@ -34,14 +23,15 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * Flink's exactly-once Kafka sink, with a {@link TopicWriter} and a {@link TransactionCommitter}
- * around its own. Each partition must be written by one subtask only.
+ * The Flink sink that writes to topics exactly once. It wraps the Kafka connector's writer and
+ * committer in a {@link TopicWriter} and a {@link TopicCommitter}, which fail the job where the
+ * connector would lose records silently. Each partition must be written by one subtask only.
  */
 final class TopicSink<T>
     implements Sink<T>,
-        SupportsWriterState<T, KafkaWriterState>,
-        SupportsCommitter<Transaction>,
-        SupportsPostCommitTopology<Transaction> {
+        SupportsWriterState<T, Object>,
+        SupportsCommitter<TopicCommittable>,
+        SupportsPostCommitTopology<TopicCommittable> {
   private static final long serialVersionUID = 1L;
 
   static final Map<String, String> PRODUCER_DEFAULTS =
@@ -58,99 +48,63 @@ final class TopicSink<T>
           "-1");
 
   /** Turns an element into records, each with its partition set. */
-  interface Spelling<T> extends Serializable {
-    List<ProducerRecord<byte[], byte[]>> records(T element);
+  interface RecordSerializer<T> extends Serializable {
+    List<ProducerRecord<byte[], byte[]>> serialize(T element);
   }
 
   private final Map<String, String> kafka;
   private final String transactionPrefix;
-  private final Spelling<T> spelling;
-  private final KafkaSink<ProducerRecord<byte[], byte[]>> sink;
+  private final RecordSerializer<T> serializer;
+  private final KafkaSinkAdapter connector;
 
   TopicSink(
       Map<String, String> kafka,
       String transactionPrefix,
       List<String> topics,
-      Spelling<T> spelling) {
+      RecordSerializer<T> serializer) {
     this.kafka = kafka;
     this.transactionPrefix = transactionPrefix;
-    this.spelling = spelling;
-    Properties producer = new Properties();
-    producer.putAll(OutputLocation.producerSettings(kafka));
-    sink =
-        KafkaSink.<ProducerRecord<byte[], byte[]>>builder()
-            .setKafkaProducerConfig(producer)
-            .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-            .setTransactionalIdPrefix(transactionPrefix)
-            // A new id for every checkpoint would stay in the broker's memory for a week.
-            .setTransactionNamingStrategy(TransactionNamingStrategy.POOLING)
-            .setRecordSerializer(new AsTheyAre(topics.toArray(String[]::new)))
-            .build();
+    this.serializer = serializer;
+    this.connector =
+        new KafkaSinkAdapter(OutputLocation.producerSettings(kafka), transactionPrefix, topics);
   }
 
   @Override
-  public SinkWriter<T> createWriter(WriterInitContext context) {
+  public SinkWriter<T> createWriter(WriterInitContext context) throws IOException {
     return restoreWriter(context, List.of());
   }
 
   @Override
-  public StatefulSinkWriter<T, KafkaWriterState> restoreWriter(
-      WriterInitContext context, Collection<KafkaWriterState> state) {
-    Lease lease =
-        new Lease(
+  public StatefulSinkWriter<T, Object> restoreWriter(
+      WriterInitContext context, Collection<Object> state) throws IOException {
+    FencingToken token =
+        new FencingToken(
             kafka, transactionPrefix + ":lease-" + context.getTaskInfo().getIndexOfThisSubtask());
     try {
-      return new TopicWriter<>(sink.restoreWriter(context, state), lease, spelling, kafka);
-    } catch (RuntimeException e) {
-      lease.close();
+      return new TopicWriter<>(connector.restoreWriter(context, state), token, serializer, kafka);
+    } catch (IOException | RuntimeException e) {
+      token.close();
       throw e;
     }
   }
 
   @Override
-  public SimpleVersionedSerializer<KafkaWriterState> getWriterStateSerializer() {
-    return sink.getWriterStateSerializer();
+  public SimpleVersionedSerializer<Object> getWriterStateSerializer() {
+    return connector.writerStateSerializer();
   }
 
   @Override
-  public Committer<Transaction> createCommitter(CommitterInitContext context) {
-    return new TransactionCommitter(sink.createCommitter(context), kafka);
+  public Committer<TopicCommittable> createCommitter(CommitterInitContext context) {
+    return new TopicCommitter(connector.createCommitter(context), kafka);
   }
 
   @Override
-  public SimpleVersionedSerializer<Transaction> getCommittableSerializer() {
-    return new StoredSerializer<>(Transaction.FORMAT, Transaction::read);
+  public SimpleVersionedSerializer<TopicCommittable> getCommittableSerializer() {
+    return new StoredSerializer<>(TopicCommittable.FORMAT, TopicCommittable::read);
   }
 
   @Override
-  @SuppressWarnings("unchecked") // It only places the committer beside the writer.
-  public void addPostCommitTopology(DataStream<CommittableMessage<Transaction>> committed) {
-    sink.addPostCommitTopology(
-        (DataStream<CommittableMessage<KafkaCommittable>>) (DataStream<?>) committed);
-  }
-
-  /** Also names the topics, where the sink looks for transactions that a crash left open. */
-  private static final class AsTheyAre
-      implements KafkaRecordSerializationSchema<ProducerRecord<byte[], byte[]>>,
-          KafkaDatasetFacetProvider {
-    private static final long serialVersionUID = 1L;
-
-    private final String[] topics;
-
-    AsTheyAre(String[] topics) {
-      this.topics = topics;
-    }
-
-    @Override
-    public ProducerRecord<byte[], byte[]> serialize(
-        ProducerRecord<byte[], byte[]> record, KafkaSinkContext context, Long eventTime) {
-      return record;
-    }
-
-    @Override
-    public Optional<KafkaDatasetFacet> getKafkaDatasetFacet() {
-      return Optional.of(
-          new DefaultKafkaDatasetFacet(DefaultKafkaDatasetIdentifier.ofTopics(List.of(topics))));
-    }
+  public void addPostCommitTopology(DataStream<CommittableMessage<TopicCommittable>> committed) {
+    connector.colocateCommitter(committed);
   }
 }

@@ -25,8 +25,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("integration")
 class BatchReaderTest {
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
-  private static final Duration MOMENT = Duration.ofMillis(200);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
+  private static final Duration SHORT_WAIT = Duration.ofMillis(200);
 
   @Test
   void mergesPartitionsAndJoinsParts() {
@@ -53,8 +53,8 @@ class BatchReaderTest {
       writer.send(0, "0", "a");
     }
     try (BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), topic)) {
-      assertThat(reader.next(PATIENCE)).contains("a".getBytes(UTF_8));
-      assertThat(reader.next(MOMENT)).isEmpty();
+      assertThat(reader.next(TIMEOUT)).contains("a".getBytes(UTF_8));
+      assertThat(reader.next(SHORT_WAIT)).isEmpty();
       assertThat(reader.ended()).isFalse();
     }
   }
@@ -64,13 +64,13 @@ class BatchReaderTest {
     String topic = TestBroker.unusedName("later");
     try (BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), topic);
         Admin admin = Admin.create(new HashMap<>(TestBroker.kafka()))) {
-      assertThat(reader.next(MOMENT)).isEmpty();
+      assertThat(reader.next(SHORT_WAIT)).isEmpty();
       // This fails if the topic exists.
       admin.createTopics(List.of(new NewTopic(topic, 2, (short) 1))).all().get();
       try (BatchTopicWriter writer = new BatchTopicWriter(topic)) {
         writer.send(0, null, "", "end=0");
       }
-      assertThat(reader.next(PATIENCE)).isEmpty();
+      assertThat(reader.next(TIMEOUT)).isEmpty();
       assertThat(reader.ended()).isTrue();
     }
   }
@@ -109,7 +109,7 @@ class BatchReaderTest {
       assertThat(reader.next(Duration.ZERO)).isEmpty();
       assertThat(reader.ended()).isFalse();
       Files.writeString(dir.resolve("summary.json"), "{}");
-      assertThat(reader.next(PATIENCE)).isEmpty();
+      assertThat(reader.next(TIMEOUT)).isEmpty();
       assertThat(reader.ended()).isTrue();
     }
     Files.writeString(train.resolve("000000002.safetensors"), "c");
@@ -124,7 +124,7 @@ class BatchReaderTest {
   private static List<String> readAll(BatchReader reader) {
     try (reader) {
       List<String> batches =
-          Stream.generate(() -> reader.next(PATIENCE))
+          Stream.generate(() -> reader.next(TIMEOUT))
               .takeWhile(Optional::isPresent)
               .map(batch -> new String(batch.get(), UTF_8))
               .toList();

@@ -60,12 +60,12 @@ class FolderOutputTest {
 
   @Test
   void aCommitThatBreaksOffIsFinishedByTheNextTry() throws Exception {
-    Folder folder = new Folder(out);
-    Delivery delivery = stageThreeBatches();
+    FolderLayout folder = new FolderLayout(out);
+    FolderCommittable committable = stageThreeBatches();
     assertThat(out.resolve("train")).isEmptyDirectory();
     Path obstacle = Files.createDirectory(folder.batch("train", 1));
 
-    assertThatThrownBy(() -> new FolderCommitter(folder).commit(delivery))
+    assertThatThrownBy(() -> new FolderCommitter(folder).commit(committable))
         .hasMessageContaining("cannot write to folder " + out);
     assertThat(out.resolve("dictionary.jsonl")).hasContent("{}");
     assertThat(names("train")).containsExactly("000000000.safetensors", "000000001.safetensors");
@@ -73,7 +73,7 @@ class FolderOutputTest {
 
     Files.delete(obstacle);
     for (int again = 0; again < 2; again++) {
-      new FolderCommitter(folder).commit(delivery);
+      new FolderCommitter(folder).commit(committable);
       assertThat(out.resolve("dictionary.jsonl")).hasContent("{}");
       assertThat(out.resolve("rejected.jsonl")).isEmptyFile();
       assertThat(names("train")).hasSize(3);
@@ -83,17 +83,18 @@ class FolderOutputTest {
 
   @Test
   void stagedFilesThatWereDeletedAreReported() throws Exception {
-    Folder folder = new Folder(out);
-    Delivery delivery = stageThreeBatches();
-    Files.delete(Folder.stagedBatch(folder.staging().resolve(delivery.stage()), "train", 2));
+    FolderLayout folder = new FolderLayout(out);
+    FolderCommittable committable = stageThreeBatches();
+    Files.delete(
+        FolderLayout.stagedBatch(folder.staging().resolve(committable.stagingName()), "train", 2));
 
-    assertThatThrownBy(() -> new FolderCommitter(folder).commit(delivery))
+    assertThatThrownBy(() -> new FolderCommitter(folder).commit(committable))
         .hasStackTraceContaining("000000002.safetensors is gone");
   }
 
   @Test
   void aMissingStepFailsTheCheckpoint() throws Exception {
-    try (var writer = writer("a", FolderProgress.NONE)) {
+    try (var writer = writer("a", FolderWriterState.NONE)) {
       writer.write(Either.Left(new Batch("train", 1, new byte[1])), null);
       assertThatThrownBy(() -> writer.flush(false)).hasMessageContaining("is missing");
     }
@@ -101,7 +102,7 @@ class FolderOutputTest {
 
   @Test
   void aMissingLastStepKeepsTheSummaryBack() throws Exception {
-    try (var writer = writer("a", FolderProgress.NONE)) {
+    try (var writer = writer("a", FolderWriterState.NONE)) {
       writer.write(Either.Left(Batch.end("train", 1)), null);
       writer.flush(false);
       assertThatThrownBy(() -> writer.flush(true)).hasMessageContaining("is missing");
@@ -110,27 +111,27 @@ class FolderOutputTest {
 
   @Test
   void aWriterKeepsOutOtherJobsButNotItsOwnSuccessor() throws Exception {
-    try (var first = writer("a", FolderProgress.NONE)) {
+    try (var first = writer("a", FolderWriterState.NONE)) {
       first.write(Either.Left(new Batch("train", 0, new byte[1])), null);
-      assertThatThrownBy(() -> writer("b", FolderProgress.NONE))
+      assertThatThrownBy(() -> writer("b", FolderWriterState.NONE))
           .isInstanceOf(SuppressRestartsException.class)
           .hasStackTraceContaining("another run or feed is writing to " + out);
-      FolderProgress resumed = first.prepareCommit().iterator().next().after();
+      FolderWriterState resumed = first.prepareCommit().iterator().next().after();
       assertThatThrownBy(() -> writer("b", resumed))
           .as("a resumed job restarts, and so waits")
           .isInstanceOf(IOException.class)
           .hasMessageContaining("another run or feed is writing");
-      writer("a", FolderProgress.NONE).close();
+      writer("a", FolderWriterState.NONE).close();
     }
-    writer("b", FolderProgress.NONE).close();
+    writer("b", FolderWriterState.NONE).close();
     assertThat(names(".staging")).isEmpty();
   }
 
   @Test
-  void aWriterDeliversNothingToAFolderThatWasMadeAnew() throws Exception {
-    try (var first = writer("a", FolderProgress.NONE)) {
+  void aWriterCommitsNothingToAFolderThatWasMadeAnew() throws Exception {
+    try (var first = writer("a", FolderWriterState.NONE)) {
       FileUtils.cleanDirectory(out.toFile());
-      try (var second = writer("b", FolderProgress.NONE)) {
+      try (var second = writer("b", FolderWriterState.NONE)) {
         for (FolderWriter writer : List.of(first, second)) {
           writer.write(Either.Left(new Batch("train", 0, new byte[1])), null);
         }
@@ -142,16 +143,16 @@ class FolderOutputTest {
 
   @Test
   void aWriterRefusesBatchesThatItsStateDoesNotKnow() throws Exception {
-    Folder folder = new Folder(out);
-    Delivery delivery = stageThreeBatches();
-    new FolderCommitter(folder).commit(delivery);
-    FolderProgress state =
-        FolderProgress.read(
-            FolderProgress.FORMAT.open(FolderProgress.FORMAT.write(delivery.after())));
+    FolderLayout folder = new FolderLayout(out);
+    FolderCommittable committable = stageThreeBatches();
+    new FolderCommitter(folder).commit(committable);
+    FolderWriterState state =
+        FolderWriterState.read(
+            FolderWriterState.FORMAT.open(FolderWriterState.FORMAT.write(committable.after())));
     writer("b", state).close();
 
     Files.writeString(folder.batch("train", 2), "another run's");
-    for (FolderProgress other : List.of(FolderProgress.NONE, state)) {
+    for (FolderWriterState other : List.of(FolderWriterState.NONE, state)) {
       assertThatThrownBy(() -> writer("b", other))
           .hasStackTraceContaining("holds batches that this job's state does not know");
     }
@@ -163,22 +164,22 @@ class FolderOutputTest {
 
   @Test
   @EnabledOnOs(OS.LINUX)
-  void aWriterClosesOnAFullDiskAndFreesItsStage() throws Exception {
-    try (var writer = writer("a", FolderProgress.NONE)) {
+  void aWriterClosesOnAFullDiskAndDeletesWhatItStaged() throws Exception {
+    try (var writer = writer("a", FolderWriterState.NONE)) {
       writer.write(Either.Left(new Batch("train", 0, new byte[1])), null);
-      Path stage = out.resolve(".staging").resolve(names(".staging").get(0));
-      Files.createSymbolicLink(stage.resolve("dictionary.jsonl"), Path.of("/dev/full"));
+      Path staging = out.resolve(".staging").resolve(names(".staging").get(0));
+      Files.createSymbolicLink(staging.resolve("dictionary.jsonl"), Path.of("/dev/full"));
       writer.write(Either.Right(new Note(Note.Kind.DICTIONARY, "key", "{}")), null);
     }
     assertThat(names(".staging")).isEmpty();
   }
 
-  private FolderWriter writer(String run, FolderProgress state) throws IOException {
-    return new FolderWriter(new Folder(out), List.of("train"), run, state);
+  private FolderWriter writer(String runId, FolderWriterState state) throws IOException {
+    return new FolderWriter(new FolderLayout(out), List.of("train"), runId, state);
   }
 
-  private Delivery stageThreeBatches() throws Exception {
-    try (var writer = writer("a", FolderProgress.NONE)) {
+  private FolderCommittable stageThreeBatches() throws Exception {
+    try (var writer = writer("a", FolderWriterState.NONE)) {
       writer.write(Either.Right(new Note(Note.Kind.SUMMARY, "", "{}")), null);
       for (int step = 2; step >= 0; step--) {
         writer.write(Either.Left(new Batch("train", step, new byte[1])), null);

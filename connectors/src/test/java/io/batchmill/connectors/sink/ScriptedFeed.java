@@ -22,30 +22,28 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.source.legacy.RichSourceFunction;
 import org.apache.flink.types.Either;
 
-/**
- * A feed of known content, in rounds whose batches are shuffled. It crashes or waits on request.
- */
+/** A source of known batches, emitted in shuffled chunks. It crashes or waits on request. */
 @SuppressWarnings("deprecation") // The old source interface is by far the shortest.
 final class ScriptedFeed extends RichSourceFunction<Either<Batch, Note>>
     implements CheckpointedFunction, CheckpointListener {
   static final List<String> SPLITS = List.of("train", "val", "test");
-  static final int ROUNDS = 12;
+  static final int CHUNKS = 12;
   static final long LARGE_STEP = 17;
   static final String SUMMARY = "{\"read\":7,\"batches\":{\"train\":120}}";
   private static final long serialVersionUID = 1L;
-  private static final Map<String, Integer> STEPS_PER_ROUND =
+  private static final Map<String, Integer> STEPS_PER_CHUNK =
       Map.of("train", 10, "val", 1, "test", 0);
 
   private final boolean crashes;
-  private final int waitsAtRound;
+  private final int waitsAtChunk;
   private transient ListState<Integer> state;
-  private int round;
+  private int chunk;
   private final AtomicInteger checkpoints = new AtomicInteger();
   private volatile boolean cancelled;
 
-  private ScriptedFeed(boolean crashes, int waitsAtRound) {
+  private ScriptedFeed(boolean crashes, int waitsAtChunk) {
     this.crashes = crashes;
-    this.waitsAtRound = waitsAtRound;
+    this.waitsAtChunk = waitsAtChunk;
   }
 
   static ScriptedFeed steady() {
@@ -57,8 +55,8 @@ final class ScriptedFeed extends RichSourceFunction<Either<Batch, Note>>
     return new ScriptedFeed(true, -1);
   }
 
-  static ScriptedFeed waitingAt(int round) {
-    return new ScriptedFeed(false, round);
+  static ScriptedFeed waitingAt(int chunk) {
+    return new ScriptedFeed(false, chunk);
   }
 
   int crashes() {
@@ -66,7 +64,7 @@ final class ScriptedFeed extends RichSourceFunction<Either<Batch, Note>>
   }
 
   static long steps(String split) {
-    return (long) ROUNDS * STEPS_PER_ROUND.get(split);
+    return (long) CHUNKS * STEPS_PER_CHUNK.get(split);
   }
 
   static byte[] bytes(String split, long step) {
@@ -77,13 +75,13 @@ final class ScriptedFeed extends RichSourceFunction<Either<Batch, Note>>
 
   /** The dictionary entries or rejections of the whole feed, in order. */
   static List<String> lines(Note.Kind kind) {
-    return IntStream.range(0, ROUNDS).mapToObj(round -> note(kind, round).json()).toList();
+    return IntStream.range(0, CHUNKS).mapToObj(chunk -> note(kind, chunk).json()).toList();
   }
 
-  private static Note note(Note.Kind kind, int round) {
+  private static Note note(Note.Kind kind, int chunk) {
     return kind == Note.Kind.DICTIONARY
-        ? new Note(kind, "token/é" + round, "{\"key\":\"é" + round + "\"}")
-        : new Note(kind, "", "{\"position\":" + round + "}");
+        ? new Note(kind, "token/é" + chunk, "{\"key\":\"é" + chunk + "\"}")
+        : new Note(kind, "", "{\"position\":" + chunk + "}");
   }
 
   FeedStreams streams(StreamExecutionEnvironment env) {
@@ -99,20 +97,20 @@ final class ScriptedFeed extends RichSourceFunction<Either<Batch, Note>>
 
   @Override
   public void run(SourceContext<Either<Batch, Note>> out) throws InterruptedException {
-    while (round < ROUNDS && !cancelled) {
-      if (round != waitsAtRound) {
+    while (chunk < CHUNKS && !cancelled) {
+      if (chunk != waitsAtChunk) {
         synchronized (out.getCheckpointLock()) {
-          emitRound(out);
-          round++;
-          if (crashes && attempt() == 0 && round == 6) {
-            Thread.sleep(300); // The round reaches the output, but no checkpoint.
+          emitChunk(out);
+          chunk++;
+          if (crashes && attempt() == 0 && chunk == 6) {
+            Thread.sleep(300); // The chunk reaches the output, but no checkpoint.
             throw new IllegalStateException("planted crash");
           }
         }
       }
-      if (crashes && (round == 4 || round == 9)) {
+      if (crashes && (chunk == 4 || chunk == 9)) {
         int seen = checkpoints.get();
-        while (!cancelled && (checkpoints.get() < seen + 2 || (round == 9 && attempt() == 1))) {
+        while (!cancelled && (checkpoints.get() < seen + 2 || (chunk == 9 && attempt() == 1))) {
           Thread.sleep(5);
         }
       }
@@ -120,22 +118,22 @@ final class ScriptedFeed extends RichSourceFunction<Either<Batch, Note>>
     }
   }
 
-  private void emitRound(SourceContext<Either<Batch, Note>> out) {
+  private void emitChunk(SourceContext<Either<Batch, Note>> out) {
     List<Batch> batches = new ArrayList<>();
     for (String split : SPLITS) {
-      long count = STEPS_PER_ROUND.get(split);
-      for (long step = round * count; step < (round + 1) * count; step++) {
+      long count = STEPS_PER_CHUNK.get(split);
+      for (long step = chunk * count; step < (chunk + 1) * count; step++) {
         batches.add(new Batch(split, step, bytes(split, step)));
       }
     }
-    Collections.shuffle(batches, new Random(round));
-    if (round == ROUNDS - 1) {
+    Collections.shuffle(batches, new Random(chunk));
+    if (chunk == CHUNKS - 1) {
       out.collect(Either.Right(new Note(Note.Kind.SUMMARY, "", SUMMARY)));
       SPLITS.forEach(split -> batches.add(0, Batch.end(split, steps(split))));
     }
     batches.forEach(batch -> out.collect(Either.Left(batch)));
-    out.collect(Either.Right(note(Note.Kind.DICTIONARY, round)));
-    out.collect(Either.Right(note(Note.Kind.REJECTED, round)));
+    out.collect(Either.Right(note(Note.Kind.DICTIONARY, chunk)));
+    out.collect(Either.Right(note(Note.Kind.REJECTED, chunk)));
   }
 
   private int attempt() {
@@ -144,7 +142,7 @@ final class ScriptedFeed extends RichSourceFunction<Either<Batch, Note>>
 
   @Override
   public void notifyCheckpointComplete(long checkpointId) {
-    if (crashes && attempt() == 1 && round == 9) {
+    if (crashes && attempt() == 1 && chunk == 9) {
       throw new IllegalStateException("planted crash at a commit");
     }
     checkpoints.incrementAndGet();
@@ -152,14 +150,14 @@ final class ScriptedFeed extends RichSourceFunction<Either<Batch, Note>>
 
   @Override
   public void snapshotState(FunctionSnapshotContext context) throws Exception {
-    state.update(List.of(round));
+    state.update(List.of(chunk));
   }
 
   @Override
   public void initializeState(FunctionInitializationContext context) throws Exception {
     state =
-        context.getOperatorStateStore().getListState(new ListStateDescriptor<>("round", Types.INT));
-    state.get().forEach(restored -> round = restored);
+        context.getOperatorStateStore().getListState(new ListStateDescriptor<>("chunk", Types.INT));
+    state.get().forEach(restored -> chunk = restored);
   }
 
   @Override

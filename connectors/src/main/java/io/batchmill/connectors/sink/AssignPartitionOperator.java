@@ -13,31 +13,35 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Gives each batch its partition, by the count at the job's first start, and ends them all. */
-final class AddressOperator extends AbstractStreamOperator<Addressed>
-    implements OneInputStreamOperator<Batch, Addressed> {
+/**
+ * Assigns each batch to a partition of its topic, and sends an end marker to every partition. It
+ * uses the partition count of the job's first start, so that adding partitions moves no step.
+ */
+final class AssignPartitionOperator extends AbstractStreamOperator<PartitionedBatch>
+    implements OneInputStreamOperator<Batch, PartitionedBatch> {
   private static final long serialVersionUID = 1L;
 
-  private final Map<String, Integer> partitionsNow;
+  private final Map<String, Integer> currentCounts;
 
-  // Not union state, which fails any checkpoint taken while only some subtasks have finished.
-  private transient BroadcastState<String, Integer> partitionsAtFirst;
+  // This is broadcast state because union state fails any checkpoint that is taken while only
+  // some subtasks have finished.
+  private transient BroadcastState<String, Integer> firstCounts;
 
-  AddressOperator(Map<String, Integer> partitionsNow) {
-    this.partitionsNow = partitionsNow;
+  AssignPartitionOperator(Map<String, Integer> currentCounts) {
+    this.currentCounts = currentCounts;
   }
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     super.initializeState(context);
-    partitionsAtFirst =
+    firstCounts =
         context
             .getOperatorStateStore()
             .getBroadcastState(new MapStateDescriptor<>("partitions-v1", Types.STRING, Types.INT));
-    for (Map.Entry<String, Integer> now : partitionsNow.entrySet()) {
-      Integer first = partitionsAtFirst.get(now.getKey());
+    for (Map.Entry<String, Integer> now : currentCounts.entrySet()) {
+      Integer first = firstCounts.get(now.getKey());
       if (first == null) {
-        partitionsAtFirst.put(now.getKey(), now.getValue());
+        firstCounts.put(now.getKey(), now.getValue());
       } else if (first > now.getValue()) {
         throw new SuppressRestartsException(
             new IllegalStateException(
@@ -52,15 +56,15 @@ final class AddressOperator extends AbstractStreamOperator<Addressed>
     Batch batch = element.getValue();
     int partitions =
         requireNonNull(
-            partitionsAtFirst.get(batch.split()),
+            firstCounts.get(batch.split()),
             () -> "no topic was prepared for split " + batch.split());
     if (batch.isEnd()) {
       for (int partition = 0; partition < partitions; partition++) {
-        output.collect(new StreamRecord<>(new Addressed(partition, partitions, batch)));
+        output.collect(new StreamRecord<>(new PartitionedBatch(partition, partitions, batch)));
       }
     } else {
       int partition = (int) (batch.step() % partitions);
-      output.collect(new StreamRecord<>(new Addressed(partition, partitions, batch)));
+      output.collect(new StreamRecord<>(new PartitionedBatch(partition, partitions, batch)));
     }
   }
 }

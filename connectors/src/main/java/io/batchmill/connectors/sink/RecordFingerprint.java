@@ -13,19 +13,21 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Identifies one record of a transaction. If committed readers see it, they see the others.
+ * Identifies one record of a transaction, so that it can be looked for in its topic. If committed
+ * readers see it, the transaction was committed.
  *
  * @param notBefore a time no later than the record's own, from which to search for it
  */
-record Witness(String topic, int partition, long notBefore, long checksum) implements WireWritable {
+record RecordFingerprint(String topic, int partition, long notBefore, long checksum)
+    implements WireWritable {
   /** A topic may stamp records by the broker's clock, which may be behind ours. */
-  private static final long CLOCK_SLACK_MILLIS = 2_000;
+  private static final long CLOCK_SKEW_MILLIS = 2_000;
 
-  static Witness of(ProducerRecord<byte[], byte[]> record, long sentAt) {
-    return new Witness(
+  static RecordFingerprint of(ProducerRecord<byte[], byte[]> record, long sentAt) {
+    return new RecordFingerprint(
         record.topic(),
         record.partition(),
-        sentAt - CLOCK_SLACK_MILLIS,
+        sentAt - CLOCK_SKEW_MILLIS,
         checksum(record.key(), record.value(), record.headers()));
   }
 
@@ -47,7 +49,7 @@ record Witness(String topic, int partition, long notBefore, long checksum) imple
     out.putText(topic).putInt(partition).putLong(notBefore).putLong(checksum);
   }
 
-  static Witness read(WireReader in) {
-    return new Witness(in.getText(), in.getInt(), in.getLong(), in.getLong());
+  static RecordFingerprint read(WireReader in) {
+    return new RecordFingerprint(in.getText(), in.getInt(), in.getLong(), in.getLong());
   }
 }

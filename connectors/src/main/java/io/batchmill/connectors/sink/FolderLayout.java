@@ -9,8 +9,8 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** The layout of an output folder. */
-record Folder(Path root) {
+/** Knows the names of the files and subfolders of an output folder. */
+record FolderLayout(Path root) {
   static final String DICTIONARY = "dictionary.jsonl";
   static final String REJECTED = "rejected.jsonl";
   static final String SUMMARY = "summary.json";
@@ -26,21 +26,24 @@ record Folder(Path root) {
     return root.resolve(split).resolve(zeros + digits + ".safetensors");
   }
 
-  /** Holds a folder for each delivery that awaits its checkpoint. */
+  /**
+   * The hidden folder that holds one {@link StagingFolder} for each checkpoint that is not yet
+   * committed.
+   */
   Path staging() {
     return root.resolve(".staging");
   }
 
-  /** Exists while a run writes to the folder, and after one was killed. */
+  /** The lock file, which exists while a run writes to the folder, and after one was killed. */
   Path lock() {
     return staging().resolve("lock");
   }
 
-  static Path stagedBatch(Path stage, String split, long step) {
-    return stage.resolve(split + "." + step);
+  static Path stagedBatch(Path stagingFolder, String split, long step) {
+    return stagingFolder.resolve(split + "." + step);
   }
 
-  /** Creates whatever is missing of the parts that exist even when empty. */
+  /** Creates the subfolders and line files that are missing. They exist even if they stay empty. */
   void create(List<String> splits) throws IOException {
     Files.createDirectories(staging());
     for (String split : splits) {
@@ -51,7 +54,9 @@ record Folder(Path root) {
     }
   }
 
-  /** Looks at every split, as an earlier run may have had others. */
+  /**
+   * Whether any subfolder holds a batch. An earlier run may have had other splits than this one.
+   */
   boolean holdsBatches() throws IOException {
     try (DirectoryStream<Path> splitFolders =
         Files.newDirectoryStream(root, path -> Files.isDirectory(path) && Files.isReadable(path))) {

@@ -17,25 +17,34 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Publishes a feed to topics: address, order and publish its batches, and publish its notes. */
-final class KafkaOutput implements OutputConnector {
-  private static final Logger log = LoggerFactory.getLogger(KafkaOutput.class);
+/**
+ * Publishes a feed to Kafka topics, with one sink for its batches and one for its dictionary and
+ * rejected records.
+ */
+final class TopicOutput implements OutputConnector {
+  private static final Logger log = LoggerFactory.getLogger(TopicOutput.class);
   static final int MAX_PARTITIONS = 10_000;
 
-  private final OptionReader settings;
-  private final Topics topics;
+  private final OptionReader options;
+  private final TopicNames topics;
   private final int partitionsOfNewTopics;
   private final Map<String, String> kafka;
 
-  /** Filled by {@link #prepare}, and sent to the cluster with the address operator. */
+  /**
+   * {@link #prepare} fills this map, which the {@link AssignPartitionOperator} shares and takes to
+   * the cluster.
+   */
   private final Map<String, Integer> partitionsBySplit = new HashMap<>();
 
-  KafkaOutput(
-      OptionReader settings, Topics topics, int partitionsOfNewTopics, Map<String, String> kafka) {
+  TopicOutput(
+      OptionReader options,
+      TopicNames topics,
+      int partitionsOfNewTopics,
+      Map<String, String> kafka) {
     if (!kafka.containsKey(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)) {
-      throw settings.error("topic", "needs kafka.bootstrap.servers");
+      throw options.error("topic", "needs kafka.bootstrap.servers");
     }
-    this.settings = settings;
+    this.options = options;
     this.topics = topics;
     this.partitionsOfNewTopics = partitionsOfNewTopics;
     this.kafka = Map.copyOf(kafka);
@@ -44,10 +53,10 @@ final class KafkaOutput implements OutputConnector {
   @Override
   public void prepare(boolean resuming) {
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-      Brokers brokers = new Brokers(cluster);
-      Map<String, Integer> existing = brokers.partitionCounts(topics.all());
+      OutputTopicAdmin topicAdmin = new OutputTopicAdmin(cluster);
+      Map<String, Integer> existing = topicAdmin.partitionCounts(topics.all());
       if (!resuming) {
-        refuseEarlierRun(brokers, existing);
+        refuseEarlierRun(topicAdmin, existing);
       }
       CleanupPolicyCheck.warnings(cluster, location()).forEach(log::warn);
       List<NewTopic> missing = new ArrayList<>();
@@ -56,7 +65,7 @@ final class KafkaOutput implements OutputConnector {
           missing.add(newTopic(name));
         }
       }
-      brokers.create(missing);
+      topicAdmin.create(missing);
       for (String split : topics.splits()) {
         partitionsBySplit.put(
             split, existing.getOrDefault(topics.batches(split), partitionsOfNewTopics));
@@ -73,16 +82,16 @@ final class KafkaOutput implements OutputConnector {
 
   @Override
   public void requireUnused() {
-    try (Brokers brokers = new Brokers(kafka)) {
-      refuseEarlierRun(brokers, brokers.partitionCounts(topics.all()));
+    try (OutputTopicAdmin topicAdmin = new OutputTopicAdmin(kafka)) {
+      refuseEarlierRun(topicAdmin, topicAdmin.partitionCounts(topics.all()));
     }
   }
 
-  private void refuseEarlierRun(Brokers brokers, Map<String, Integer> existing) {
+  private void refuseEarlierRun(OutputTopicAdmin topicAdmin, Map<String, Integer> existing) {
     existing.forEach(
         (name, partitions) -> {
-          if (!name.equals(topics.rejected()) && brokers.holdsCommitted(name, partitions)) {
-            throw settings.error(
+          if (!name.equals(topics.rejected()) && topicAdmin.holdsCommitted(name, partitions)) {
+            throw options.error(
                 "topic",
                 "%s already holds %s of an earlier run. Resume that run from its state, choose another topic, or delete %s"
                     .formatted(
@@ -95,7 +104,7 @@ final class KafkaOutput implements OutputConnector {
 
   private NewTopic newTopic(String name) {
     int partitions = topics.notes().contains(name) ? 1 : partitionsOfNewTopics;
-    // The broker's default policy may be either.
+    // The policy is always set, because the broker's default may be either.
     String policy =
         name.equals(topics.dictionary())
             ? TopicConfig.CLEANUP_POLICY_COMPACT
@@ -106,28 +115,30 @@ final class KafkaOutput implements OutputConnector {
 
   @Override
   public void attach(String feed, FeedStreams streams) {
-    KafkaRecords records = new KafkaRecords(topics);
+    RecordEncoding encoding = new RecordEncoding(topics);
     // No topic name has a colon, so no output's prefix starts with another's.
     String prefix = "batchmill:" + topics.base() + ":";
     streams
         .batches()
         .transform(
-            feed + ": address batches", Addressed.TYPE, new AddressOperator(partitionsBySplit))
+            feed + ": address batches",
+            PartitionedBatch.TYPE,
+            new AssignPartitionOperator(partitionsBySplit))
         .setDescription("Gives each step its partition")
         .uid(feed + "/address")
-        .keyBy(Addressed::lane, Types.STRING)
-        .transform(feed + ": order batches", Addressed.TYPE, new OrderOperator())
+        .keyBy(PartitionedBatch::partitionKey, Types.STRING)
+        .transform(feed + ": order batches", PartitionedBatch.TYPE, new StepOrderOperator())
         .setDescription("Puts each partition's batches in step order")
         .uid(feed + "/order")
         .sinkTo(
-            new TopicSink<Addressed>(
-                kafka, prefix + "batches", topics.batches(), new FirstStepGuard(records, kafka)))
+            new TopicSink<PartitionedBatch>(
+                kafka, prefix + "batches", topics.batches(), new FirstStepCheck(encoding, kafka)))
         .name(feed + ": publish batches")
         .setDescription("Writes batches to Kafka, and commits them with each checkpoint")
         .uid(feed + "/publish-batches");
     streams
         .notes()
-        .sinkTo(new TopicSink<Note>(kafka, prefix + "notes", topics.notes(), records::ofNote))
+        .sinkTo(new TopicSink<Note>(kafka, prefix + "notes", topics.notes(), encoding::ofNote))
         .name(feed + ": publish notes")
         .setDescription("Writes dictionary entries and rejected records to Kafka")
         .uid(feed + "/publish-notes")

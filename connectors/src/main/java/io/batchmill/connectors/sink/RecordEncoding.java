@@ -11,21 +11,24 @@ import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Spells batches and notes as Kafka records. They have no time, so the producer stamps its own. */
-record KafkaRecords(Topics topics) implements Serializable {
+/**
+ * Turns batches and side records into Kafka records, and cuts large values into parts. The records
+ * have no timestamp, so the producer adds its own.
+ */
+record RecordEncoding(TopicNames topics) implements Serializable {
   /** Leaves room under a stock broker's 1 MiB for the key, headers and framing. */
   static final int PART_BYTES = 1_000_000;
 
-  List<ProducerRecord<byte[], byte[]>> ofBatch(Addressed addressed) {
-    Batch batch = addressed.batch();
+  List<ProducerRecord<byte[], byte[]>> ofBatch(PartitionedBatch partitioned) {
+    Batch batch = partitioned.batch();
     List<ProducerRecord<byte[], byte[]>> records =
         inParts(
             topics.batches(batch.split()),
-            addressed.partition(),
+            partitioned.partition(),
             decimal(batch.step()),
             batch.bytes());
     for (ProducerRecord<byte[], byte[]> record : records) {
-      record.headers().add("partitions", decimal(addressed.partitions()));
+      record.headers().add("partitions", decimal(partitioned.partitions()));
       if (batch.isEnd()) {
         record.headers().add("end", decimal(batch.step()));
       }

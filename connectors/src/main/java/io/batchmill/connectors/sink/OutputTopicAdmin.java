@@ -16,15 +16,15 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
 
-/** What the outputs ask of the Kafka cluster. */
-final class Brokers implements AutoCloseable {
+/** The requests that the topic output makes to Kafka, other than writing records. */
+final class OutputTopicAdmin implements AutoCloseable {
   private final KafkaCluster cluster;
 
-  Brokers(Map<String, String> kafka) {
+  OutputTopicAdmin(Map<String, String> kafka) {
     this(new KafkaCluster(kafka));
   }
 
-  Brokers(KafkaCluster cluster) {
+  OutputTopicAdmin(KafkaCluster cluster) {
     this.cluster = cluster;
   }
 
@@ -47,7 +47,7 @@ final class Brokers implements AutoCloseable {
   boolean holdsCommitted(String topic, int partitions) {
     List<TopicPartition> all =
         IntStream.range(0, partitions).mapToObj(i -> new TopicPartition(topic, i)).toList();
-    return read(
+    return cluster.read(
         topic,
         consumer -> {
           consumer.assign(all);
@@ -57,35 +57,36 @@ final class Brokers implements AutoCloseable {
   }
 
   /**
-   * Ends what a restored checkpoint's transactional id still has under way. That may be its commit,
-   * which readers do not see yet. Or it is a later transaction, which the connector takes for the
-   * checkpoint's own and spares, so that it would hold up readers until its timeout.
+   * Waits for or aborts what is still under way for the transactional id of a restored committable.
+   * That may be its own commit, which readers do not see yet. It may also be a later transaction
+   * with the same id, which the connector takes for the restored one and leaves open, so that it
+   * would hold up readers until its timeout.
    */
-  void settle(String transactionalId) {
+  void endTransactions(String transactionalId) {
     cluster.call(
         "end the transactions of " + transactionalId,
         "Write on that transactional id",
         admin -> admin.fenceProducers(List.of(transactionalId)).all().get());
   }
 
-  /** Whether a record is missing for committed readers, and retention cannot be the reason. */
-  boolean lacks(Witness witness) {
-    TopicPartition partition = new TopicPartition(witness.topic(), witness.partition());
+  /** Whether committed readers do not see a record, although retention cannot have deleted it. */
+  boolean isMissing(RecordFingerprint expected) {
+    TopicPartition partition = new TopicPartition(expected.topic(), expected.partition());
     List<TopicPartition> only = List.of(partition);
-    return read(
-        witness.topic(),
+    return cluster.read(
+        expected.topic(),
         consumer -> {
           consumer.assign(only);
           long first = requireNonNull(consumer.beginningOffsets(only).get(partition));
           OffsetAndTimestamp since =
-              consumer.offsetsForTimes(Map.of(partition, witness.notBefore())).get(partition);
+              consumer.offsetsForTimes(Map.of(partition, expected.notBefore())).get(partition);
           long start =
               since == null
                   ? requireNonNull(consumer.endOffsets(only).get(partition))
                   : since.offset();
           consumer.seek(partition, start);
           boolean mayHaveExpired = first > 0 && start == first;
-          return !mayHaveExpired && !findsCommitted(consumer, witness::matches);
+          return !mayHaveExpired && !findsCommitted(consumer, expected::matches);
         });
   }
 
@@ -103,10 +104,6 @@ final class Brokers implements AutoCloseable {
       ends.entrySet().removeIf(end -> consumer.position(end.getKey()) >= end.getValue());
     }
     return false;
-  }
-
-  private boolean read(String topic, Predicate<KafkaConsumer<byte[], byte[]>> question) {
-    return cluster.read(topic, question::test);
   }
 
   @Override

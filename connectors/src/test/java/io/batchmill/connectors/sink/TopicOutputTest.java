@@ -38,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(180)
 @Tag("integration")
-class KafkaOutputTest {
+class TopicOutputTest {
   private static final Map<String, String> NO_TIMED_CHECKPOINTS =
       Map.of("execution.checkpointing.interval", "1 h", "execution.checkpointing.min-pause", "1 h");
 
@@ -184,7 +184,7 @@ class KafkaOutputTest {
     admin.fenceProducers(List.of("batchmill:" + topic + ":notes:lease-0")).all().get();
     try (var successor = transactionalProducer("batchmill:" + topic + ":notes-0-0")) {
       successor.send(new ProducerRecord<>(topic + "-rejected", "note")).get();
-      Thread.sleep(Lease.TRUSTED_MILLIS);
+      Thread.sleep(FencingToken.RECHECK_MILLIS);
 
       assertThatThrownBy(sleeper::checkpoint).isInstanceOf(ExecutionException.class);
       assertThatThrownBy(sleeper::awaitEnd)

@@ -7,11 +7,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The names of one feed's topics. */
-record Topics(String base, List<String> splits, boolean splitsSet) implements Serializable {
+record TopicNames(String base, List<String> splits, boolean splitsSet) implements Serializable {
   private static final int MAX_NAME_LENGTH = 249;
 
-  static Topics of(OptionReader output, List<String> splits, boolean splitsSet) {
-    Topics topics = new Topics(output.requiredText("topic"), List.copyOf(splits), splitsSet);
+  static TopicNames of(OptionReader output, List<String> splits, boolean splitsSet) {
+    TopicNames topics =
+        new TopicNames(output.requiredText("topic"), List.copyOf(splits), splitsSet);
     if (!topics.base.matches("[\\w.-]+") || topics.base.matches("\\.\\.?")) {
       throw output.error(
           "topic", "'" + topics.base + "' is no topic name; use a-z, A-Z, 0-9, _, - and .");

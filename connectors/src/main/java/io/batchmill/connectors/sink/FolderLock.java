@@ -10,45 +10,50 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps every other run out of an output folder, until it is closed or its process ends. */
-final class FolderClaim implements Closeable {
-  private static final Logger log = LoggerFactory.getLogger(FolderClaim.class);
+/**
+ * A lock that keeps every other run out of an output folder, until it is closed or its process
+ * ends.
+ */
+final class FolderLock implements Closeable {
+  private static final Logger log = LoggerFactory.getLogger(FolderLock.class);
 
-  private final Folder folder;
+  private final FolderLayout folder;
   private @Nullable LockFile lock;
-  private @Nullable String identity;
+  private @Nullable String fileIdentity;
 
-  FolderClaim(Folder folder) {
+  FolderLock(FolderLayout folder) {
     this.folder = folder;
   }
 
   /**
-   * @param run the same for all claims of one feed of one job, which do not exclude each other: a
-   *     local run's, its writer's, and that of a writer that was given up for dead but still runs
+   * Locks the folder, unless the same run has done so already.
+   *
+   * @param runId the same for everything that locks the folder for one feed of one job: the local
+   *     client, the writer, and an earlier writer that Flink has given up but that still runs
    * @throws SettingException if another run has the folder
    */
-  void take(String run) throws IOException {
+  void acquire(String runId) throws IOException {
     Files.createDirectories(folder.staging());
     Path file = folder.lock();
     try {
-      lock = LockFile.tryAcquire(file, run).orElse(null);
+      lock = LockFile.tryAcquire(file, runId).orElse(null);
     } catch (IOException e) {
       log.warn(
           "cannot lock {} ({}), so a second run there would not be refused", file, e.getMessage());
       return;
     }
-    if (lock == null && !LockFile.holder(file).equals(run)) {
+    if (lock == null && !LockFile.holder(file).equals(runId)) {
       throw new SettingException(
           "another run or feed is writing to %s. Stop it, or choose another output.dir"
               .formatted(folder.root()));
     }
-    identity = LockFile.identity(file);
+    fileIdentity = LockFile.identity(file);
   }
 
-  /** A folder that was deleted and made anew may have another writer by now. */
-  void confirm() throws IOException {
+  /** Throws if the lock file was deleted, because the folder may have another writer by now. */
+  void checkHeld() throws IOException {
     Path file = folder.lock();
-    if (identity != null && !identity.equals(LockFile.identity(file))) {
+    if (fileIdentity != null && !fileIdentity.equals(LockFile.identity(file))) {
       throw new IOException(file + " was deleted while the job ran");
     }
   }

@@ -9,37 +9,42 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.FenceProducersResult;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
-import org.apache.kafka.common.utils.ProducerIdAndEpoch;
 
 /**
- * Tells a writer that it has a successor. Kafka gives a transactional id to whoever asked last, and
- * a writer asks at every checkpoint. One that wakes from a long pause would so abort its
- * successor's transaction. The lease is one more id, which a writer asks for only once.
+ * Tells a sink writer that another has replaced it.
+ *
+ * <p>Kafka gives a transactional id to the producer that initialized it last, and a writer
+ * initializes one at every checkpoint. A writer that wakes from a long pause would thus abort the
+ * transaction of its replacement. The token is one more transactional id, which each writer
+ * initializes only once, so its epoch changes exactly when a new writer starts.
  */
-final class Lease implements AutoCloseable {
-  /** Flink takes far longer to give a writer up and start another. */
-  static final long TRUSTED_MILLIS = 1_000;
+final class FencingToken implements AutoCloseable {
+  /** How long a check stays valid. Flink takes far longer to give a writer up and start another. */
+  static final long RECHECK_MILLIS = 1_000;
 
   private final KafkaCluster cluster;
   private final String id;
-  private ProducerIdAndEpoch held;
-  private long askedAt = System.currentTimeMillis();
+  private Holder held;
+  private long checkedAt = System.currentTimeMillis();
 
-  Lease(Map<String, String> kafka, String id) {
+  private record Holder(long producerId, int epoch) {}
+
+  FencingToken(Map<String, String> kafka, String id) {
     this.cluster = KafkaCluster.forRunningJob(kafka);
     this.id = id;
     try {
-      held = cluster.call("use the transactional id " + id, "Write on that id", this::take);
+      held = cluster.call("use the transactional id " + id, "Write on that id", this::acquire);
     } catch (RuntimeException e) {
       cluster.close();
       throw e;
     }
   }
 
-  void confirm() throws IOException {
+  /** Throws if another writer has taken the token. */
+  void checkHeld() throws IOException {
     long now = System.currentTimeMillis();
-    if (Math.abs(now - askedAt) >= TRUSTED_MILLIS) {
-      askedAt = now;
+    if (Math.abs(now - checkedAt) >= RECHECK_MILLIS) {
+      checkedAt = now;
       if (!cluster.call("describe the transactional id " + id, this::isHeld)) {
         throw new IOException(
             "another writer has taken over " + id + ". Does a second job write to this output?");
@@ -47,21 +52,21 @@ final class Lease implements AutoCloseable {
     }
   }
 
-  private ProducerIdAndEpoch take(Admin admin) throws ExecutionException, InterruptedException {
+  private Holder acquire(Admin admin) throws ExecutionException, InterruptedException {
     FenceProducersResult taken = admin.fenceProducers(List.of(id));
-    return new ProducerIdAndEpoch(taken.producerId(id).get(), taken.epochId(id).get());
+    return new Holder(taken.producerId(id).get(), taken.epochId(id).get());
   }
 
   private boolean isHeld(Admin admin) throws ExecutionException, InterruptedException {
     try {
       TransactionDescription now = admin.describeTransactions(List.of(id)).description(id).get();
-      return now.producerId() == held.producerId && now.producerEpoch() == held.epoch;
+      return held.equals(new Holder(now.producerId(), now.producerEpoch()));
     } catch (ExecutionException e) {
       if (!(e.getCause() instanceof TransactionalIdNotFoundException)) {
         throw e;
       }
       // The broker forgets an id that nobody has asked for in a week.
-      held = take(admin);
+      held = acquire(admin);
       return true;
     }
   }

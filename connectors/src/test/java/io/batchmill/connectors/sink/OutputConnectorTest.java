@@ -16,7 +16,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class OutputTest {
+class OutputConnectorTest {
   private static final Map<String, String> KAFKA = Map.of("bootstrap.servers", "127.0.0.1:1");
   @TempDir Path folder;
 
@@ -42,7 +42,7 @@ class OutputTest {
 
   @Test
   void onlyDeclaredSplitsAreInTopicNames() {
-    assertThat(new Topics("t", List.of("train"), false).all())
+    assertThat(new TopicNames("t", List.of("train"), false).all())
         .containsExactly("t", "t-dictionary", "t-rejected");
   }
 

@@ -17,23 +17,26 @@ import org.apache.flink.streaming.api.operators.BoundedOneInput;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Releases each partition's batches by ascending step, and then its end marker. */
-final class OrderOperator extends AbstractStreamOperator<Addressed>
-    implements OneInputStreamOperator<Addressed, Addressed>, BoundedOneInput {
+/**
+ * Emits each partition's batches by ascending step, and then its end marker. They come from
+ * parallel encoders in any order.
+ */
+final class StepOrderOperator extends AbstractStreamOperator<PartitionedBatch>
+    implements OneInputStreamOperator<PartitionedBatch, PartitionedBatch>, BoundedOneInput {
   private static final long serialVersionUID = 1L;
   private static final StoredFormat FORMAT = new StoredFormat("batch awaiting its turn", 1);
   private static final String WAITING = "waiting";
 
-  /** How many records the partition has released. */
-  private transient ValueState<Long> released;
+  /** How many batches have been emitted for the partition. */
+  private transient ValueState<Long> emitted;
 
-  /** Those that came early, by their turn. */
+  /** The batches that came too early, by their index within the partition. */
   private transient MapState<Long, byte[]> waiting;
 
   @Override
   public void open() throws Exception {
     super.open();
-    released = getRuntimeContext().getState(new ValueStateDescriptor<>("released", Types.LONG));
+    emitted = getRuntimeContext().getState(new ValueStateDescriptor<>("released", Types.LONG));
     waiting =
         getRuntimeContext()
             .getMapState(
@@ -42,36 +45,36 @@ final class OrderOperator extends AbstractStreamOperator<Addressed>
   }
 
   @Override
-  public void processElement(StreamRecord<Addressed> element) throws Exception {
-    Addressed arrived = element.getValue();
-    long next = requireNonNullElse(released.value(), 0L);
-    long turn = turn(arrived);
-    if (turn > next) {
-      waiting.put(turn, FORMAT.write(arrived));
+  public void processElement(StreamRecord<PartitionedBatch> element) throws Exception {
+    PartitionedBatch arrived = element.getValue();
+    long next = requireNonNullElse(emitted.value(), 0L);
+    long index = index(arrived);
+    if (index > next) {
+      waiting.put(index, FORMAT.write(arrived));
       return;
-    } else if (turn < next) {
+    } else if (index < next) {
       throw new IllegalStateException(
           "step " + arrived.batch().step() + " of " + arrived.batch().split() + " came twice");
     }
     output.collect(element);
     for (byte[] stored = waiting.get(++next); stored != null; stored = waiting.get(++next)) {
       waiting.remove(next);
-      output.collect(new StreamRecord<>(Addressed.read(FORMAT.open(stored))));
+      output.collect(new StreamRecord<>(PartitionedBatch.read(FORMAT.open(stored))));
     }
-    released.update(next);
+    emitted.update(next);
   }
 
   /** How many of the partition's steps are lower than this one. An end marker's is above all. */
-  private static long turn(Addressed addressed) {
-    int partitions = addressed.partitions();
-    return (addressed.batch().step() - addressed.partition() + partitions - 1) / partitions;
+  private static long index(PartitionedBatch partitioned) {
+    int partitions = partitioned.partitions();
+    return (partitioned.batch().step() - partitioned.partition() + partitions - 1) / partitions;
   }
 
   @Override
   public void endInput() {
-    try (Stream<String> lanes =
+    try (Stream<String> keys =
         this.<String>getKeyedStateBackend().getKeys(WAITING, VoidNamespace.INSTANCE)) {
-      Optional<String> stuck = lanes.findAny();
+      Optional<String> stuck = keys.findAny();
       if (stuck.isPresent()) {
         throw new IllegalStateException("the input ended, but a step is missing in " + stuck.get());
       }
