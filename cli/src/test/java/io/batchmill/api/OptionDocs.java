@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 import io.batchmill.jobs.job.Job;
 import io.batchmill.options.DeclaredOption;
 import io.batchmill.options.DeclaredOption.Description;
-import io.batchmill.options.Durations;
 import io.batchmill.options.OptionReader;
 import io.batchmill.options.OptionType;
 import java.nio.file.Path;
@@ -16,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.flink.util.TimeUtils;
 
 /** Describes every key of a job file, by reading a job with one feed of each kind. */
 final class OptionDocs {
@@ -81,7 +81,7 @@ final class OptionDocs {
       // A default below the range stands for "not set".
       return (Long) value < range.min() ? "" : value.toString();
     } else if (parsed.type() instanceof OptionType.Millis) {
-      return code(Durations.format(Duration.ofMillis((Long) value)));
+      return code(TimeUtils.formatWithHighestUnit(Duration.ofMillis((Long) value)));
     }
     return code(value instanceof Enum<?> constant ? OptionType.Choice.keyword(constant) : value);
   }

@@ -5,11 +5,12 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The integers of some arrays, one after another. They are copied once, straight into the document.
+ * A tensor of the integers of several arrays, one after another. They are copied only once,
+ * straight into the safetensors document.
  */
 public record ConcatenatedIntTensor(Tensor.Type type, int[] shape, List<int[]> parts)
     implements WritableTensor {
-  /** In the narrowest type that holds them. */
+  /** Chooses the narrowest element type that holds all values. */
   public static ConcatenatedIntTensor of(List<int[]> parts, int... shape) {
     // A negative value needs as many bits as its complement.
     int bits = 0;

@@ -9,17 +9,18 @@ import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
- * What a feed puts out beside its batches.
+ * A record that a feed puts out beside its batches: a dictionary entry, a rejected record or the
+ * summary.
  *
  * @param key names a dictionary entry, for a compacted topic; empty otherwise
  * @param json one JSON object on one line
  */
 @PublicApi
 public record Note(Kind kind, String key, String json) implements WireWritable {
-  /** The characters of a rejected record that its note shows. */
+  /** A rejected record is cut off after this many characters. */
   public static final int LONGEST_RECORD = 100_000;
 
-  /** Where a note belongs. */
+  /** What a note holds, which decides its topic or file. */
   public enum Kind {
     DICTIONARY,
     REJECTED,

@@ -2,12 +2,12 @@ package io.batchmill.batch;
 
 import java.nio.ByteBuffer;
 
-/** What becomes a tensor of a document, wherever its elements lie until then. */
+/** A tensor that can copy its elements into a safetensors document, however it holds them. */
 public interface WritableTensor {
   Tensor.Type type();
 
   int[] shape();
 
-  /** Fills a little-endian buffer of just their size, from index 0 on. */
+  /** Writes the elements, from index 0 on, into a little-endian buffer of exactly their size. */
   void writeTo(ByteBuffer out);
 }

@@ -3,17 +3,19 @@ package io.batchmill.block;
 import io.batchmill.columnar.Column;
 import java.util.Arrays;
 
-/** A growing column that takes no room while its values are all the same, as most are. */
+/**
+ * Builds a column, and allocates nothing while all values are equal, as they are in most columns.
+ */
 final class ColumnBuilder {
   /** Holds the first value alone until another differs from it. */
   private long[] values = new long[1];
 
   private boolean varies;
   private int size;
-  private final int expected;
+  private final int expectedSize;
 
-  ColumnBuilder(int expected) {
-    this.expected = expected;
+  ColumnBuilder(int expectedSize) {
+    this.expectedSize = expectedSize;
   }
 
   void add(long value) {
@@ -24,7 +26,7 @@ final class ColumnBuilder {
         return;
       }
       varies = true;
-      values = Arrays.copyOf(values, Math.max(size, expected + expected / 8));
+      values = Arrays.copyOf(values, Math.max(size, expectedSize + expectedSize / 8));
       Arrays.fill(values, 0, size, values[0]);
     }
     if (size == values.length) {

@@ -11,17 +11,20 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 
-/** Accepted rows of one tick. Every feed's table starts with the columns named here. */
+/**
+ * A block of accepted rows that all belong to one tick. Every feed's table starts with the columns
+ * that are named here.
+ */
 public record RowBlock(long tick, Table table, DictionarySlice dictionary) implements WireWritable {
   public static final int TIME = 0;
 
-  /** With the time, a row's place in input order. Only the pieces of one row share a position. */
+  /** Orders rows that have the same time. Rows share a position only if one record made them. */
   public static final int POSITION = 1;
 
   /** An index into the feed's splits. */
   public static final int SPLIT = 2;
 
-  /** Rows share a batch only within a group: a relation, a bucket. */
+  /** Rows share a batch only if they have the same group, such as a relation or a length bucket. */
   public static final int GROUP = 3;
 
   /** The first of a feed's own columns. */
@@ -36,7 +39,7 @@ public record RowBlock(long tick, Table table, DictionarySlice dictionary) imple
     return new RowBlock(tick, changed, dictionary);
   }
 
-  /** Blocks of one tick as one, by a function that joins their tables. */
+  /** Merges blocks of one tick, using the given function to merge their tables. */
   public static RowBlock join(List<RowBlock> blocks, Function<List<Table>, Table> joinTables) {
     return new RowBlock(
         blocks.get(0).tick,
@@ -44,29 +47,30 @@ public record RowBlock(long tick, Table table, DictionarySlice dictionary) imple
         DictionarySlice.union(blocks.stream().map(RowBlock::dictionary).toList()));
   }
 
-  /** Some rows of one group. */
+  /** Selects the rows of one batch, which must all have the same group. */
   public RowBlock selectBatch(int[] rows) {
     return new RowBlock(
         tick, table.select(rows), dictionary.only(table.column(GROUP).getInt(rows[0])));
   }
 
-  /** The size in rows, where the items of lists count as parts of a row. */
+  /** Estimates the block's size in rows, counting eight list values as one row. */
   public int weight() {
     return weight(
         table.size(), table.lists().stream().mapToInt(list -> list.values().size()).sum());
   }
 
-  static int weight(int rows, int items) {
-    return rows + items / 8;
+  static int weight(int rows, int listValues) {
+    return rows + listValues / 8;
   }
 
-  /** Names a block for the trip of its keys through the dictionary. */
+  /** Identifies the block, so that the dictionary's reply can be matched with it. */
   public long blockId() {
     return table.column(POSITION).min();
   }
 
   /**
-   * The rows of some blocks by time, then position, however they were cut and whichever came first.
+   * Merges tables and sorts the rows by time and then position, so that the result does not depend
+   * on how the input was cut into blocks or on their order of arrival.
    */
   public static Table inInputOrder(List<Table> blocks) {
     Table table =

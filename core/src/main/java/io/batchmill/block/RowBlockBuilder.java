@@ -9,21 +9,21 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Collects the rows of one block, and the distinct keys that they mention. */
+/** Collects the rows of one block, and the distinct dictionary keys that occur in them. */
 public final class RowBlockBuilder {
   private final long[] row;
   private final ColumnBuilder[] columns;
   private final IntArrayList[] listStarts;
-  private final ColumnBuilder[] listItems;
+  private final ColumnBuilder[] listValues;
   private final KeyOccurrences occurrences;
-  private int mentionCount;
-  private int items;
+  private int occurrenceCount;
+  private int listValueCount;
 
   /**
-   * What a block came to hold. The next one is likely to be much the same, and starts with that
-   * capacity.
+   * The sizes to allocate for. A block usually resembles the one before, so it starts with that
+   * one's sizes.
    */
-  public record Capacity(int rows, int items, int keys) {
+  public record Capacity(int rows, int listValueCount, int keys) {
     public static final Capacity NONE = new Capacity(0, 0, 0);
   }
 
@@ -36,8 +36,8 @@ public final class RowBlockBuilder {
             .toArray(ColumnBuilder[]::new);
     listStarts =
         Stream.generate(() -> IntArrayList.of(0)).limit(listCount).toArray(IntArrayList[]::new);
-    listItems =
-        Stream.generate(() -> new ColumnBuilder(capacity.items))
+    listValues =
+        Stream.generate(() -> new ColumnBuilder(capacity.listValueCount))
             .limit(listCount)
             .toArray(ColumnBuilder[]::new);
   }
@@ -52,34 +52,35 @@ public final class RowBlockBuilder {
     return row[RowBlock.POSITION];
   }
 
-  /** Sets a column of the present row. One that is never set holds 0. */
+  /** Sets a column of the current row. One that is never set holds 0. */
   public void set(int column, long value) {
     row[column] = value;
   }
 
   public void addListValue(int list, long value) {
-    listItems[list].add(value);
-    items++;
+    listValues[list].add(value);
+    listValueCount++;
   }
 
   /**
-   * The key's index in this block, which is also the index of its id in the dictionary's reply.
+   * Records an occurrence of a dictionary key. Returns the key's index in this block, which is also
+   * the index of its id in the dictionary's reply.
    *
-   * @param adds whether the key is to be added if it is new, or only looked up
+   * @param addIfNew whether the dictionary adds the key if it is new, or only looks it up
    */
-  public int key(int space, byte[] bytes, int from, int to, boolean adds) {
+  public int key(int space, byte[] bytes, int from, int to, boolean addIfNew) {
     return occurrences.add(
         space,
         bytes,
         from,
         to,
-        adds ? row[RowBlock.TIME] : KeyOccurrences.LOOKUP,
+        addIfNew ? row[RowBlock.TIME] : KeyOccurrences.LOOKUP_ONLY,
         position(),
-        mentionCount++);
+        occurrenceCount++);
   }
 
-  public int key(int space, byte[] bytes, boolean adds) {
-    return key(space, bytes, 0, bytes.length, adds);
+  public int key(int space, byte[] bytes, boolean addIfNew) {
+    return key(space, bytes, 0, bytes.length, addIfNew);
   }
 
   /** Ends the row. A record may make several, which then start from the same values. */
@@ -88,16 +89,16 @@ public final class RowBlockBuilder {
       columns[c].add(row[c]);
     }
     for (int list = 0; list < listStarts.length; list++) {
-      listStarts[list].add(listItems[list].size());
+      listStarts[list].add(listValues[list].size());
     }
   }
 
   public Capacity capacity() {
-    return new Capacity(columns[0].size(), items, occurrences.size());
+    return new Capacity(columns[0].size(), listValueCount, occurrences.size());
   }
 
   public int weight() {
-    return RowBlock.weight(columns[0].size(), items);
+    return RowBlock.weight(columns[0].size(), listValueCount);
   }
 
   public Table table() {
@@ -105,11 +106,11 @@ public final class RowBlockBuilder {
         Arrays.stream(columns).map(ColumnBuilder::build).toList(),
         IntStream.range(0, listStarts.length)
             .mapToObj(
-                list -> new ListColumn(listStarts[list].toIntArray(), listItems[list].build()))
+                list -> new ListColumn(listStarts[list].toIntArray(), listValues[list].build()))
             .toList());
   }
 
-  public BlockKeys keys(long tick, long block) {
-    return occurrences.toKeys(tick, block);
+  public BlockKeys keys(long tick, long blockId) {
+    return occurrences.toKeys(tick, blockId);
   }
 }

@@ -14,8 +14,9 @@ import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Immutable 64-bit integers, each kept as its distance from the smallest, in the fewest bytes that
- * span their range. The layout is the same on the heap, on the network and in state.
+ * An immutable column of 64-bit integers. Each is kept as its distance from the minimum, in the
+ * fewest bytes that span their range. The layout is the same on the heap, on the network and in
+ * state.
  */
 public final class Column implements WireWritable {
   private static final VarHandle LONG =
@@ -43,7 +44,7 @@ public final class Column implements WireWritable {
     return new Column(size, value, value, null);
   }
 
-  /** So many consecutive numbers. */
+  /** The {@code size} consecutive numbers from {@code first} on. */
   public static Column range(long first, int size) {
     Column column = size == 0 ? constant(0, 0) : new Column(size, first, first + size - 1, null);
     for (int i = 0; i < size; i++) {
@@ -115,7 +116,7 @@ public final class Column implements WireWritable {
     return column;
   }
 
-  /** Overwrites what follows the element, so elements are written in ascending order. */
+  /** Writes 8 bytes and so overwrites the next elements, which must therefore be written later. */
   private void append(int index, long value) {
     LONG.set(bytes, index * width, value - min);
   }
@@ -149,7 +150,7 @@ public final class Column implements WireWritable {
     if (isConstant() && indexes.length > 0) {
       return constant(indexes.length, min);
     }
-    // Reading twice costs less than an array of the wide values would.
+    // Reading the values twice is cheaper than copying them into a long[] to find their range.
     long low = indexes.length == 0 ? 0 : max;
     long high = indexes.length == 0 ? 0 : min;
     for (int index : indexes) {

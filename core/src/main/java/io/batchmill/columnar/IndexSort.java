@@ -2,19 +2,19 @@ package io.batchmill.columnar;
 
 import it.unimi.dsi.fastutil.ints.IntArrays;
 
-/** Sorts indexes by their keys. */
+/** Computes the permutation that sorts an array of keys, like a stable argsort. */
 public final class IndexSort {
-  private static final int FEW = 48;
+  private static final int MIN_RADIX_SORT_SIZE = 48;
 
   private IndexSort() {}
 
   /**
-   * The indexes of the keys, by ascending key and then index: a radix sort over the keys' range
-   * alone.
+   * Returns the indexes of the keys, by ascending key and then index. The radix sort passes over
+   * only the bits in which the keys can differ.
    */
   public static int[] ascending(long[] keys) {
     int[] order = identity(keys.length);
-    if (keys.length < FEW) {
+    if (keys.length < MIN_RADIX_SORT_SIZE) {
       IntArrays.mergeSort(order, (a, b) -> Long.compare(keys[a], keys[b]));
       return order;
     }
@@ -25,8 +25,8 @@ public final class IndexSort {
       max = key > max ? key : max;
     }
     int bits = Long.SIZE - Long.numberOfLeadingZeros(max - min);
-    int widest = Math.min(11, Integer.SIZE - Integer.numberOfLeadingZeros(keys.length));
-    int passes = (bits + widest - 1) / widest;
+    int maxDigitBits = Math.min(11, Integer.SIZE - Integer.numberOfLeadingZeros(keys.length));
+    int passes = (bits + maxDigitBits - 1) / maxDigitBits;
     int[] spare = new int[keys.length];
     for (int pass = 0; pass < passes; pass++) {
       int digitBits = (bits + passes - 1) / passes;

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 
 /**
- * A list of integers per row: row {@code r} owns the items from {@code starts[r]} to the next
- * start.
+ * A column with a list of integers in each row. Row {@code r} has the values from {@code starts[r]}
+ * up to {@code starts[r + 1]}.
  */
 public record ListColumn(int[] starts, Column values) implements WireWritable {
   public static ListColumn empty(int rows) {
@@ -24,7 +24,7 @@ public record ListColumn(int[] starts, Column values) implements WireWritable {
     return starts;
   }
 
-  /** The same for lengths that are at hand, which spares a call per row. */
+  /** Computes the starts from an array of lengths, which saves a call per row. */
   public static int[] starts(int[] lengths) {
     int[] starts = new int[lengths.length + 1];
     for (int row = 0; row < lengths.length; row++) {

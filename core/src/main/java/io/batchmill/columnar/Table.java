@@ -14,7 +14,7 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
-/** Immutable rows, held as at least one column of integers and any number of columns of lists. */
+/** An immutable table of at least one column of integers and any number of columns of lists. */
 public record Table(List<Column> columns, List<ListColumn> lists) implements WireWritable {
   public static Table of(Column... columns) {
     return new Table(List.of(columns), List.of());
@@ -53,7 +53,6 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
     return new Table(changed, lists);
   }
 
-  /** With one more column at the end. */
   public Table withColumnAppended(Column column) {
     List<Column> more = new ArrayList<>(columns);
     more.add(column);
@@ -67,8 +66,8 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
   }
 
   /**
-   * Each row, followed by the other table's row of that number where it is chosen. Neither has
-   * lists.
+   * Returns each row {@code r}, followed by the other table's row {@code r} if {@code chosen[r]} is
+   * set. Neither table may have list columns.
    */
   public Table interleave(Table other, boolean[] chosen) {
     int size = size();
@@ -100,13 +99,13 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
         : filter(row -> keep.test(values.get(row)));
   }
 
-  /** Passes on the rows in order, at most {@code most} at a time. */
-  public void forEachSlice(int most, Consumer<Table> action) {
-    for (int from = 0; from < size(); from += most) {
+  /** Passes on the rows in order, at most {@code maxRows} at a time. */
+  public void forEachSlice(int maxRows, Consumer<Table> action) {
+    for (int from = 0; from < size(); from += maxRows) {
       action.accept(
-          size() <= most
+          size() <= maxRows
               ? this
-              : select(IntStream.range(from, Math.min(size(), from + most)).toArray()));
+              : select(IntStream.range(from, Math.min(size(), from + maxRows)).toArray()));
     }
   }
 
@@ -127,7 +126,7 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
     return group(rows, keys);
   }
 
-  /** The same, given the group of each of the row numbers. */
+  /** Sorts row numbers into groups, where {@code keys[i]} is the group of {@code rows[i]}. */
   public static SortedMap<Integer, int[]> group(int[] rows, long[] keys) {
     int[] order = IndexSort.ascending(keys);
     SortedMap<Integer, int[]> groups = new TreeMap<>();

@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Counts by name, which a feed's stages send to its ledger. */
+/**
+ * Named counts, with any warnings and rejected rows, that an operator sends downstream to be added
+ * up for the whole feed. Checkpoints store the names, and metrics and the summary show them.
+ */
 public final class Counts implements WireWritable {
   public static final String READ = "read";
   public static final String ACCEPTED = "accepted";
@@ -34,7 +37,7 @@ public final class Counts implements WireWritable {
   /** Set once the last batch of a bounded input has been planned. */
   public static final String ENDED = "ended";
 
-  /** Starts the name of a count that is in no metric and no summary. */
+  /** The prefix of counts that appear in neither the metrics nor the summary. */
   public static final String INTERNAL = "internal/";
 
   /** How much of the input's files has been read, in bytes on disk. */
@@ -55,7 +58,10 @@ public final class Counts implements WireWritable {
     }
   }
 
-  /** Rejects a row that was counted as accepted. The ledger publishes the note. */
+  /**
+   * Rejects a row that was already counted as accepted. The operator that adds up the counts
+   * publishes the rejection.
+   */
   public void rejectAccepted(Note rejection) {
     add(ACCEPTED, -1);
     add(REJECTED, 1);
@@ -79,7 +85,7 @@ public final class Counts implements WireWritable {
     inputDescription = line;
   }
 
-  /** Empty in all but the first counts of each reader. */
+  /** A line that describes the input. Only the first counts of each reader have one. */
   public String inputDescription() {
     return inputDescription;
   }
@@ -96,19 +102,19 @@ public final class Counts implements WireWritable {
     return Collections.unmodifiableSortedMap(byName);
   }
 
-  /** The part that is stored. */
+  /** Writes the counts alone, which is the part that checkpoints keep. */
   public void writeCounts(WireWriter out) {
     out.putAll(byName.entrySet(), count -> out.putText(count.getKey()).putLong(count.getValue()));
   }
 
   public static Counts readCounts(WireReader in) {
-    Counts tally = new Counts();
-    in.getMap(WireReader::getText, WireReader::getLong).forEach(tally::add);
+    Counts counts = new Counts();
+    in.getMap(WireReader::getText, WireReader::getLong).forEach(counts::add);
     if (in.version() == 1) {
       // Format 1 went on with a list of rejections, which was always empty.
       in.getAll(Note::read);
     }
-    return tally;
+    return counts;
   }
 
   @Override
@@ -119,10 +125,10 @@ public final class Counts implements WireWritable {
   }
 
   public static Counts read(WireReader in) {
-    Counts tally = readCounts(in);
-    tally.rejections.addAll(in.getAll(Note::read));
-    in.getAll(each -> new Warning(each.getText(), each.getText())).forEach(tally::warn);
-    tally.describeInput(in.getText());
-    return tally;
+    Counts counts = readCounts(in);
+    counts.rejections.addAll(in.getAll(Note::read));
+    in.getAll(each -> new Warning(each.getText(), each.getText())).forEach(counts::warn);
+    counts.describeInput(in.getText());
+    return counts;
   }
 }

@@ -1,8 +1,14 @@
 package io.batchmill.counts;
 
-/** Names of the internal counts by which a feed's batches are judged. Checkpoints store them. */
+/**
+ * Names the internal counts from which a feed's warnings are derived. Checkpoints store these
+ * names.
+ */
 public final class DiagnosticCounts {
-  /** Accepted rows, since the counts below have been kept. */
+  /**
+   * Accepted rows. Unlike {@link Counts#ACCEPTED}, it leaves out the rows of a restored state that
+   * is older than these counts.
+   */
   public static final String ROWS = Counts.INTERNAL + "rows";
 
   public static final String UNTIMED = Counts.INTERNAL + "untimed";

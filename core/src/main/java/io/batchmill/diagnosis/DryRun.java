@@ -20,9 +20,9 @@ import java.util.Map;
 
 /** Plans the batches of an input's first records in memory, to find the warnings of its job. */
 public final class DryRun {
-  private static final int MOST_RECORDS = 100_000;
-  private static final int MOST_WEIGHT = 1 << 18;
-  private static final int MOST_BATCHES = 10_000;
+  private static final int MAX_RECORDS = 100_000;
+  private static final int MAX_WEIGHT = 1 << 18;
+  private static final int MAX_BATCHES = 10_000;
 
   private final Feed feed;
   private final Dictionary dictionary;
@@ -32,15 +32,15 @@ public final class DryRun {
 
   public DryRun(Feed feed) {
     this.feed = feed;
-    this.dictionary = new Dictionary(feed.idSpaces(), store());
-    Map<Integer, StateStore> shelves = new HashMap<>();
-    for (int shelf = 0; shelf < WindowBuffer.KEY_GROUPS; shelf++) {
-      shelves.put(shelf, store());
+    this.dictionary = new Dictionary(feed.idSpaces(), newStore());
+    Map<Integer, StateStore> keyGroups = new HashMap<>();
+    for (int keyGroup = 0; keyGroup < WindowBuffer.KEY_GROUPS; keyGroup++) {
+      keyGroups.put(keyGroup, newStore());
     }
-    this.windowBuffer = new WindowBuffer(feed, shelves);
+    this.windowBuffer = new WindowBuffer(feed, keyGroups);
   }
 
-  private static StateStore store() {
+  private static StateStore newStore() {
     return new StateStore(new HeapKeyValueState());
   }
 
@@ -53,7 +53,7 @@ public final class DryRun {
   }
 
   public boolean isFull() {
-    return counts.get(Counts.READ) >= MOST_RECORDS || weight >= MOST_WEIGHT;
+    return counts.get(Counts.READ) >= MAX_RECORDS || weight >= MAX_WEIGHT;
   }
 
   /**
@@ -62,22 +62,22 @@ public final class DryRun {
    * @param bounded whether the input ends where it ends now
    */
   public List<Warning> warnings(boolean bounded) {
-    boolean whole = plan() && !isFull();
-    FeedDiagnosis.of(feed, counts::get, whole && bounded).stream()
-        .filter(warning -> whole || !restMayMend(warning.cause()))
+    boolean sawAllInput = plan() && !isFull();
+    FeedDiagnosis.of(feed, counts::get, sawAllInput && bounded).stream()
+        .filter(warning -> sawAllInput || !moreInputMayResolve(warning.cause()))
         .forEach(counts::warn);
     return List.copyOf(counts.warnings());
   }
 
-  /** The rest of the input may fill the same windows, or bring other groups. */
-  private boolean restMayMend(String cause) {
+  /** The rest of the input may fill the same windows, or bring groups for an empty split. */
+  private boolean moreInputMayResolve(String cause) {
     return cause.equals(FeedDiagnosis.THIN_BATCHES)
         || (cause.equals(FeedDiagnosis.EMPTY_SPLIT) && feed instanceof LabelledFeed);
   }
 
   /** Returns whether it got to the last batch. */
   private boolean plan() {
-    BatchPlanner planner = new BatchPlanner(feed, new CpuKernels(), store());
+    BatchPlanner planner = new BatchPlanner(feed, new CpuKernels(), newStore());
     dictionary.assignIds(Windows.END, entry -> {}, windowBuffer::add);
     windowBuffer.release(
         Windows.END,
@@ -90,7 +90,7 @@ public final class DryRun {
           }
         });
     planner.advanceWatermark(Windows.END);
-    while (counts.get(Counts.BATCHES) < MOST_BATCHES) {
+    while (counts.get(Counts.BATCHES) < MAX_BATCHES) {
       if (planner.next(counts) == null) {
         return true;
       }

@@ -13,25 +13,26 @@ import java.util.Locale;
 import java.util.function.ToLongFunction;
 
 /**
- * Finds the reasons why a feed that runs makes useless batches, from its settings and its counts. A
- * job asks as its counts come in, and {@code check} after a trial.
+ * Derives warnings from a feed's settings and counts, for feeds that run without error but make
+ * useless batches. A job calls it as its counts come in, and {@code check} calls it after a {@link
+ * DryRun}.
  */
 public final class FeedDiagnosis {
   public static final String REJECTED = "rejected";
   static final String THIN_BATCHES = "thin batches";
   static final String EMPTY_SPLIT = "empty split";
 
-  private static final int ROWS_TO_JUDGE_BY = 100;
-  static final int BATCHES_TO_JUDGE_BY = 100;
+  private static final int MIN_ROWS = 100;
+  static final int MIN_BATCHES = 100;
 
-  /** A fair draw leaves a split empty that is due this many rows about twice in a billion. */
-  private static final int ROWS_DUE_TO_A_SPLIT = 20;
+  /** A split that expects this many rows stays empty by chance about twice in a billion runs. */
+  private static final int MIN_EXPECTED_SPLIT_ROWS = 20;
 
   private final Feed feed;
   private final FeedSettings settings;
   private final ToLongFunction<String> counts;
   private final boolean ended;
-  private final List<Warning> found = new ArrayList<>();
+  private final List<Warning> warnings = new ArrayList<>();
 
   private FeedDiagnosis(Feed feed, ToLongFunction<String> counts, boolean ended) {
     this.feed = feed;
@@ -47,22 +48,22 @@ public final class FeedDiagnosis {
    */
   public static List<Warning> of(Feed feed, ToLongFunction<String> counts, boolean ended) {
     FeedDiagnosis diagnosis = new FeedDiagnosis(feed, counts, ended);
-    if (diagnosis.isEnough(diagnosis.count(Counts.READ), ROWS_TO_JUDGE_BY)) {
-      diagnosis.judgeRecords();
+    if (diagnosis.isEnough(diagnosis.count(Counts.READ), MIN_ROWS)) {
+      diagnosis.checkRecords();
     }
     if (diagnosis.usesTimes()
-        && diagnosis.isEnough(diagnosis.count(DiagnosticCounts.ROWS), ROWS_TO_JUDGE_BY)) {
-      diagnosis.judgeTimes();
+        && diagnosis.isEnough(diagnosis.count(DiagnosticCounts.ROWS), MIN_ROWS)) {
+      diagnosis.checkTimes();
     }
-    diagnosis.judgeBatches();
-    diagnosis.judgeSplits();
+    diagnosis.checkBatches();
+    diagnosis.checkSplits();
     if (feed instanceof GraphFeed graph) {
-      new GraphDiagnosis(graph, diagnosis).judge();
+      new GraphDiagnosis(graph, diagnosis).check();
     }
-    return diagnosis.found;
+    return diagnosis.warnings;
   }
 
-  private void judgeRecords() {
+  private void checkRecords() {
     if (exceeds(Counts.REJECTED, 0.1, Counts.READ)) {
       warn(
           REJECTED,
@@ -102,7 +103,7 @@ public final class FeedDiagnosis {
         || (feed instanceof GraphFeed graph && GraphDiagnosis.usesTimes(graph.graph()));
   }
 
-  private void judgeTimes() {
+  private void checkTimes() {
     if (count(DiagnosticCounts.UNTIMED) > 0) {
       warn(
           "untimed",
@@ -128,10 +129,10 @@ public final class FeedDiagnosis {
     }
   }
 
-  private void judgeBatches() {
+  private void checkBatches() {
     long batches = count(Counts.BATCHES);
     // A small input has one short batch for each split and epoch, whatever the settings.
-    if (isEnough(batches, BATCHES_TO_JUDGE_BY)
+    if (isEnough(batches, MIN_BATCHES)
         && batches > (long) settings.splits().names().size() * settings.epochs()
         && 10 * count(Counts.BATCHED) < batches * settings.batchSize()) {
       warn(
@@ -144,9 +145,9 @@ public final class FeedDiagnosis {
     }
   }
 
-  private void judgeSplits() {
+  private void checkSplits() {
     List<String> names = settings.splits().names();
-    // Counts of format 1 are not by split.
+    // Counts that were restored from format 1 are not broken down by split.
     if (names.stream().map(DiagnosticCounts::batchesOf).mapToLong(counts).sum()
         < count(Counts.BATCHES)) {
       return;
@@ -156,9 +157,9 @@ public final class FeedDiagnosis {
     List<String> dropped = new ArrayList<>();
     for (int split = 0; split < names.size(); split++) {
       String name = names.get(split);
-      double due = rows * settings.splits().shares().get(split);
+      double expectedRows = rows * settings.splits().shares().get(split);
       if (count(DiagnosticCounts.rowsOf(name)) == 0) {
-        if (due > 0 && (ended || due >= ROWS_DUE_TO_A_SPLIT)) {
+        if (expectedRows > 0 && (ended || expectedRows >= MIN_EXPECTED_SPLIT_ROWS)) {
           empty.add(name);
         }
       } else if (ended && count(DiagnosticCounts.batchesOf(name)) == 0) {
@@ -191,8 +192,9 @@ public final class FeedDiagnosis {
     return ended;
   }
 
-  boolean isEnough(long count, int least) {
-    return count >= (ended ? 1 : least);
+  /** Whether a count is large enough to draw conclusions from. */
+  boolean isEnough(long count, int minimum) {
+    return count >= (ended ? 1 : minimum);
   }
 
   private boolean exceeds(String part, double share, String whole) {
@@ -201,6 +203,6 @@ public final class FeedDiagnosis {
 
   @SuppressWarnings("AnnotateFormatMethod") // That annotation is no dependency of core.
   void warn(String cause, String format, Object... values) {
-    found.add(new Warning(cause, String.format(Locale.ROOT, format, values)));
+    warnings.add(new Warning(cause, String.format(Locale.ROOT, format, values)));
   }
 }

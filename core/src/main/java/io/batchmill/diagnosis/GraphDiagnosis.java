@@ -9,7 +9,7 @@ import io.batchmill.graph.GraphSettings;
 import java.util.List;
 import java.util.Optional;
 
-/** The part of a {@link FeedDiagnosis} that is particular to graphs. */
+/** Adds the warnings that apply only to graph feeds to a {@link FeedDiagnosis}. */
 final class GraphDiagnosis {
   private final GraphFeed feed;
   private final GraphSettings graph;
@@ -28,10 +28,10 @@ final class GraphDiagnosis {
         || graph.trainFrom() != Long.MIN_VALUE;
   }
 
-  void judge() {
+  void check() {
     if (graph.fanouts().hops() > 0) {
-      judgeHeldOutHistory();
-      judgeNeighbours();
+      checkHeldOutHistory();
+      checkNeighbours();
     }
     if (diagnosis.ended()
         && diagnosis.count(Counts.ACCEPTED) > 0
@@ -39,7 +39,7 @@ final class GraphDiagnosis {
       diagnosis.warn("no targets", "no add is a target, so there are no batches; check train-from");
     }
     long wanted = diagnosis.count(Counts.BATCHED) * graph.negatives();
-    if (diagnosis.isEnough(diagnosis.count(Counts.BATCHES), FeedDiagnosis.BATCHES_TO_JUDGE_BY)
+    if (diagnosis.isEnough(diagnosis.count(Counts.BATCHES), FeedDiagnosis.MIN_BATCHES)
         && 2 * diagnosis.count("missing_negatives") > wanted) {
       diagnosis.warn(
           "missing negatives",
@@ -50,7 +50,7 @@ final class GraphDiagnosis {
     }
   }
 
-  private void judgeHeldOutHistory() {
+  private void checkHeldOutHistory() {
     if (feed.settings().splits().names().size() > 1
         && graph.visibility() != GraphSettings.Visibility.WINDOW
         && graph.exclude() != GraphSettings.Exclude.PAIR) {
@@ -62,7 +62,7 @@ final class GraphDiagnosis {
     }
   }
 
-  private void judgeNeighbours() {
+  private void checkNeighbours() {
     Optional<GraphSchema.Relation> oneWay = relationFromATypeWithoutInEdges();
     if (oneWay.isPresent()) {
       diagnosis.warn(
@@ -72,9 +72,9 @@ final class GraphDiagnosis {
           graph.schema().nodeTypes().get(oneWay.get().srcType()),
           oneWay.get().name());
     } else if (diagnosis.count(DiagnosticCounts.UNTIMED) == 0 || !graph.isTemporal()) {
-      for (int hop = 0; hop < graph.fanouts().hops() && draws(hop); hop++) {
+      for (int hop = 0; hop < graph.fanouts().hops() && hasFanout(hop); hop++) {
         long batches = diagnosis.count(DiagnosticCounts.batchesOfHop(hop));
-        if (diagnosis.isEnough(batches, FeedDiagnosis.BATCHES_TO_JUDGE_BY)
+        if (diagnosis.isEnough(batches, FeedDiagnosis.MIN_BATCHES)
             && diagnosis.count(DiagnosticCounts.edgesOfHop(hop)) == 0) {
           diagnosis.warn(
               "empty hop",
@@ -88,7 +88,7 @@ final class GraphDiagnosis {
     }
   }
 
-  private boolean draws(int hop) {
+  private boolean hasFanout(int hop) {
     return graph.fanouts().lists().stream().anyMatch(fanouts -> fanouts.get(hop) != 0);
   }
 

@@ -6,11 +6,11 @@ import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
- * The dictionary's reply to one block.
+ * The dictionary's reply to the {@link BlockKeys} of one block.
  *
  * @param ids for each of the block's keys, its id or {@link #ABSENT}
- * @param added the keys that this tick added. Each is named only in the reply to the block that
- *     mentions it first
+ * @param added the indexes of the keys that are new in this tick. A new key is listed only for the
+ *     block in which it occurs first
  */
 public record BlockIds(long tick, long blockId, int[] ids, int[] added, DictionarySlice dictionary)
     implements WireWritable {

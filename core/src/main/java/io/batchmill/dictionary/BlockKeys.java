@@ -5,7 +5,9 @@ import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
-/** The {@link KeyOccurrences} of one block, on their way to the dictionary. */
+/**
+ * The {@link KeyOccurrences} of one block, in the form in which they are sent to the dictionary.
+ */
 public record BlockKeys(
     long tick,
     long blockId,

@@ -19,29 +19,32 @@ import java.util.Queue;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Numbers a feed's keys by first appearance, a tick at a time. */
+/**
+ * Assigns ids to a feed's keys in order of first occurrence. It works a whole tick at a time, so
+ * the ids do not depend on the order in which blocks arrive.
+ */
 public final class Dictionary {
-  private static final StoredFormat WAITING = new StoredFormat("waiting keys", 1);
+  private static final StoredFormat PENDING_KEYS = new StoredFormat("waiting keys", 1);
   private static final int HEAP_BUDGET = 1 << 20;
 
   private final List<IdSpace> spaces;
   private final DictionaryEntries entries;
-  private final TickBuffer<BlockKeys> waiting;
+  private final TickBuffer<BlockKeys> pending;
   private final int[] sizes;
   private final int[] nextIds;
-  private final List<IntSet> taken = new ArrayList<>();
-  private int published;
+  private final List<IntSet> takenIds = new ArrayList<>();
+  private int publishedEntries;
 
   public Dictionary(List<IdSpace> spaces, StateStore store) {
     this.spaces = spaces;
     this.entries = new DictionaryEntries(spaces.stream().map(IdSpace::name).toList(), store);
-    this.waiting = new TickBuffer<>(store, WAITING, "keys", BlockKeys::read, HEAP_BUDGET);
+    this.pending = new TickBuffer<>(store, PENDING_KEYS, "keys", BlockKeys::read, HEAP_BUDGET);
     this.sizes = new int[spaces.size()];
     this.nextIds = spaces.stream().mapToInt(IdSpace::firstId).toArray();
-    this.published = entries.size();
-    spaces.forEach(space -> taken.add(new IntOpenHashSet(space.reserved())));
+    this.publishedEntries = entries.size();
+    spaces.forEach(space -> takenIds.add(new IntOpenHashSet(space.reserved())));
     for (int entry = 0; entry < entries.size(); entry++) {
-      count(entries.keys.space(entry), entries.id(entry));
+      markUsed(entries.keys.space(entry), entries.id(entry));
     }
     for (int space = 0; space < spaces.size(); space++) {
       addPreset(space);
@@ -59,9 +62,9 @@ public final class Dictionary {
               if (entry < 0
                   && (id < spaces.get(space).firstId()
                       || id >= nextIds[space]
-                      || taken.get(space).contains((int) id))) {
+                      || takenIds.get(space).contains((int) id))) {
                 entries.add(space, bytes, 0, bytes.length, id);
-                count(space, id);
+                markUsed(space, id);
               } else if (entry < 0 || entries.id(entry) != id) {
                 throw new IllegalStateException(
                     "the settings give "
@@ -76,26 +79,29 @@ public final class Dictionary {
   }
 
   public void add(BlockKeys keys) {
-    waiting.add(keys.tick(), keys, keys.size());
+    pending.add(keys.tick(), keys, keys.size());
   }
 
-  /** Numbers the ticks up to the watermark. New entries are published ahead of their ids. */
+  /**
+   * Assigns ids to the keys of all ticks up to the watermark. New entries are published before the
+   * replies that use their ids.
+   */
   public void assignIds(long watermark, Consumer<Note> publish, Consumer<BlockIds> reply) {
     publishNew(publish);
-    while (waiting.hasUpTo(watermark)) {
-      long tick = waiting.firstTick();
+    while (pending.hasUpTo(watermark)) {
+      long tick = pending.firstTick();
       int firstAdded = entries.size();
       LongArrayList firstPositions = new LongArrayList();
-      Queue<int[]> knownBefore = addNewKeys(tick, firstPositions);
+      Queue<int[]> foundPerBlock = addNewKeys(tick, firstPositions);
       publishNew(publish);
       Map<String, Integer> sizesNow = sizes();
 
-      waiting.forEach(
+      pending.forEach(
           tick,
           keys -> {
             Map<Integer, String> names = new HashMap<>();
             IntArrayList added = new IntArrayList();
-            int[] found = knownBefore.remove();
+            int[] found = foundPerBlock.remove();
             int[] ids = idsOf(keys, found);
             for (int key = 0; key < ids.length; key++) {
               int entry = found[key];
@@ -105,7 +111,7 @@ public final class Dictionary {
                 names.put(ids[key], entries.key(entry));
               }
               if (entry >= firstAdded
-                  && keys.times().get(key) != KeyOccurrences.LOOKUP
+                  && keys.times().get(key) != KeyOccurrences.LOOKUP_ONLY
                   && keys.positions().get(key) == firstPositions.getLong(entry - firstAdded)) {
                 added.add(key);
               }
@@ -118,13 +124,13 @@ public final class Dictionary {
                     added.toIntArray(),
                     new DictionarySlice(sizesNow, names)));
           });
-      waiting.remove(tick);
+      pending.remove(tick);
     }
   }
 
   /**
-   * Finds the entries that were lacking, too. The ids are fetched in a loop of their own, to
-   * overlap its cache misses.
+   * Returns the ids of a block's keys, and fills in the entries that are missing from {@code
+   * found}. The ids are loaded in a separate loop, so that its cache misses overlap.
    */
   private int[] idsOf(BlockKeys keys, int[] found) {
     for (int key = 0; key < found.length; key++) {
@@ -140,68 +146,72 @@ public final class Dictionary {
   }
 
   /**
-   * Returns, for each block in turn, the entries that its keys had before.
+   * Adds the tick's new keys. Returns, for each block in turn, the entry that each of its keys had
+   * before, or -1.
    *
-   * @param firstPositions gets, for each new entry, the position of its first mention
+   * @param firstPositions receives, for each new entry, the position of its first occurrence
    */
   private Queue<int[]> addNewKeys(long tick, LongArrayList firstPositions) {
-    Queue<int[]> known = new ArrayDeque<>();
-    KeyOccurrences unseen = new KeyOccurrences(0);
-    waiting.forEach(
+    Queue<int[]> foundPerBlock = new ArrayDeque<>();
+    KeyOccurrences newKeys = new KeyOccurrences(0);
+    pending.forEach(
         tick,
         keys -> {
           int[] found = keys.findIn(entries.keys);
-          known.add(found);
+          foundPerBlock.add(found);
           for (int key = 0; key < found.length; key++) {
             if (found[key] < 0
-                && keys.times().get(key) != KeyOccurrences.LOOKUP
+                && keys.times().get(key) != KeyOccurrences.LOOKUP_ONLY
                 && hasRoom(keys.spaces().getInt(key))) {
-              keys.addTo(unseen, key);
+              keys.addTo(newKeys, key);
             }
           }
         });
-    for (int key : unseen.inInputOrder()) {
-      int space = unseen.keys.space(key);
+    for (int key : newKeys.inInputOrder()) {
+      int space = newKeys.keys.space(key);
       if (hasRoom(space)) {
         skipTakenIds(space);
         entries.add(
             space,
-            unseen.keys.bytes(),
-            unseen.keys.start(key),
-            unseen.keys.start(key + 1),
+            newKeys.keys.bytes(),
+            newKeys.keys.start(key),
+            newKeys.keys.start(key + 1),
             nextIds[space]);
-        count(space, nextIds[space]);
-        firstPositions.add(unseen.position(key));
+        markUsed(space, nextIds[space]);
+        firstPositions.add(newKeys.position(key));
       }
     }
-    return known;
+    return foundPerBlock;
   }
 
   private boolean hasRoom(int space) {
     return sizes[space] < spaces.get(space).maxSize();
   }
 
-  /** All ids below the next one are in use, so only those above it need remembering. */
-  private void count(int space, int id) {
+  /**
+   * Records that an id is in use. All ids below the next one are, so only higher ones are kept in a
+   * set.
+   */
+  private void markUsed(int space, int id) {
     sizes[space]++;
     skipTakenIds(space);
     if (id == nextIds[space]) {
       nextIds[space]++;
     } else {
-      taken.get(space).add(id);
+      takenIds.get(space).add(id);
     }
   }
 
   private void skipTakenIds(int space) {
-    while (taken.get(space).contains(nextIds[space])) {
+    while (takenIds.get(space).contains(nextIds[space])) {
       nextIds[space]++;
     }
   }
 
   private void publishNew(Consumer<Note> publish) {
-    for (; published < entries.size(); published++) {
-      if (spaces.get(entries.keys.space(published)).isPublished()) {
-        publish.accept(entries.note(published));
+    for (; publishedEntries < entries.size(); publishedEntries++) {
+      if (spaces.get(entries.keys.space(publishedEntries)).isPublished()) {
+        publish.accept(entries.toNote(publishedEntries));
       }
     }
   }
@@ -214,11 +224,14 @@ public final class Dictionary {
     return named;
   }
 
-  /** Preset entries count as stored only once they have been published. */
+  /**
+   * Saves the state. Restored entries are not published again, so preset entries are saved only
+   * after they have been published.
+   */
   public void save() {
-    if (published == entries.size()) {
+    if (publishedEntries == entries.size()) {
       entries.save();
     }
-    waiting.save();
+    pending.save();
   }
 }

@@ -14,7 +14,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** The entries of a dictionary. They never change, so a checkpoint writes only the new ones. */
+/**
+ * Holds and stores the entries of a dictionary. They never change, so a checkpoint writes only the
+ * new ones.
+ */
 final class DictionaryEntries {
   private static final StoredFormat FORMAT = new StoredFormat("dictionary entries", 1);
   private static final int PAGE_ENTRIES = 1 << 16;
@@ -23,19 +26,19 @@ final class DictionaryEntries {
   private final IntArrayList ids = new IntArrayList();
   private final List<String> spaceNames;
   private final StateStore store;
-  private int pages;
-  private int saved;
+  private int pageCount;
+  private int savedEntries;
 
   DictionaryEntries(List<String> spaceNames, StateStore store) {
     this.spaceNames = spaceNames;
     this.store = store;
-    for (Optional<WireReader> page = store.find(FORMAT, pageName());
+    for (Optional<WireReader> page = store.find(FORMAT, nextPageName());
         page.isPresent();
-        page = store.find(FORMAT, pageName())) {
+        page = store.find(FORMAT, nextPageName())) {
       load(page.get());
-      pages++;
+      pageCount++;
     }
-    saved = size();
+    savedEntries = size();
   }
 
   int size() {
@@ -56,7 +59,7 @@ final class DictionaryEntries {
         keys.bytes(), keys.start(entry), keys.start(entry + 1) - keys.start(entry), UTF_8);
   }
 
-  Note note(int entry) {
+  Note toNote(int entry) {
     String space = spaceNames.get(keys.space(entry));
     ObjectNode json =
         JsonNodeFactory.instance
@@ -68,12 +71,12 @@ final class DictionaryEntries {
   }
 
   void save() {
-    while (saved < size()) {
-      int first = saved;
+    while (savedEntries < size()) {
+      int first = savedEntries;
       int count = Math.min(PAGE_ENTRIES, size() - first);
       store.write(
           FORMAT,
-          pageName(),
+          nextPageName(),
           out ->
               out.putAll(spaceNames, out::putText)
                   .putBytes(
@@ -82,8 +85,8 @@ final class DictionaryEntries {
                   .put(Column.of(count + 1, i -> keys.start(first + i) - keys.start(first)))
                   .put(Column.of(count, i -> keys.space(first + i)))
                   .put(Column.of(count, i -> id(first + i))));
-      pages++;
-      saved += count;
+      pageCount++;
+      savedEntries += count;
     }
   }
 
@@ -105,7 +108,7 @@ final class DictionaryEntries {
     }
   }
 
-  private String pageName() {
-    return "entries/" + pages;
+  private String nextPageName() {
+    return "entries/" + pageCount;
   }
 }

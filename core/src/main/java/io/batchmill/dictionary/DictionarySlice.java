@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What travels with rows of the dictionary as it stood after their tick.
+ * The part of the dictionary that is sent along with a block's rows, as it stood after their tick.
  *
- * @param sizes the entries in each space
- * @param names the keys, by id, that the rows use of a space with {@link
+ * @param sizes the number of entries in each id space
+ * @param names the keys, by id, that the rows use from the space with {@link
  *     IdSpace.Audience#READERS_AND_ROWS}
  */
 public record DictionarySlice(Map<String, Integer> sizes, Map<Integer, String> names)
@@ -26,6 +26,7 @@ public record DictionarySlice(Map<String, Integer> sizes, Map<Integer, String> n
     return new DictionarySlice(ofOneTick.get(0).sizes, names);
   }
 
+  /** Drops all names but that of this id. */
   public DictionarySlice only(int id) {
     return new DictionarySlice(sizes, names.containsKey(id) ? Map.of(id, name(id)) : Map.of());
   }

@@ -8,7 +8,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * One numbering of keys. A new key takes the lowest free id from {@code firstId} up.
+ * One independent numbering of keys, such as the tokens or the nodes of one type. A new key takes
+ * the lowest free id from {@code firstId} up.
  *
  * @param reserved ids that no new key takes
  * @param maxSize the number of entries at which it stops adding keys
@@ -22,14 +23,19 @@ public record IdSpace(
     int maxSize,
     Map<String, Integer> preset)
     implements Serializable {
-  /** Even with each byte escaped in JSON, an entry fits in one Kafka record. */
-  private static final int LONGEST_KEY_BYTES = 1 << 16;
+  /** This limit lets an entry fit in one Kafka record, even if JSON escapes each of its bytes. */
+  private static final int MAX_KEY_BYTES = 1 << 16;
 
-  /** Who learns the keys. If anyone does, they are UTF-8 text. */
+  /** Says who gets to see the keys. Keys that anyone sees are UTF-8 text. */
   public enum Audience {
+    /** The keys are not published. */
     NONE,
+    /** The entries are published for those who read the batches. */
     READERS,
-    /** Rows carry the keys that they use, too. A feed has at most one such space, a small one. */
+    /**
+     * The entries are published, and blocks also carry the keys that their rows use. A feed has at
+     * most one such space, and it must be small.
+     */
     READERS_AND_ROWS
   }
 
@@ -41,7 +47,7 @@ public record IdSpace(
     return audience != Audience.NONE;
   }
 
-  /** The bytes of a field that is to be a key. */
+  /** Encodes a field's text as a key, or rejects the record if the key is too long. */
   public static byte[] key(String field, String text) throws Rejection {
     byte[] bytes = text.getBytes(UTF_8);
     checkKeyLength(field, bytes.length);
@@ -49,14 +55,14 @@ public record IdSpace(
   }
 
   public static void checkKeyLength(String field, int bytes) throws Rejection {
-    if (bytes > LONGEST_KEY_BYTES) {
+    if (bytes > MAX_KEY_BYTES) {
       throw new Rejection(
           "'"
               + field
               + "' has a key of "
               + bytes
               + " bytes, and the dictionary takes at most "
-              + LONGEST_KEY_BYTES);
+              + MAX_KEY_BYTES);
     }
   }
 }

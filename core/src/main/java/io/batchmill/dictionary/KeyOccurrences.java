@@ -6,10 +6,10 @@ import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** Distinct keys, each with the place in input order where it is first mentioned. */
+/** Collects distinct keys, each with the place of its first occurrence in input order. */
 public final class KeyOccurrences {
-  /** The time of a mention that must not add its key. */
-  public static final long LOOKUP = Long.MAX_VALUE;
+  /** The time given to an occurrence that only looks its key up, and must not add it. */
+  public static final long LOOKUP_ONLY = Long.MAX_VALUE;
 
   final KeyTable keys;
   private final LongArrayList times;
@@ -17,24 +17,25 @@ public final class KeyOccurrences {
   private final LongArrayList ranks;
 
   /**
-   * No mention so far comes after this place, so one that does is not a first, whatever its key.
+   * The latest place seen so far. An occurrence at or after it cannot precede a key's recorded one,
+   * which saves looking that up.
    */
   private long lastTime = Long.MIN_VALUE;
 
   private long lastPosition;
 
-  /** Has room for about this many keys before it grows. */
+  /** Allocates for about this many keys. */
   public KeyOccurrences(int expected) {
     keys = new KeyTable(expected);
-    times = new LongArrayList(keys.room());
-    positions = new LongArrayList(keys.room());
-    ranks = new LongArrayList(keys.room());
+    times = new LongArrayList(keys.capacity());
+    positions = new LongArrayList(keys.capacity());
+    ranks = new LongArrayList(keys.capacity());
   }
 
   /**
-   * Returns the key's index.
+   * Records an occurrence, and returns the key's index.
    *
-   * @param rank orders the mentions of one record, which come in that order
+   * @param rank orders the occurrences within one record, which must be added in that order
    */
   public int add(int space, byte[] bytes, int from, int to, long time, long position, long rank) {
     int index = keys.add(space, bytes, from, to);
@@ -79,11 +80,11 @@ public final class KeyOccurrences {
     return order;
   }
 
-  public BlockKeys toKeys(long tick, long block) {
+  public BlockKeys toKeys(long tick, long blockId) {
     int size = keys.size();
     return new BlockKeys(
         tick,
-        block,
+        blockId,
         Arrays.copyOf(keys.bytes(), keys.start(size)),
         keys.starts(),
         keys.spaces(),

@@ -9,7 +9,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** Numbers distinct (space, bytes) pairs from 0, with no object per key. */
+/** A hash table that numbers distinct (space, bytes) pairs from 0, with no object per key. */
 final class KeyTable {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -19,8 +19,9 @@ final class KeyTable {
   private int[] spaces;
 
   /**
-   * Two longs for each key, so that a short one is found with one cache miss. The first is the key
-   * itself, or the hash of one over 8 bytes. The second is its tag, then its index plus one.
+   * Each slot is two longs, so that a short key is found with one cache miss. The first is the
+   * fingerprint: the key itself if it has at most 8 bytes, and otherwise its hash. The second has a
+   * tag of space and length in its upper half, and the key's index plus one in its lower half.
    */
   private long[] slots;
 
@@ -30,20 +31,20 @@ final class KeyTable {
     this(0);
   }
 
-  /** Has room for about this many keys before it grows. */
+  /** Allocates for about this many keys. */
   KeyTable(int expected) {
-    int room = Math.max(4, expected + expected / 8);
-    bytes = new byte[Long.BYTES * room];
-    starts = new int[room + 1];
-    spaces = new int[room];
-    slots = new long[Integer.highestOneBit(8 * room)];
+    int capacity = Math.max(4, expected + expected / 8);
+    bytes = new byte[Long.BYTES * capacity];
+    starts = new int[capacity + 1];
+    spaces = new int[capacity];
+    slots = new long[Integer.highestOneBit(8 * capacity)];
   }
 
   int size() {
     return size;
   }
 
-  int room() {
+  int capacity() {
     return spaces.length;
   }
 
@@ -70,21 +71,22 @@ final class KeyTable {
 
   /** The key's index, or -1. */
   int find(int space, byte[] key, int from, int to) {
-    return (int) slots[slot(word(key, from, to), tag(space, to - from), key, from, to) + 1] - 1;
+    return (int) slots[slot(fingerprint(key, from, to), tag(space, to - from), key, from, to) + 1]
+        - 1;
   }
 
   /**
-   * Finds each of many keys. A first sweep has no branch on what it loads, so its cache misses
-   * overlap.
+   * Returns the index of each key, or -1. It first loads the slots of a run of keys without
+   * branching on them, so that the cache misses overlap.
    */
   int[] findAll(Column spaceOfKey, byte[] keys, Column keyStarts) {
     int[] found = new int[spaceOfKey.size()];
-    long[] words = new long[found.length];
+    long[] fingerprints = new long[found.length];
     int[] tags = new int[found.length];
     for (int i = 0; i < found.length; i++) {
-      words[i] = word(keys, keyStarts.getInt(i), keyStarts.getInt(i + 1));
+      fingerprints[i] = fingerprint(keys, keyStarts.getInt(i), keyStarts.getInt(i + 1));
       tags[i] = tag(spaceOfKey.getInt(i), keyStarts.getInt(i + 1) - keyStarts.getInt(i));
-      found[i] = home(words[i], tags[i]);
+      found[i] = firstSlot(fingerprints[i], tags[i]);
     }
     for (int first = 0; first < found.length; first += 256) {
       int end = Math.min(found.length, first + 256);
@@ -93,17 +95,9 @@ final class KeyTable {
       }
       for (int i = first; i < end; i++) {
         if (found[i] >= 0) {
-          found[i] =
-              (int)
-                      slots[
-                          slot(
-                                  words[i],
-                                  tags[i],
-                                  keys,
-                                  keyStarts.getInt(i),
-                                  keyStarts.getInt(i + 1))
-                              + 1]
-                  - 1;
+          int slot =
+              slot(fingerprints[i], tags[i], keys, keyStarts.getInt(i), keyStarts.getInt(i + 1));
+          found[i] = (int) slots[slot + 1] - 1;
         }
       }
     }
@@ -112,9 +106,9 @@ final class KeyTable {
 
   /** The key's index, which is the former size if the key is new. */
   int add(int space, byte[] key, int from, int to) {
-    long word = word(key, from, to);
+    long fingerprint = fingerprint(key, from, to);
     int tag = tag(space, to - from);
-    int slot = slot(word, tag, key, from, to);
+    int slot = slot(fingerprint, tag, key, from, to);
     if (slots[slot + 1] != 0) {
       return (int) slots[slot + 1] - 1;
     }
@@ -131,7 +125,7 @@ final class KeyTable {
     System.arraycopy(key, from, bytes, starts[size], to - from);
     spaces[size++] = space;
     starts[size] = end;
-    slots[slot] = word;
+    slots[slot] = fingerprint;
     slots[slot + 1] = (long) tag << 32 | size;
     if (size > slots.length / 3) {
       rehash();
@@ -139,12 +133,12 @@ final class KeyTable {
     return size - 1;
   }
 
-  private int slot(long word, int tag, byte[] key, int from, int to) {
-    int slot = home(word, tag);
-    for (long held = slots[slot + 1]; held != 0; held = slots[slot + 1]) {
-      int index = (int) held - 1;
-      if (slots[slot] == word
-          && (int) (held >> 32) == tag
+  private int slot(long fingerprint, int tag, byte[] key, int from, int to) {
+    int slot = firstSlot(fingerprint, tag);
+    for (long entry = slots[slot + 1]; entry != 0; entry = slots[slot + 1]) {
+      int index = (int) entry - 1;
+      if (slots[slot] == fingerprint
+          && (int) (entry >> 32) == tag
           && (to - from <= Long.BYTES
               || Arrays.equals(bytes, starts[index], starts[index + 1], key, from, to))) {
         break;
@@ -154,21 +148,21 @@ final class KeyTable {
     return slot;
   }
 
-  private int home(long word, int tag) {
-    return (int) Seeds.child(word, tag) & (slots.length - 2);
+  private int firstSlot(long fingerprint, int tag) {
+    return (int) Seeds.child(fingerprint, tag) & (slots.length - 2);
   }
 
   private void rehash() {
     long[] old = slots;
     slots = new long[Math.multiplyExact(old.length, old.length < 1 << 16 ? 4 : 2)];
-    for (int held = 0; held < old.length; held += 2) {
-      if (old[held + 1] != 0) {
-        int slot = home(old[held], (int) (old[held + 1] >> 32));
+    for (int oldSlot = 0; oldSlot < old.length; oldSlot += 2) {
+      if (old[oldSlot + 1] != 0) {
+        int slot = firstSlot(old[oldSlot], (int) (old[oldSlot + 1] >> 32));
         while (slots[slot + 1] != 0) {
           slot = (slot + 2) & (slots.length - 1);
         }
-        slots[slot] = old[held];
-        slots[slot + 1] = old[held + 1];
+        slots[slot] = old[oldSlot];
+        slots[slot + 1] = old[oldSlot + 1];
       }
     }
   }
@@ -177,18 +171,18 @@ final class KeyTable {
     return space << 4 | Math.min(length, Long.BYTES + 1);
   }
 
-  private static long word(byte[] key, int from, int to) {
-    long word = 0;
+  private static long fingerprint(byte[] key, int from, int to) {
+    long fingerprint = 0;
     int at = from;
     for (; to - at > Long.BYTES; at += Long.BYTES) {
-      word = Seeds.scramble(word + (long) LONG.get(key, at));
+      fingerprint = Seeds.scramble(fingerprint + (long) LONG.get(key, at));
     }
     if (at < to && at + Long.BYTES <= key.length) {
-      return word + ((long) LONG.get(key, at) & (-1L >>> (Long.SIZE - 8 * (to - at))));
+      return fingerprint + ((long) LONG.get(key, at) & (-1L >>> (Long.SIZE - 8 * (to - at))));
     }
     for (int i = at; i < to; i++) {
-      word += (key[i] & 0xFFL) << (8 * (i - at));
+      fingerprint += (key[i] & 0xFFL) << (8 * (i - at));
     }
-    return word;
+    return fingerprint;
   }
 }

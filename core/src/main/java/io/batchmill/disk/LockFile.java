@@ -15,13 +15,14 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 
-/** A file that has one holder at a time. The lock ends with its process, however that ends. */
+/** An exclusive lock on a file. The lock is released when its process ends, even by a kill. */
 public final class LockFile implements Closeable {
   /**
    * A process loses its lock when it closes any channel to the file, so it must know its own locks
-   * without opening them. They are system properties, which other jobs' copies of this class see.
+   * without opening them. They are recorded as system properties, so that copies of this class in
+   * other jobs' class loaders see them too.
    */
-  private static final String HELD = "batchmill.lock.";
+  private static final String HELD_PROPERTY_PREFIX = "batchmill.lock.";
 
   private final Path file;
   private final FileChannel channel;
@@ -38,17 +39,18 @@ public final class LockFile implements Closeable {
     try {
       Files.createFile(file);
     } catch (FileAlreadyExistsException e) {
-      // It is held, or a killed process left it.
+      // Either the lock is held, or a killed process left the file behind.
     }
     String identity = identity(file);
-    if (identity.isEmpty() || System.getProperties().putIfAbsent(HELD + identity, holder) != null) {
+    if (identity.isEmpty()
+        || System.getProperties().putIfAbsent(HELD_PROPERTY_PREFIX + identity, holder) != null) {
       return Optional.empty();
     }
     FileChannel channel = null;
     LockFile lock = null;
     try {
       channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-      // A holder that ends deletes the file, and a lock on that one would keep nobody out.
+      // A holder deletes the file on release, and a lock on a deleted file would keep nobody out.
       if (channel.tryLock() != null && identity.equals(identity(file))) {
         channel.truncate(0).write(ByteBuffer.wrap(holder.getBytes(UTF_8)));
         lock = new LockFile(file, channel, identity);
@@ -57,22 +59,24 @@ public final class LockFile implements Closeable {
     } finally {
       if (lock == null) {
         IOUtils.closeQuietly(channel);
-        System.clearProperty(HELD + identity);
+        System.clearProperty(HELD_PROPERTY_PREFIX + identity);
       }
     }
   }
 
   /** The name of whoever holds the lock, or held it last; empty if there is no file. */
   public static String holder(Path file) throws IOException {
-    String here = System.getProperty(HELD + identity(file));
+    String heldInThisProcess = System.getProperty(HELD_PROPERTY_PREFIX + identity(file));
     try {
-      return here != null ? here : Files.readString(file);
+      return heldInThisProcess != null ? heldInThisProcess : Files.readString(file);
     } catch (NoSuchFileException e) {
       return "";
     }
   }
 
-  /** Tells a file that is open somewhere from a later one of its name; empty if there is none. */
+  /**
+   * A text that tells a file from a later one of the same name. It is empty if there is no file.
+   */
   public static String identity(Path file) throws IOException {
     try {
       Object key = Files.readAttributes(file, BasicFileAttributes.class).fileKey();
@@ -91,7 +95,7 @@ public final class LockFile implements Closeable {
           Files.delete(file);
         }
       } finally {
-        System.clearProperty(HELD + identity);
+        System.clearProperty(HELD_PROPERTY_PREFIX + identity);
       }
     }
   }

@@ -11,7 +11,10 @@ import org.apache.commons.io.FileUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A folder that is deleted when it is closed or, if its process is killed, by the next one. */
+/**
+ * A folder that is deleted when it is closed. If its process is killed, the next process that makes
+ * such a folder beside it deletes it.
+ */
 public final class TemporaryFolder implements Closeable {
   private static final Logger log = LoggerFactory.getLogger(TemporaryFolder.class);
   private static final String PREFIX = "batchmill-";
@@ -35,10 +38,10 @@ public final class TemporaryFolder implements Closeable {
     } catch (IOException e) {
       log.debug("cannot list {}", parent, e);
     }
-    return take(path).orElseThrow();
+    return tryLock(path).orElseThrow();
   }
 
-  private static Optional<TemporaryFolder> take(Path path) throws IOException {
+  private static Optional<TemporaryFolder> tryLock(Path path) throws IOException {
     return LockFile.tryAcquire(path.resolve(LOCK), "process " + ProcessHandle.current().pid())
         .map(lock -> new TemporaryFolder(path, lock));
   }
@@ -49,7 +52,7 @@ public final class TemporaryFolder implements Closeable {
       if (Files.isDirectory(other, LinkOption.NOFOLLOW_LINKS)
           && Files.getOwner(other).equals(Files.getOwner(own))
           && other.resolve(LOCK).toFile().length() > 0) {
-        take(other).ifPresent(TemporaryFolder::close);
+        tryLock(other).ifPresent(TemporaryFolder::close);
       }
     } catch (IOException e) {
       log.debug("cannot tell whether {} is in use", other, e);
@@ -60,7 +63,10 @@ public final class TemporaryFolder implements Closeable {
     return path;
   }
 
-  /** The lock file goes last, so that a deletion that breaks off is finished by the next. */
+  /**
+   * Deletes the folder. The lock file goes last, so that a later process can finish an interrupted
+   * deletion.
+   */
   @Override
   public void close() {
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {

@@ -14,7 +14,10 @@ import io.batchmill.state.StateStore;
 import java.io.Serializable;
 import java.util.List;
 
-/** What one kind of feed adds to the common pipeline, up to the planning of its batches. */
+/**
+ * Defines one kind of feed: how its records become rows, and how the rows of a pane are prepared
+ * and cut into batches. The rest of the pipeline is the same for all kinds.
+ */
 public interface Feed extends Serializable {
   FeedSettings settings();
 
@@ -23,7 +26,7 @@ public interface Feed extends Serializable {
 
   FieldNames fieldNames();
 
-  /** The dictionary's spaces, which keys name by their index here. */
+  /** The dictionary's id spaces. A key refers to its space by the index in this list. */
   List<IdSpace> idSpaces();
 
   /** The number of columns in a block, those of {@link RowBlock} included. */
@@ -47,12 +50,15 @@ public interface Feed extends Serializable {
   /** Replaces a block's key indexes by their ids. */
   Table replaceKeysWithIds(Table block, BlockIds ids, Counts counts);
 
-  /** Opens the feed's one preparer, which may keep a memory of earlier panes in the store. */
-  default PanePreparer newPreparer(StateStore memory) {
+  /** Creates the feed's only preparer, which may use the store to remember earlier panes. */
+  default PanePreparer newPreparer(StateStore store) {
     return (pane, counts) -> pane.table();
   }
 
-  /** Sees each pane once, in order. */
+  /**
+   * Filters or changes the rows of a pane before they are cut into batches. It sees each pane once,
+   * in order.
+   */
   interface PanePreparer {
     /** The rows to make batches of, from all the rows of a pane in input order. */
     Table prepare(RowBlock pane, Counts counts);
@@ -61,6 +67,7 @@ public interface Feed extends Serializable {
     default void save() {}
   }
 
+  /** Chooses how these rows of a pane are cut into batches. */
   default Cutter cutter(Table rows) {
     return Cutter.bySize(settings().batchSize());
   }

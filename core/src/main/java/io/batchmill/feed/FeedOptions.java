@@ -16,26 +16,26 @@ import org.apache.commons.lang3.math.NumberUtils;
 
 /** Reads the keys that every feed has. */
 public final class FeedOptions {
-  private static final int LARGEST_BATCH = 1 << 20;
-  private static final long LONGEST_DURATION = Duration.ofDays(365L * 10_000).toMillis();
+  private static final int MAX_BATCH_SIZE = 1 << 20;
+  private static final long MAX_DURATION_MILLIS = Duration.ofDays(365L * 10_000).toMillis();
   private static final BigDecimal SHARE_TOLERANCE = new BigDecimal("0.0011");
 
   private FeedOptions() {}
 
-  /** Reads the seed and the kernels from the job's section, and the rest from the feed's. */
+  /** Reads the seed and the kernels from the job's options, and the rest from the feed's. */
   public static FeedSettings read(
       String name, OptionReader job, OptionReader feed, boolean readsFiles) {
     feed.describe("window", "A duration, or `all`", "`10 s` for topics, `all` for files");
     feed.describe("splits", "Names and their shares", "All `train`");
-    boolean all = feed.isKeyword("window", "all") || (readsFiles && !feed.has("window"));
+    boolean globalWindow = feed.isKeyword("window", "all") || (readsFiles && !feed.has("window"));
     FeedSettings settings =
         new FeedSettings(
             name,
             job.number("seed", 0, Long.MIN_VALUE, Long.MAX_VALUE),
             job.choice("kernels", KernelChoice.AUTO),
-            new Windows(all ? 0 : millis(feed, "window", Duration.ofSeconds(10), 1)),
+            new Windows(globalWindow ? 0 : millis(feed, "window", Duration.ofSeconds(10), 1)),
             feed.mapping("input").choice("time-unit", TimestampUnit.MS),
-            feed.integer("batch-size", 512, 1, LARGEST_BATCH),
+            feed.integer("batch-size", 512, 1, MAX_BATCH_SIZE),
             feed.flag("shuffle", true),
             feed.choice("remainder", FeedSettings.Remainder.EMIT),
             feed.integer("epochs", 1, 1, 1_000_000),
@@ -46,11 +46,11 @@ public final class FeedOptions {
     return settings;
   }
 
-  /** A duration that times can be moved by without overflow. */
-  public static long millis(OptionReader options, String key, Duration fallback, long least) {
-    long millis = options.millis(key, fallback);
-    if (millis < least || millis > LONGEST_DURATION) {
-      throw options.error(key, "must be from " + least + " ms to 10,000 years");
+  /** Reads a duration that is short enough to be added to any time without overflow. */
+  public static long millis(OptionReader options, String key, Duration defaultValue, long min) {
+    long millis = options.millis(key, defaultValue);
+    if (millis < min || millis > MAX_DURATION_MILLIS) {
+      throw options.error(key, "must be from " + min + " ms to 10,000 years");
     }
     return millis;
   }
@@ -58,13 +58,14 @@ public final class FeedOptions {
   /** Empty if the key is absent or {@code forever}. */
   public static OptionalLong millisOrForever(OptionReader options, String key) {
     options.describe(key, "A duration", "`forever`");
-    // No duration is negative, so none passes for the default in the saved settings.
+    // This default is never used. It is negative so that the saved settings cannot mistake any real
+    // duration for it.
     return !options.has(key) || options.isKeyword(key, "forever")
         ? OptionalLong.empty()
         : OptionalLong.of(millis(options, key, Duration.ofMillis(-1), 0));
   }
 
-  /** In order of name, so that the order of the keys in the file changes nothing. */
+  /** Reads the splits and sorts them by name, so that their order in the file changes nothing. */
   private static Splits splits(OptionReader feed) {
     OptionReader options = feed.mapping("splits");
     SortedMap<String, BigDecimal> shares = new TreeMap<>();
@@ -85,7 +86,7 @@ public final class FeedOptions {
   }
 
   private static BigDecimal share(OptionReader splits, String split) {
-    // A double bounds the exponent, which BigDecimal would take minutes to apply.
+    // Parsing as a double bounds the exponent. BigDecimal would take minutes to apply a huge one.
     double share = NumberUtils.toDouble(splits.requiredText(split), Double.NaN);
     if (share < 0) {
       throw splits.error(split, "must not be negative");

@@ -11,15 +11,15 @@ import java.util.List;
  */
 public record Splits(List<String> names, List<Double> shares) implements Serializable {
   public static final String TRAIN = "train";
-  public static final Splits ALL_TRAIN = new Splits(List.of(TRAIN), List.of(1.0));
+  static final Splits ALL_TRAIN = new Splits(List.of(TRAIN), List.of(1.0));
 
   /** The index of the split that a random key falls into. */
   public int of(long key) {
-    double left = Seeds.fraction(key);
+    double remaining = Seeds.fraction(key);
     int last = 0;
-    for (int split = 0; split < shares.size() && left > 0; split++) {
+    for (int split = 0; split < shares.size() && remaining > 0; split++) {
       last = shares.get(split) > 0 ? split : last;
-      left -= shares.get(split);
+      remaining -= shares.get(split);
     }
     return last;
   }

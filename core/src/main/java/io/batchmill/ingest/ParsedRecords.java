@@ -10,7 +10,7 @@ import io.batchmill.wire.WireWriter;
 import java.util.List;
 
 /**
- * What a reader made of a run of records.
+ * The result of parsing a run of input records, which a source sends downstream as one message.
  *
  * @param keys for each block, the keys that it needs ids for
  */

@@ -18,18 +18,18 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts parsed records into blocks by tick, and accounts for every one of them. */
+/** Sorts parsed records into blocks by tick, and counts each as accepted, skipped or rejected. */
 public final class ParsedRecordsBuilder {
   private static final int FULL_WEIGHT = 1 << 15;
 
   private final Feed feed;
   private final Feed.RowReader reader;
   private final Windows windows;
-  private final LatePolicy lateRows;
+  private final LatePolicy latePolicy;
   private final Long2ObjectOpenHashMap<RowBlockBuilder> blocks = new Long2ObjectOpenHashMap<>();
-  private final SuspectTimeCounter times;
+  private final SuspectTimeCounter suspectTimes;
 
-  /** Null once it has gone out, with the first intake that had a row. */
+  /** Becomes null once it has been sent, which is with the first records that had a row. */
   private @Nullable InputDescription description = new InputDescription();
 
   private List<Note> rejected = new ArrayList<>();
@@ -44,21 +44,21 @@ public final class ParsedRecordsBuilder {
     this(feed, LatePolicy.KEEP);
   }
 
-  public ParsedRecordsBuilder(Feed feed, LatePolicy lateRows) {
-    this.lateRows = lateRows;
+  public ParsedRecordsBuilder(Feed feed, LatePolicy latePolicy) {
+    this.latePolicy = latePolicy;
     this.feed = feed;
     this.reader = feed.newReader();
     this.windows = feed.settings().windows();
-    this.times = new SuspectTimeCounter(feed.settings().timeUnit());
+    this.suspectTimes = new SuspectTimeCounter(feed.settings().timeUnit());
   }
 
-  /** Adds a row to a tick; false if the feed was asked to leave such rows out. */
+  /** Adds a record's rows to a tick. Returns false if the feed's settings leave the record out. */
   public boolean accept(Fields fields, long tick, long time, long position) throws Rejection {
     if (description != null) {
       description.parsed(fields);
     }
     boolean isLate = tick > time && windows.start(tick) != windows.start(time);
-    if (isLate && lateRows == LatePolicy.REJECT) {
+    if (isLate && latePolicy == LatePolicy.REJECT) {
       rejectIfUsable(fields, tick, time, position);
       skip();
       return false;
@@ -77,7 +77,7 @@ public final class ParsedRecordsBuilder {
     }
     weight += block.weight() - before;
     accepted++;
-    times.saw(time, fields);
+    suspectTimes.observe(time, fields);
     if (description != null) {
       description.accepted(time);
     }
@@ -87,7 +87,10 @@ public final class ParsedRecordsBuilder {
     return true;
   }
 
-  /** A late row that is skipped or broken anyway keeps that verdict. */
+  /**
+   * Rejects a record for being late, unless it would be skipped or rejected for another reason
+   * anyway.
+   */
   private void rejectIfUsable(Fields fields, long tick, long time, long position) throws Rejection {
     RowBlockBuilder unused =
         new RowBlockBuilder(
@@ -110,7 +113,7 @@ public final class ParsedRecordsBuilder {
     weight += 8 + Math.min(record.length(), Note.LONGEST_RECORD) / 8;
   }
 
-  /** The counts and warnings that go out with the next intake. */
+  /** The counts and warnings that the next {@link #take} returns. */
   public Counts counts() {
     return counts;
   }
@@ -131,7 +134,7 @@ public final class ParsedRecordsBuilder {
     counts.add(Counts.REJECTED, rejected.size());
     counts.add(Counts.LATE, late);
     counts.add(DiagnosticCounts.ROWS, accepted);
-    times.moveTo(counts);
+    suspectTimes.moveTo(counts);
     if (description != null && (accepted > 0 || description.line().isPresent())) {
       description.line().ifPresent(counts::describeInput);
       description = null;

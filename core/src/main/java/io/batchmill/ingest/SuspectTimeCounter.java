@@ -6,10 +6,10 @@ import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.TimestampUnit;
 
-/** Counts the rows whose times are absent, or lie where a time in another unit would. */
+/** Counts the rows that have no time, or a time that looks as if it were in another unit. */
 final class SuspectTimeCounter {
-  /** In 1971. Times in a wrong unit land before it. */
-  private static final long FIRST_PLAUSIBLE = 40_000_000_000L;
+  /** A time in 1971. Times that are read in too small a unit fall before it. */
+  private static final long MIN_PLAUSIBLE_TIME = 40_000_000_000L;
 
   private final TimestampUnit unit;
   private long untimed;
@@ -21,16 +21,16 @@ final class SuspectTimeCounter {
     this.unit = unit;
   }
 
-  void saw(long time, Fields fields) throws Rejection {
+  void observe(long time, Fields fields) throws Rejection {
     if (time == 0 && fields.text("time") == null) {
       untimed++;
-    } else if (time > 0 && time < FIRST_PLAUSIBLE) {
-      long spelt = unit == TimestampUnit.S ? time / 1_000 : time;
-      // Each range is that of the years 1980 to 2100, so a clock that starts at 0 is in none.
-      epochSeconds += spelt >= 315_532_800 && spelt < 4_102_444_800L ? 1 : 0;
-      // A clock that counts seconds from 0 spends half a day in this range.
-      serialDates += unit == TimestampUnit.MS && spelt >= 29_221 && spelt < 73_051 ? 1 : 0;
-      compactDates += spelt >= 19_800_101 && spelt < 21_000_101 ? 1 : 0;
+    } else if (time > 0 && time < MIN_PLAUSIBLE_TIME) {
+      long written = unit == TimestampUnit.S ? time / 1_000 : time;
+      // Each range covers the years 1980 to 2100, so times that count up from 0 are in none.
+      epochSeconds += written >= 315_532_800 && written < 4_102_444_800L ? 1 : 0;
+      // Seconds that count up from 0 spend half a day in this range, so only milliseconds count.
+      serialDates += unit == TimestampUnit.MS && written >= 29_221 && written < 73_051 ? 1 : 0;
+      compactDates += written >= 19_800_101 && written < 21_000_101 ? 1 : 0;
     }
   }
 

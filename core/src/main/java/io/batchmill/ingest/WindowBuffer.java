@@ -19,38 +19,42 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Keeps blocks until the dictionary has numbered their tick, then puts the ids in place of keys.
+ * Buffers the blocks of open windows. When the dictionary has assigned the ids of a tick, it
+ * replaces the keys in that tick's blocks with their ids and passes the blocks on.
  */
 public final class WindowBuffer {
   private static final StoredFormat BLOCKS = new StoredFormat("rows of open windows", 1);
   private static final StoredFormat IDS = new StoredFormat("ids of open windows", 1);
 
-  /** Blocks are spread over this many shelves, whatever the parallelism. */
+  /** Blocks are spread over this many of Flink's key groups, whatever the parallelism. */
   public static final int KEY_GROUPS = 128;
 
   private static final int HEAP_BUDGET = 1 << 20;
-  private static final int RELEASED_ROWS = 1 << 16;
+  private static final int MERGED_BLOCK_WEIGHT = 1 << 16;
   private static final int SLICE_WEIGHT = 1 << 18;
 
-  /** However few its rows, a tick may send a message to each shard of each round. */
+  /**
+   * The fixed cost of a tick: even a small one may send a message to each shard of each sampling
+   * step.
+   */
   private static final int TICK_WEIGHT = 1 << 10;
 
   private final Feed feed;
-  private final Map<Integer, Shelf> shelves = new HashMap<>();
-  private final List<RowBlock> joined = new ArrayList<>();
-  private long joinedWeight;
+  private final Map<Integer, KeyGroup> keyGroups = new HashMap<>();
+  private final List<RowBlock> toMerge = new ArrayList<>();
+  private long toMergeWeight;
 
-  private record Shelf(TickBuffer<RowBlock> blocks, TickBuffer<BlockIds> replies) {}
+  private record KeyGroup(TickBuffer<RowBlock> blocks, TickBuffer<BlockIds> replies) {}
 
-  /** Takes the store of each shelf that this subtask owns. */
+  /** Takes the store of each key group that this subtask owns. */
   public WindowBuffer(Feed feed, Map<Integer, StateStore> stores) {
     this.feed = feed;
 
     stores.forEach(
         (number, store) ->
-            shelves.put(
+            keyGroups.put(
                 number,
-                new Shelf(
+                new KeyGroup(
                     new TickBuffer<>(store, BLOCKS, "blocks", RowBlock::read, HEAP_BUDGET),
                     new TickBuffer<>(store, IDS, "ids", BlockIds::read, HEAP_BUDGET))));
   }
@@ -60,29 +64,29 @@ public final class WindowBuffer {
   }
 
   public void add(RowBlock block) {
-    requireNonNull(shelves.get(keyGroupOf(block.blockId())))
+    requireNonNull(keyGroups.get(keyGroupOf(block.blockId())))
         .blocks()
         .add(block.tick(), block, block.weight());
-    keepToBudget();
+    spillIfOverBudget();
   }
 
   public void add(BlockIds ids) {
-    requireNonNull(shelves.get(keyGroupOf(ids.blockId())))
+    requireNonNull(keyGroups.get(keyGroupOf(ids.blockId())))
         .replies()
         .add(ids.tick(), ids, ids.ids().length);
-    keepToBudget();
+    spillIfOverBudget();
   }
 
-  /** The shelves share one budget, since a share of it for each would not hold one full block. */
-  private void keepToBudget() {
+  /** The key groups share one budget, because an equal part of it would not hold one full block. */
+  private void spillIfOverBudget() {
     long weight = 0;
-    for (Shelf shelf : shelves.values()) {
-      weight += shelf.blocks().heapWeight() + shelf.replies().heapWeight();
+    for (KeyGroup keyGroup : keyGroups.values()) {
+      weight += keyGroup.blocks().heapWeight() + keyGroup.replies().heapWeight();
     }
     if (weight > HEAP_BUDGET) {
-      for (Shelf shelf : shelves.values()) {
-        shelf.blocks().spill();
-        shelf.replies().spill();
+      for (KeyGroup keyGroup : keyGroups.values()) {
+        keyGroup.blocks().spill();
+        keyGroup.replies().spill();
       }
     }
   }
@@ -95,29 +99,29 @@ public final class WindowBuffer {
   }
 
   /**
-   * Passes on a part of the ticks up to the watermark, after which a checkpoint may follow. Small
-   * blocks are joined, so that few messages follow.
+   * Passes on a bounded part of the ticks up to the watermark, so that a checkpoint need not wait
+   * for all of them. Small blocks are merged, to send fewer messages.
    */
   public void releaseSlice(long watermark, Counts counts, Consumer<RowBlock> out) {
-    long left = SLICE_WEIGHT;
+    long remainingWeight = SLICE_WEIGHT;
     for (long tick = firstTick();
-        left > 0 && tick <= watermark && tick != Long.MAX_VALUE;
+        remainingWeight > 0 && tick <= watermark && tick != Long.MAX_VALUE;
         tick = firstTick()) {
-      for (Shelf shelf : shelves.values()) {
-        if (left > 0 && shelf.blocks().firstTick() == tick) {
-          long before = shelf.blocks().weight();
-          release(shelf, tick, counts, out);
-          left -= before - shelf.blocks().weight();
+      for (KeyGroup keyGroup : keyGroups.values()) {
+        if (remainingWeight > 0 && keyGroup.blocks().firstTick() == tick) {
+          long before = keyGroup.blocks().weight();
+          release(keyGroup, tick, counts, out);
+          remainingWeight -= before - keyGroup.blocks().weight();
         }
       }
       flush(out);
-      left -= TICK_WEIGHT;
+      remainingWeight -= TICK_WEIGHT;
     }
   }
 
   /**
-   * The watermark to pass on. One that is held back stands at the end of a window, lest it be taken
-   * for idleness.
+   * The watermark to pass on, given the blocks that are still buffered. If it is held back, it is
+   * rounded down to the end of a window, because any other value would signal idleness.
    */
   public long outputWatermark(long watermark) {
     long first = firstTick();
@@ -126,10 +130,10 @@ public final class WindowBuffer {
         : feed.settings().windows().start(first) - 1;
   }
 
-  private void release(Shelf shelf, long tick, Counts counts, Consumer<RowBlock> out) {
+  private void release(KeyGroup keyGroup, long tick, Counts counts, Consumer<RowBlock> out) {
     Map<Long, BlockIds> idsOfBlock = new HashMap<>();
-    shelf.replies().take(tick).forEach(ids -> idsOfBlock.put(ids.blockId(), ids));
-    shelf
+    keyGroup.replies().take(tick).forEach(ids -> idsOfBlock.put(ids.blockId(), ids));
+    keyGroup
         .blocks()
         .forEach(
             tick,
@@ -138,35 +142,35 @@ public final class WindowBuffer {
               RowBlock resolved =
                   new RowBlock(
                       tick, feed.replaceKeysWithIds(block.table(), ids, counts), ids.dictionary());
-              joined.add(resolved);
-              joinedWeight += resolved.weight();
-              if (joinedWeight >= RELEASED_ROWS) {
+              toMerge.add(resolved);
+              toMergeWeight += resolved.weight();
+              if (toMergeWeight >= MERGED_BLOCK_WEIGHT) {
                 flush(out);
               }
             });
-    shelf.blocks().remove(tick);
+    keyGroup.blocks().remove(tick);
   }
 
   private void flush(Consumer<RowBlock> out) {
-    if (joinedWeight > 0) {
-      joined.sort(Comparator.comparingLong(rows -> rows.table().column(RowBlock.POSITION).min()));
-      out.accept(RowBlock.join(joined, Table::concat));
+    if (toMergeWeight > 0) {
+      toMerge.sort(Comparator.comparingLong(rows -> rows.table().column(RowBlock.POSITION).min()));
+      out.accept(RowBlock.join(toMerge, Table::concat));
     }
-    joined.clear();
-    joinedWeight = 0;
+    toMerge.clear();
+    toMergeWeight = 0;
   }
 
   private long firstTick() {
-    return shelves.values().stream()
-        .mapToLong(shelf -> shelf.blocks().firstTick())
+    return keyGroups.values().stream()
+        .mapToLong(keyGroup -> keyGroup.blocks().firstTick())
         .min()
         .orElseThrow();
   }
 
   public void save() {
-    for (Shelf shelf : shelves.values()) {
-      shelf.blocks().save();
-      shelf.replies().save();
+    for (KeyGroup keyGroup : keyGroups.values()) {
+      keyGroup.blocks().save();
+      keyGroup.replies().save();
     }
   }
 }

@@ -6,7 +6,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** How classes are brought to one size. */
+/** Says how classes are brought to one size. */
 @PublicApi
 public enum Balance {
   OFF,
@@ -22,7 +22,7 @@ public enum Balance {
   }
 
   /** The samples of the balanced classes, ascending, each as often as it is used. */
-  int[] apply(Map<Integer, int[]> classes, int target, SampleChooser draw) {
+  int[] apply(Map<Integer, int[]> classes, int target, SampleChooser chooser) {
     IntArrayList chosen = new IntArrayList();
     classes.forEach(
         (label, members) -> {
@@ -32,10 +32,11 @@ public enum Balance {
                 case OVERSAMPLE -> Math.max(target, members.length);
                 case UNDERSAMPLE -> Math.min(target, members.length);
               };
-          for (int round = 0; round < size / members.length; round++) {
+          for (int copy = 0; copy < size / members.length; copy++) {
             chosen.addElements(chosen.size(), members);
           }
-          draw.of(label)
+          chooser
+              .derive(label)
               .take(size % members.length, members.length)
               .forEach(i -> chosen.add(members[i]));
         });

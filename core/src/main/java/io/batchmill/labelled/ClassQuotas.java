@@ -12,13 +12,19 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** How many samples of each class each split has had, and so where the next should go. */
+/**
+ * Counts the samples of each class in each split, and from that chooses the split for the next
+ * ones.
+ */
 final class ClassQuotas {
   private static final StoredFormat FORMAT = new StoredFormat("class quotas", 1);
   private static final int PAGE_COUNTS = 1 << 10;
   private final double[] shares;
 
-  /** By falling share. Ties go to the earliest here, which is train if it can be. */
+  /**
+   * The splits by falling share, with train first among equals. A tie goes to the earliest in this
+   * order.
+   */
   private final int[] preferred;
 
   private final LongArrayList counts = new LongArrayList();
@@ -73,13 +79,13 @@ final class ClassQuotas {
     double margin = 0.5 / shares.length;
     long total = total(label) + 1;
     int best = largest();
-    double soonest = Double.POSITIVE_INFINITY;
+    double earliestDeadline = Double.POSITIVE_INFINITY;
     for (int split : preferred) {
       long count = count(label, split);
-      double due = (count + 1 - margin) / shares[split];
-      if (shares[split] * total - count >= margin && due < soonest) {
+      double deadline = (count + 1 - margin) / shares[split];
+      if (shares[split] * total - count >= margin && deadline < earliestDeadline) {
         best = split;
-        soonest = due;
+        earliestDeadline = deadline;
       }
     }
     return best;
@@ -90,18 +96,18 @@ final class ClassQuotas {
    * the shares of their classes, so that a rare class weighs as much as a common one.
    */
   int next(Int2IntMap samplesOfLabel) {
-    double[] need = new double[shares.length];
+    double[] shortfall = new double[shares.length];
     for (Int2IntMap.Entry samples : samplesOfLabel.int2IntEntrySet()) {
       int label = samples.getIntKey();
       double total = (double) total(label) + samples.getIntValue();
       for (int split = 0; split < shares.length; split++) {
-        need[split] +=
+        shortfall[split] +=
             samples.getIntValue() / total * (shares[split] - count(label, split) / total);
       }
     }
     int best = largest();
     for (int split : preferred) {
-      best = need[split] > need[best] ? split : best;
+      best = shortfall[split] > shortfall[best] ? split : best;
     }
     return best;
   }

@@ -108,7 +108,7 @@ public final class Dataset<T> {
 
   /** The samples in a uniformly random order. */
   public Dataset<T> shuffle(long seed) {
-    return select(draw(seed, "shuffle").take(size(), size()).toArray());
+    return select(chooser(seed, "shuffle").take(size(), size()).toArray());
   }
 
   /** The first samples. Shuffle beforehand to get random ones. */
@@ -124,7 +124,7 @@ public final class Dataset<T> {
     int[] labels = labelIds();
     Map<Integer, int[]> classes =
         Table.group(IntStream.range(0, size()).toArray(), sample -> labels[sample]);
-    return select(how.apply(classes, how.target(classes.values()), draw(seed, "balance")));
+    return select(how.apply(classes, how.target(classes.values()), chooser(seed, "balance")));
   }
 
   /** Cleaned, oversampled and shuffled. */
@@ -163,8 +163,8 @@ public final class Dataset<T> {
         new Stratifier(quotas)
             .split(
                 labelIds(),
-                LinkedSamples.of(ids, groups, key -> LinkedSamples.FREE),
-                draw(seed, "split"));
+                LinkedSamples.of(ids, groups, key -> LinkedSamples.NO_SPLIT),
+                chooser(seed, "split"));
     Map<Integer, int[]> members =
         Table.group(IntStream.range(0, size()).toArray(), sample -> splits[sample]);
     Map<String, Dataset<T>> parts = new LinkedHashMap<>();
@@ -201,7 +201,7 @@ public final class Dataset<T> {
     return new Dataset<>(Arrays.stream(indexes).mapToObj(entries::get));
   }
 
-  private static SampleChooser draw(long seed, String purpose) {
-    return new SampleChooser(true, seed).of(purpose);
+  private static SampleChooser chooser(long seed, String purpose) {
+    return new SampleChooser(true, seed).derive(purpose);
   }
 }

@@ -31,10 +31,10 @@ public record LabelFilter(Type type, Set<String> dropped, Set<String> kept)
     INTEGER
   }
 
-  /** Spells the lists as {@link #clean} spells labels. */
+  /** Normalizes the listed labels in the way that {@link #clean} does. */
   public LabelFilter {
-    dropped = spelt(type, dropped);
-    kept = spelt(type, kept);
+    dropped = normalized(type, dropped);
+    kept = normalized(type, kept);
   }
 
   /** Also leaves out labels of another type. */
@@ -60,7 +60,7 @@ public record LabelFilter(Type type, Set<String> dropped, Set<String> kept)
         : name;
   }
 
-  private static Set<String> spelt(Type type, Set<String> labels) {
+  private static Set<String> normalized(Type type, Set<String> labels) {
     return labels.stream()
         .map(label -> Objects.requireNonNullElse(name(type, label), label))
         .collect(Collectors.toUnmodifiableSet());

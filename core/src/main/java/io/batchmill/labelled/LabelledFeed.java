@@ -13,7 +13,7 @@ import io.batchmill.state.StateStore;
 import java.util.List;
 import java.util.Map;
 
-/** Labelled samples to batches. A row is one sample. */
+/** The feed that turns labelled samples into batches. A row is one sample. */
 public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) implements Feed {
   private static final String LABEL_SPACE = "label";
 
@@ -21,10 +21,16 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
   static final int ID_KEY = RowBlock.FIRST_FEED_COLUMN + 1;
   static final int GROUP_KEY = RowBlock.FIRST_FEED_COLUMN + 2;
 
-  /** 1 from the first pane with a payload on, so that batches do not differ in their metadata. */
+  /**
+   * This column is 1 from the first pane with a payload on, so that all later batches have the same
+   * metadata keys.
+   */
   static final int WITH_PAYLOADS = RowBlock.FIRST_FEED_COLUMN + 3;
 
-  /** The lists: the bits of floats, and two of {@link PackedJson}, which are empty if absent. */
+  /**
+   * The list columns. Features are the bits of floats. The id and the payload are {@link
+   * PackedJson}, and empty if absent.
+   */
   static final int FEATURES = 0;
 
   static final int ID = 1;
@@ -68,8 +74,8 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
   }
 
   @Override
-  public PanePreparer newPreparer(StateStore memory) {
-    return new SamplePreparer(settings, labelled, memory);
+  public PanePreparer newPreparer(StateStore store) {
+    return new SamplePreparer(settings, labelled, store);
   }
 
   /** A sample's id as a JSON string. */

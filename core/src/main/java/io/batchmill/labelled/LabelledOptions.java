@@ -11,8 +11,8 @@ public final class LabelledOptions {
   private LabelledOptions() {}
 
   public static LabelledFeed read(FeedSettings settings, OptionReader feed) {
-    if (settings.splits().names().size() > LabelledSettings.MOST_SPLITS) {
-      throw feed.error("splits", "there can be at most " + LabelledSettings.MOST_SPLITS);
+    if (settings.splits().names().size() > LabelledSettings.MAX_SPLITS) {
+      throw feed.error("splits", "there can be at most " + LabelledSettings.MAX_SPLITS);
     }
     feed.describe("clip", "A number of samples", "");
     feed.describe("feature-count", "A number", "The commonest in the first window");

@@ -13,7 +13,7 @@ import java.io.Serializable;
 public record LabelledSettings(
     LabelFilter filter, long clip, Balance balance, int featureCount, long splitMemory)
     implements Serializable {
-  public static final int DISCOVERED = -1;
-  public static final long FOREVER = Long.MAX_VALUE;
-  public static final int MOST_SPLITS = 1 << SplitMemory.SPLIT_BITS;
+  static final int DISCOVERED = -1;
+  static final long FOREVER = Long.MAX_VALUE;
+  static final int MAX_SPLITS = 1 << SplitMemory.SPLIT_BITS;
 }

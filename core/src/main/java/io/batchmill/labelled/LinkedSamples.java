@@ -9,25 +9,26 @@ import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Samples that must share a split, because ids and groups link them, directly or through others.
+ * Finds the sets of samples that must share a split, because ids and groups link them, directly or
+ * through other samples. It is a union-find over the ids and groups.
  */
 final class LinkedSamples {
   /** The key of an absent id or group. */
   static final long NO_KEY = 0;
 
-  /** The split of a key or a family that has none yet. */
-  static final int FREE = -1;
+  /** The split of a key or a component that has none yet. */
+  static final int NO_SPLIT = -1;
 
   private final LongToIntFunction splitOfKey;
   private final Long2IntOpenHashMap nodeOfKey = new Long2IntOpenHashMap();
   private final IntArrayList parents = new IntArrayList();
   private final IntArrayList splits = new IntArrayList();
-  private final List<Component> families = new ArrayList<>();
+  private final List<Component> components = new ArrayList<>();
 
   /**
    * One set of linked samples, in input order.
    *
-   * @param split where one of its ids or groups has been before, or {@link #FREE}
+   * @param split where one of its ids or groups has been before, or {@link #NO_SPLIT}
    */
   record Component(IntArrayList samples, int split) {}
 
@@ -35,7 +36,10 @@ final class LinkedSamples {
     this.splitOfKey = splitOfKey;
   }
 
-  /** In order of their first samples. A sample that would link two splits is in none. */
+  /**
+   * Returns the components in order of their first samples. A sample that would link two splits is
+   * in none.
+   */
   static List<Component> of(long[] ids, long[] groups, LongToIntFunction splitOfKey) {
     return new LinkedSamples(splitOfKey).find(ids, groups);
   }
@@ -51,39 +55,39 @@ final class LinkedSamples {
       long id = ids[sample];
       long group = groups[sample];
       nodes[sample] =
-          id == NO_KEY ? node(group) : group == NO_KEY ? node(id) : link(node(id), node(group));
+          id == NO_KEY ? node(group) : group == NO_KEY ? node(id) : union(node(id), node(group));
     }
-    @Nullable Component[] familyOfRoot = new Component[parents.size()];
+    @Nullable Component[] componentOfRoot = new Component[parents.size()];
     for (int sample = 0; sample < nodes.length; sample++) {
       if (nodes[sample] >= 0) {
         int root = root(nodes[sample]);
-        Component family = familyOfRoot[root];
-        if (family == null) {
-          family = new Component(new IntArrayList(1), splits.getInt(root));
-          familyOfRoot[root] = family;
-          families.add(family);
+        Component component = componentOfRoot[root];
+        if (component == null) {
+          component = new Component(new IntArrayList(1), splits.getInt(root));
+          componentOfRoot[root] = component;
+          components.add(component);
         }
-        family.samples().add(sample);
+        component.samples().add(sample);
       }
     }
-    return families;
+    return components;
   }
 
   private int node(long key) {
-    int fresh = parents.size();
-    int node = key == NO_KEY ? fresh : nodeOfKey.computeIfAbsent(key, (long unused) -> fresh);
-    if (node == fresh) {
+    int newNode = parents.size();
+    int node = key == NO_KEY ? newNode : nodeOfKey.computeIfAbsent(key, (long unused) -> newNode);
+    if (node == newNode) {
       parents.add(node);
-      splits.add(key == NO_KEY ? FREE : splitOfKey.applyAsInt(key));
+      splits.add(key == NO_KEY ? NO_SPLIT : splitOfKey.applyAsInt(key));
     }
     return root(node);
   }
 
-  /** The root of both, or -1 if they are in different splits. */
-  private int link(int a, int b) {
+  /** Merges two roots and returns the new root, or returns -1 if they are in different splits. */
+  private int union(int a, int b) {
     int splitOfA = splits.getInt(a);
     int splitOfB = splits.getInt(b);
-    if (splitOfA != FREE && splitOfB != FREE && splitOfA != splitOfB) {
+    if (splitOfA != NO_SPLIT && splitOfB != NO_SPLIT && splitOfA != splitOfB) {
       return -1;
     }
     parents.set(a, b);

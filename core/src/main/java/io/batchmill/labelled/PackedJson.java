@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.batchmill.block.RowBlockBuilder;
 import io.batchmill.columnar.ListColumn;
 
-/** JSON text in a list, eight bytes to an item. JSON has no zero byte, so zeros fill the last. */
+/**
+ * Stores JSON text in a list column, eight bytes to a value. JSON has no zero byte, so zeros pad
+ * the last value.
+ */
 final class PackedJson {
   private PackedJson() {}
 

@@ -4,27 +4,29 @@ import io.batchmill.random.Permutation;
 import io.batchmill.random.Seeds;
 import java.util.stream.IntStream;
 
-/** Chooses among samples: at random by a key, or else the first ones. */
-record SampleChooser(boolean random, long key) {
+/** Chooses among samples, either at random from a seed or by taking the first ones. */
+record SampleChooser(boolean random, long seed) {
   static final SampleChooser IN_ORDER = new SampleChooser(false, 0);
 
-  /** An independent draw for one purpose. */
-  SampleChooser of(String purpose) {
-    return new SampleChooser(random, Seeds.derive(key, purpose));
+  /** Returns a chooser whose randomness is independent of that for other purposes. */
+  SampleChooser derive(String purpose) {
+    return new SampleChooser(random, Seeds.derive(seed, purpose));
   }
 
-  SampleChooser of(int part) {
-    return new SampleChooser(random, Seeds.derive(key, part));
+  SampleChooser derive(int part) {
+    return new SampleChooser(random, Seeds.derive(seed, part));
   }
 
-  /** At most {@code most} distinct numbers below {@code size}, in the order drawn. */
-  IntStream take(int most, int size) {
-    IntStream first = IntStream.range(0, Math.min(most, size));
-    return random ? first.map(i -> Permutation.at(key, size, i)) : first;
+  /** At most {@code limit} distinct numbers below {@code size}, in the order drawn. */
+  IntStream take(int limit, int size) {
+    IntStream first = IntStream.range(0, Math.min(limit, size));
+    return random ? first.map(i -> Permutation.at(seed, size, i)) : first;
   }
 
-  /** The same numbers, ascending. */
-  int[] clip(int most, int size) {
-    return most >= size ? IntStream.range(0, size).toArray() : take(most, size).sorted().toArray();
+  /** The numbers that {@link #take} gives, in ascending order. */
+  int[] clip(int limit, int size) {
+    return limit >= size
+        ? IntStream.range(0, size).toArray()
+        : take(limit, size).sorted().toArray();
   }
 }

@@ -25,15 +25,18 @@ final class SamplePreparer implements Feed.PanePreparer {
   private static final StoredFormat FORMAT = new StoredFormat("progress of samples", 1);
   private static final String PROGRESS = "samples";
 
-  /** Repeats are copies, and many rare classes beside a large one would fill any heap. */
-  private static final long MOST_REPEATED_VALUES = 1 << 26;
+  /**
+   * Oversampling copies rows, so without a limit many rare classes beside a large one would fill
+   * any heap.
+   */
+  private static final long MAX_REPEATED_VALUES = 1 << 26;
 
   private final FeedSettings settings;
   private final LabelledSettings labelled;
   private final StateStore store;
   private final ClassQuotas quotas;
-  private final SplitMemory memory;
-  private int width = LabelledSettings.DISCOVERED;
+  private final SplitMemory splitMemory;
+  private int featureCount = LabelledSettings.DISCOVERED;
   private boolean withPayloads;
   private long window = Long.MIN_VALUE;
   private long takenInWindow;
@@ -43,7 +46,7 @@ final class SamplePreparer implements Feed.PanePreparer {
     this.labelled = labelled;
     this.store = store;
     this.quotas = new ClassQuotas(settings.splits());
-    this.memory = new SplitMemory(store);
+    this.splitMemory = new SplitMemory(store);
     quotas.load(store);
     store.find(FORMAT, PROGRESS).ifPresent(this::restore);
   }
@@ -57,16 +60,16 @@ final class SamplePreparer implements Feed.PanePreparer {
               + ", but the settings have "
               + settings.splits().names());
     }
-    width = in.getInt();
+    featureCount = in.getInt();
     withPayloads = in.getFlag();
     window = in.getLong();
     takenInWindow = in.getLong();
-    if (width != LabelledSettings.DISCOVERED
+    if (featureCount != LabelledSettings.DISCOVERED
         && labelled.featureCount() != LabelledSettings.DISCOVERED
-        && width != labelled.featureCount()) {
+        && featureCount != labelled.featureCount()) {
       throw new IllegalStateException(
           "the state has samples of "
-              + width
+              + featureCount
               + " features, but feature-count is "
               + labelled.featureCount());
     }
@@ -78,30 +81,33 @@ final class SamplePreparer implements Feed.PanePreparer {
       window = settings.windows().start(pane.tick());
       takenInWindow = 0;
     }
-    SampleChooser draw = new SampleChooser(settings.shuffle(), settings.paneSeed(pane.tick()));
-    Table clipped = clip(ofOneWidth(pane, counts), draw.of("clip"), counts);
-    Table split = split(pane.with(clipped), draw.of("split"), counts);
+    SampleChooser chooser = new SampleChooser(settings.shuffle(), settings.paneSeed(pane.tick()));
+    Table clipped = clip(rejectOtherFeatureCounts(pane, counts), chooser.derive("clip"), counts);
+    Table split = split(pane.with(clipped), chooser.derive("split"), counts);
     countClasses(pane.with(split), counts);
-    Table balanced = balance(split, draw.of("balance"), counts);
+    Table balanced = balance(split, chooser.derive("balance"), counts);
     withPayloads |= balanced.column(LabelledFeed.WITH_PAYLOADS).max() > 0;
     return balanced.with(
         LabelledFeed.WITH_PAYLOADS, Column.constant(balanced.size(), withPayloads ? 1 : 0));
   }
 
-  /** Readers run in parallel and cannot agree on a width, so the first pane's commonest sets it. */
-  private Table ofOneWidth(RowBlock pane, Counts counts) {
+  /**
+   * Keeps the samples that have the feed's number of features. The source's readers run in parallel
+   * and cannot agree on that number, so the commonest in the first pane sets it.
+   */
+  private Table rejectOtherFeatureCounts(RowBlock pane, Counts counts) {
     ListColumn features = pane.table().list(LabelledFeed.FEATURES);
-    if (width == LabelledSettings.DISCOVERED) {
+    if (featureCount == LabelledSettings.DISCOVERED) {
       Comparator<int[]> commonerOrEarlier =
           Comparator.<int[]>comparingInt(rows -> rows.length).thenComparingInt(rows -> -rows[0]);
-      width =
+      featureCount =
           features.length(
               Collections.max(
                   Table.group(rows(pane.table()).toArray(), features::length).values(),
                   commonerOrEarlier)[0]);
     }
     rows(pane.table())
-        .filter(row -> features.length(row) != width)
+        .filter(row -> features.length(row) != featureCount)
         .forEach(
             row ->
                 SampleRejection.add(
@@ -110,27 +116,27 @@ final class SamplePreparer implements Feed.PanePreparer {
                     "'features' has "
                         + features.length(row)
                         + " values, but the feed's first samples have "
-                        + width
+                        + featureCount
                         + "; if they are the wrong ones, start afresh with feature-count set",
                     counts));
-    return pane.table().filter(row -> features.length(row) == width);
+    return pane.table().filter(row -> features.length(row) == featureCount);
   }
 
-  private Table clip(Table samples, SampleChooser draw, Counts counts) {
+  private Table clip(Table samples, SampleChooser chooser, Counts counts) {
     int taken = (int) Math.min(samples.size(), Math.max(0, labelled.clip() - takenInWindow));
     takenInWindow += taken;
     counts.add("clipped", samples.size() - taken);
-    return taken == samples.size() ? samples : samples.select(draw.clip(taken, samples.size()));
+    return taken == samples.size() ? samples : samples.select(chooser.clip(taken, samples.size()));
   }
 
-  private Table split(RowBlock pane, SampleChooser draw, Counts counts) {
+  private Table split(RowBlock pane, SampleChooser chooser, Counts counts) {
     Table samples = pane.table();
     if (settings.splits().names().size() == 1) {
       return samples;
     }
-    int rememberedBefore = memory.size();
+    int rememberedBefore = splitMemory.size();
     if (labelled.splitMemory() != LabelledSettings.FOREVER) {
-      memory.forget(window - labelled.splitMemory());
+      splitMemory.forget(window - labelled.splitMemory());
     }
     long[] ids = samples.column(LabelledFeed.ID_KEY).toLongs();
     long[] groups = samples.column(LabelledFeed.GROUP_KEY).toLongs();
@@ -138,8 +144,8 @@ final class SamplePreparer implements Feed.PanePreparer {
         new Stratifier(quotas)
             .split(
                 samples.column(LabelledFeed.LABEL).toInts(),
-                LinkedSamples.of(ids, groups, memory::split),
-                draw);
+                LinkedSamples.of(ids, groups, splitMemory::split),
+                chooser);
     long end = settings.windows().end(window);
     for (int row = 0; row < splits.length; row++) {
       if (splits[row] == Stratifier.NONE) {
@@ -150,11 +156,11 @@ final class SamplePreparer implements Feed.PanePreparer {
                 + " either",
             counts);
       } else {
-        memory.remember(ids[row], splits[row], end);
-        memory.remember(groups[row], splits[row], end);
+        splitMemory.remember(ids[row], splits[row], end);
+        splitMemory.remember(groups[row], splits[row], end);
       }
     }
-    counts.add("remembered", memory.size() - rememberedBefore);
+    counts.add("remembered", splitMemory.size() - rememberedBefore);
     return samples
         .with(RowBlock.SPLIT, Column.of(splits))
         .filter(row -> splits[row] != Stratifier.NONE);
@@ -177,30 +183,30 @@ final class SamplePreparer implements Feed.PanePreparer {
                                 ofClass.length)));
   }
 
-  private Table balance(Table samples, SampleChooser draw, Counts counts) {
+  private Table balance(Table samples, SampleChooser chooser, Counts counts) {
     Balance balance = labelled.balance();
     if (balance == Balance.OFF) {
       return samples;
     }
     int train = settings.splits().train();
-    IntPredicate trains = row -> samples.column(RowBlock.SPLIT).getInt(row) == train;
-    int[] training = rows(samples).filter(trains).toArray();
+    IntPredicate isTraining = row -> samples.column(RowBlock.SPLIT).getInt(row) == train;
+    int[] training = rows(samples).filter(isTraining).toArray();
     Map<Integer, int[]> classes = classes(samples, training);
     int wanted = balance.target(classes.values());
-    int target = affordable(samples, classes.values(), wanted);
-    int[] chosen = balance.apply(classes, target, draw);
+    int target = cappedClassSize(samples, classes.values(), wanted);
+    int[] chosen = balance.apply(classes, target, chooser);
     counts.add("balance_capped", target < wanted ? 1 : 0);
     counts.add(
         balance == Balance.OVERSAMPLE ? "oversampled" : "undersampled",
         Math.abs(chosen.length - training.length));
     return samples.select(
-        IntStream.concat(rows(samples).filter(trains.negate()), Arrays.stream(chosen))
+        IntStream.concat(rows(samples).filter(isTraining.negate()), Arrays.stream(chosen))
             .sorted()
             .toArray());
   }
 
   /** The largest class size up to the wanted one whose repeats stay within the limit. */
-  private static int affordable(Table samples, Collection<int[]> classes, int wanted) {
+  private static int cappedClassSize(Table samples, Collection<int[]> classes, int wanted) {
     int[] sizes = classes.stream().mapToInt(members -> members.length).toArray();
     double[] meanValues =
         classes.stream()
@@ -215,7 +221,7 @@ final class SamplePreparer implements Feed.PanePreparer {
           IntStream.range(0, sizes.length)
               .mapToDouble(c -> Math.max(0, tried - sizes[c]) * meanValues[c])
               .sum();
-      target = repeated <= MOST_REPEATED_VALUES ? tried : target;
+      target = repeated <= MAX_REPEATED_VALUES ? tried : target;
     }
     return target;
   }
@@ -239,13 +245,13 @@ final class SamplePreparer implements Feed.PanePreparer {
   @Override
   public void save() {
     quotas.save(store);
-    memory.save();
+    splitMemory.save();
     store.write(
         FORMAT,
         PROGRESS,
         out ->
             out.putAll(settings.splits().names(), out::putText)
-                .putInt(width)
+                .putInt(featureCount)
                 .putFlag(withPayloads)
                 .putLong(window)
                 .putLong(takenInWindow));

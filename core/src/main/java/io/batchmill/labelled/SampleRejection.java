@@ -9,7 +9,10 @@ import io.batchmill.block.RowBlock;
 import io.batchmill.columnar.Table;
 import io.batchmill.counts.Counts;
 
-/** Rejects a sample for what only its neighbours in the input reveal, when its record is gone. */
+/**
+ * Rejects a sample that conflicts with other samples. The original record is gone by then, so it is
+ * rebuilt from the row.
+ */
 final class SampleRejection {
 
   private SampleRejection() {}
@@ -28,10 +31,11 @@ final class SampleRejection {
       sample.putRawValue("payload", new RawValue(LabelledFeed.payload(table, row)));
     }
     counts.rejectAccepted(
-        Note.rejected(place(table.column(RowBlock.POSITION).get(row)), reason, sample.toString()));
+        Note.rejected(
+            describePosition(table.column(RowBlock.POSITION).get(row)), reason, sample.toString()));
   }
 
-  private static String place(long position) {
+  private static String describePosition(long position) {
     long perPartition = RowBlock.position(1, 0);
     return "input " + position / perPartition + ", row " + position % perPartition;
   }

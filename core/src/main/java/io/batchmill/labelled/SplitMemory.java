@@ -12,8 +12,8 @@ import it.unimi.dsi.fastutil.longs.LongLinkedOpenHashSet;
 import java.util.Optional;
 
 /**
- * The split of each id and group, and when it was last seen. It lives on the heap. The store has a
- * log of the changes, which is rewritten once most of it is stale.
+ * Remembers the split of each id and group, and when it was last seen. The map is on the heap. The
+ * store has a log of its changes, which is rewritten once most of it is stale.
  */
 final class SplitMemory {
   private static final StoredFormat FORMAT = new StoredFormat("split memory", 1);
@@ -23,24 +23,27 @@ final class SplitMemory {
   private static final String FORGOTTEN = "seen/forgotten";
   private final StateStore store;
 
-  /** Each key's time above its split, the least recently seen first. */
+  /**
+   * Maps each key to its time in the upper bits and its split in the lower, least recently seen
+   * first.
+   */
   private final Long2LongLinkedOpenHashMap seen = new Long2LongLinkedOpenHashMap();
 
   private LongLinkedOpenHashSet changed = new LongLinkedOpenHashSet();
-  private int pages;
-  private long logged;
-  private long forgotten = Long.MIN_VALUE;
+  private int pageCount;
+  private long loggedEntries;
+  private long forgottenUpTo = Long.MIN_VALUE;
 
   SplitMemory(StateStore store) {
     this.store = store;
-    for (Optional<WireReader> page = store.find(FORMAT, pageName(pages));
+    for (Optional<WireReader> page = store.find(FORMAT, pageName(pageCount));
         page.isPresent();
-        page = store.find(FORMAT, pageName(++pages))) {
+        page = store.find(FORMAT, pageName(++pageCount))) {
       Table entries = Table.read(page.get());
       for (int i = 0; i < entries.size(); i++) {
         seen.putAndMoveToLast(entries.column(0).get(i), entries.column(1).get(i));
       }
-      logged += entries.size();
+      loggedEntries += entries.size();
     }
     store.find(FORMAT, FORGOTTEN).ifPresent(in -> forget(in.getLong()));
   }
@@ -49,14 +52,14 @@ final class SplitMemory {
     return seen.size();
   }
 
-  /** The key's split, or {@link LinkedSamples#FREE}. */
+  /** The key's split, or {@link LinkedSamples#NO_SPLIT}. */
   int split(long key) {
     return seen.containsKey(key)
         ? (int) seen.get(key) & ((1 << SPLIT_BITS) - 1)
-        : LinkedSamples.FREE;
+        : LinkedSamples.NO_SPLIT;
   }
 
-  /** Times never fall from one call to the next. */
+  /** Records a key's split. The time must not be earlier than that of the previous call. */
   void remember(long key, int split, long time) {
     long entry = Math.min(time, LATEST_TIME) << SPLIT_BITS | split;
     if (key != LinkedSamples.NO_KEY && seen.getOrDefault(key, ~entry) != entry) {
@@ -67,7 +70,7 @@ final class SplitMemory {
 
   /** Forgets the keys that were last seen at this time or before. */
   void forget(long time) {
-    forgotten = time;
+    forgottenUpTo = time;
     while (!seen.isEmpty()
         && seen.get(seen.firstLongKey()) >> SPLIT_BITS <= Math.min(time, LATEST_TIME - 1)) {
       changed.remove(seen.firstLongKey());
@@ -76,27 +79,27 @@ final class SplitMemory {
   }
 
   void save() {
-    if (logged + changed.size() > 2L * seen.size()) {
-      while (pages > 0) {
-        store.remove(pageName(--pages));
+    if (loggedEntries + changed.size() > 2L * seen.size()) {
+      while (pageCount > 0) {
+        store.remove(pageName(--pageCount));
       }
-      logged = 0;
-      log(seen.keySet().iterator());
+      loggedEntries = 0;
+      appendToLog(seen.keySet().iterator());
     } else {
-      log(changed.iterator());
+      appendToLog(changed.iterator());
     }
     changed = new LongLinkedOpenHashSet();
-    store.write(FORMAT, FORGOTTEN, out -> out.putLong(forgotten));
+    store.write(FORMAT, FORGOTTEN, out -> out.putLong(forgottenUpTo));
   }
 
-  private void log(LongIterator keys) {
+  private void appendToLog(LongIterator keys) {
     while (keys.hasNext()) {
       long[] page = LongIterators.unwrap(keys, PAGE_KEYS);
       store.write(
           FORMAT,
-          pageName(pages++),
+          pageName(pageCount++),
           Table.of(Column.of(page), Column.of(page.length, i -> seen.get(page[i]))));
-      logged += page.length;
+      loggedEntries += page.length;
     }
   }
 

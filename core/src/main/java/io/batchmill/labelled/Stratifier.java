@@ -8,9 +8,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Deals samples to splits so that each class is divided by the shares. */
+/** Assigns samples to splits so that each class is divided by the splits' shares. */
 final class Stratifier {
-  /** The split of a sample that is in no family. */
+  /** The split of a sample that is in no component, because it would link two splits. */
   static final int NONE = -1;
 
   private final ClassQuotas quotas;
@@ -20,18 +20,19 @@ final class Stratifier {
   }
 
   /** The split of each sample, which is also added to the quotas. */
-  int[] split(int[] labels, List<Component> families, SampleChooser draw) {
+  int[] split(int[] labels, List<Component> components, SampleChooser chooser) {
     int[] splits = new int[labels.length];
     Arrays.fill(splits, NONE);
-    List<Component> placed = placeFirstOfEachClass(labels, families);
-    Stream<Component> order = draw.take(placed.size(), placed.size()).mapToObj(placed::get);
-    // Those with the most freedom go last, where they can even out what the others have bent.
-    for (Component family :
-        (draw.random() ? order.sorted(Comparator.comparingInt(Stratifier::freedom)) : order)
+    List<Component> placed = placeFirstOfEachClass(labels, components);
+    Stream<Component> order = chooser.take(placed.size(), placed.size()).mapToObj(placed::get);
+    // Components with the most freedom go last, where they can correct the imbalance that the
+    // others have caused.
+    for (Component component :
+        (chooser.random() ? order.sorted(Comparator.comparingInt(Stratifier::freedom)) : order)
             .toList()) {
-      int split = choose(labels, family);
-      for (int i = 0; i < family.samples().size(); i++) {
-        int sample = family.samples().getInt(i);
+      int split = choose(labels, component);
+      for (int i = 0; i < component.samples().size(); i++) {
+        int sample = component.samples().getInt(i);
         splits[sample] = split;
         quotas.add(labels[sample], split);
       }
@@ -39,39 +40,46 @@ final class Stratifier {
     return splits;
   }
 
-  private List<Component> placeFirstOfEachClass(int[] labels, List<Component> families) {
+  /**
+   * Puts the first sample of a new class into the largest split, so that this split sees every
+   * class.
+   */
+  private List<Component> placeFirstOfEachClass(int[] labels, List<Component> components) {
     Int2IntOpenHashMap firstOfLabel = new Int2IntOpenHashMap();
-    for (Component family : families) {
-      family
+    for (Component component : components) {
+      component
           .samples()
           .forEach((int sample) -> firstOfLabel.mergeInt(labels[sample], sample, Math::min));
     }
-    BitSet opening = new BitSet();
+    BitSet firstOfNewClass = new BitSet();
     firstOfLabel
         .values()
-        .forEach((int sample) -> opening.set(sample, quotas.total(labels[sample]) == 0));
-    return families.stream()
+        .forEach((int sample) -> firstOfNewClass.set(sample, quotas.total(labels[sample]) == 0));
+    return components.stream()
         .map(
-            family ->
-                family.split() == LinkedSamples.FREE
-                        && family.samples().intStream().anyMatch(opening::get)
-                    ? new Component(family.samples(), quotas.largest())
-                    : family)
+            component ->
+                component.split() == LinkedSamples.NO_SPLIT
+                        && component.samples().intStream().anyMatch(firstOfNewClass::get)
+                    ? new Component(component.samples(), quotas.largest())
+                    : component)
         .toList();
   }
 
-  private static int freedom(Component family) {
-    return family.split() != LinkedSamples.FREE ? 0 : family.samples().size() > 1 ? 1 : 2;
+  /**
+   * Ranks a component: 0 if its split is fixed, 1 if it has several samples, and 2 if it has one.
+   */
+  private static int freedom(Component component) {
+    return component.split() != LinkedSamples.NO_SPLIT ? 0 : component.samples().size() > 1 ? 1 : 2;
   }
 
-  private int choose(int[] labels, Component family) {
-    if (family.split() != LinkedSamples.FREE) {
-      return family.split();
-    } else if (family.samples().size() == 1) {
-      return quotas.next(labels[family.samples().getInt(0)]);
+  private int choose(int[] labels, Component component) {
+    if (component.split() != LinkedSamples.NO_SPLIT) {
+      return component.split();
+    } else if (component.samples().size() == 1) {
+      return quotas.next(labels[component.samples().getInt(0)]);
     }
     Int2IntOpenHashMap samplesOfLabel = new Int2IntOpenHashMap();
-    family.samples().forEach((int sample) -> samplesOfLabel.addTo(labels[sample], 1));
+    component.samples().forEach((int sample) -> samplesOfLabel.addTo(labels[sample], 1));
     return quotas.next(samplesOfLabel);
   }
 }

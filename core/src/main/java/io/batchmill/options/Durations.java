@@ -8,22 +8,21 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Durations as Flink's configuration spells them, for the modules that do not depend on Flink. */
-public final class Durations {
+/** Parses durations as Flink's configuration does, for the modules that do not depend on Flink. */
+final class Durations {
   private static final Pattern AMOUNT_AND_UNIT = Pattern.compile("([0-9]+)(.*)", Pattern.DOTALL);
 
-  private record Unit(ChronoUnit length, String symbol, String spellings) {}
+  private record Unit(ChronoUnit length, String spellings) {}
 
-  /** Longest first. */
   private static final List<Unit> UNITS =
       List.of(
-          new Unit(ChronoUnit.DAYS, "d", "d|days?"),
-          new Unit(ChronoUnit.HOURS, "h", "h|hours?"),
-          new Unit(ChronoUnit.MINUTES, "min", "m|min|minutes?"),
-          new Unit(ChronoUnit.SECONDS, "s", "s|secs?|seconds?"),
-          new Unit(ChronoUnit.MILLIS, "ms", "|ms|millis?|milliseconds?"),
-          new Unit(ChronoUnit.MICROS, "µs", "µs|micros?|microseconds?"),
-          new Unit(ChronoUnit.NANOS, "ns", "ns|nanos?|nanoseconds?"));
+          new Unit(ChronoUnit.DAYS, "d|days?"),
+          new Unit(ChronoUnit.HOURS, "h|hours?"),
+          new Unit(ChronoUnit.MINUTES, "m|min|minutes?"),
+          new Unit(ChronoUnit.SECONDS, "s|secs?|seconds?"),
+          new Unit(ChronoUnit.MILLIS, "|ms|millis?|milliseconds?"),
+          new Unit(ChronoUnit.MICROS, "µs|micros?|microseconds?"),
+          new Unit(ChronoUnit.NANOS, "ns|nanos?|nanoseconds?"));
 
   private Durations() {}
 
@@ -33,7 +32,7 @@ public final class Durations {
    * @throws IllegalArgumentException if the text is neither
    * @throws ArithmeticException if the duration is too long
    */
-  public static Duration parse(String text) {
+  static Duration parse(String text) {
     Matcher parts = AMOUNT_AND_UNIT.matcher(text.trim());
     if (!parts.matches()) {
       return parseIso(text.trim());
@@ -57,18 +56,5 @@ public final class Durations {
     } catch (DateTimeParseException e) {
       throw new IllegalArgumentException("not a duration: " + text, e);
     }
-  }
-
-  /** Spells a duration in the longest unit that divides it. */
-  public static String format(Duration duration) {
-    if (duration.isZero()) {
-      return "0 ms";
-    }
-    Unit unit =
-        UNITS.stream()
-            .filter(candidate -> duration.truncatedTo(candidate.length).equals(duration))
-            .findFirst()
-            .orElseThrow();
-    return duration.dividedBy(unit.length.getDuration()) + " " + unit.symbol;
   }
 }

@@ -5,7 +5,7 @@ import io.batchmill.counts.Counts;
 import io.batchmill.kernel.Kernels;
 import java.io.Serializable;
 
-/** Makes a ticket into its batch, for feeds whose rows are all that a batch needs. */
+/** Encodes a planned batch as tensors, for feeds whose batches need nothing but their own rows. */
 public interface BatchEncoder extends Serializable {
   Batch encode(PlannedBatch planned, Kernels kernels, Counts counts);
 }

@@ -17,12 +17,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the closed panes of a feed into numbered batches, one batch per call, so that a checkpoint
- * can fall between any two.
+ * Cuts the closed panes of a feed into numbered batches. It returns one batch per call, so that a
+ * checkpoint can fall between any two.
  */
 public final class BatchPlanner {
   private static final StoredFormat FORMAT = new StoredFormat("progress of the planner", 2);
-  private static final StoredFormat WAITING = new StoredFormat("rows of closed windows", 1);
+  private static final StoredFormat PENDING_ROWS = new StoredFormat("rows of closed windows", 1);
   private static final String PROGRESS = "progress";
   private static final int HEAP_BUDGET = 1 << 20;
 
@@ -31,17 +31,17 @@ public final class BatchPlanner {
   private final Kernels kernels;
   private final StateStore store;
   private final Feed.PanePreparer preparer;
-  private final TickBuffer<RowBlock> waiting;
+  private final TickBuffer<RowBlock> pending;
   private final StoredPane current;
   private final StoredPane carried;
 
   /** The next step of each split. */
-  private Counts steps = new Counts();
+  private Counts nextSteps = new Counts();
 
-  private Pane.@Nullable EpochPlan pass;
+  private Pane.@Nullable EpochPlan epochPlan;
   private long sequenceNumber;
   private int epoch;
-  private int cursor;
+  private int nextBatch;
   private boolean ended;
   private long watermark = Long.MIN_VALUE;
 
@@ -51,23 +51,23 @@ public final class BatchPlanner {
     this.kernels = kernels;
     this.store = store;
     this.preparer = feed.newPreparer(store);
-    this.waiting = new TickBuffer<>(store, WAITING, "waiting", RowBlock::read, HEAP_BUDGET);
+    this.pending = new TickBuffer<>(store, PENDING_ROWS, "waiting", RowBlock::read, HEAP_BUDGET);
     this.current = new StoredPane(store, "current");
     this.carried = new StoredPane(store, "carried");
     store
         .find(FORMAT, PROGRESS)
         .ifPresent(
             in -> {
-              steps = Counts.readCounts(in);
+              nextSteps = Counts.readCounts(in);
               sequenceNumber = in.getLong();
               epoch = in.getInt();
-              cursor = in.getInt();
+              nextBatch = in.getInt();
               ended = in.getFlag();
             });
   }
 
   public void add(RowBlock rows) {
-    waiting.add(rows.tick(), rows, rows.weight());
+    pending.add(rows.tick(), rows, rows.weight());
   }
 
   /** Closes the panes up to a tick. */
@@ -77,52 +77,57 @@ public final class BatchPlanner {
 
   /** The next batch, or null until another pane closes. */
   public @Nullable PlannedBatch next(Counts counts) {
-    for (Pane pane = duePane(counts); pane != null; pane = duePane(counts)) {
-      if (pass == null) {
-        pass = pane.pass(feed, kernels, epoch);
+    for (Pane pane = readyPane(counts); pane != null; pane = readyPane(counts)) {
+      if (epochPlan == null) {
+        epochPlan = pane.planEpoch(feed, kernels, epoch);
       }
-      if (cursor < pass.cuts().size()) {
-        Pane.Cut cut = pass.cuts().get(cursor++);
-        String split = settings.splits().names().get(cut.split());
-        long step = steps.get(split);
-        steps.add(split, 1);
+      if (nextBatch < epochPlan.batches().size()) {
+        Pane.BatchRows batch = epochPlan.batches().get(nextBatch++);
+        String split = settings.splits().names().get(batch.split());
+        long step = nextSteps.get(split);
+        nextSteps.add(split, 1);
         counts.add(Counts.BATCHES, 1);
         counts.add(DiagnosticCounts.batchesOf(split), 1);
-        counts.add(Counts.BATCHED, cut.rows().length);
+        counts.add(Counts.BATCHED, batch.rows().length);
         return new PlannedBatch(
-            sequenceNumber++, split, step, epoch, cut.key(), pane.rows().selectBatch(cut.rows()));
+            sequenceNumber++,
+            split,
+            step,
+            epoch,
+            batch.seed(),
+            pane.rows().selectBatch(batch.rows()));
       }
-      endPass(pane, pass.leftover(), counts);
+      endEpoch(pane, epochPlan.leftover(), counts);
     }
     return null;
   }
 
-  private @Nullable Pane duePane(Counts counts) {
-    while (current.get() == null && waiting.hasUpTo(watermark)) {
-      open(waiting.firstTick(), counts);
+  private @Nullable Pane readyPane(Counts counts) {
+    while (current.get() == null && pending.hasUpTo(watermark)) {
+      openPane(pending.firstTick(), counts);
     }
     if (current.get() == null
         && (watermark >= Windows.END || settings.windows().isIdleAt(watermark))) {
       current.set(carried.get());
       carried.set(null);
     }
-    // After a restore, later stages have a pane's edges only once its watermark has come again.
+    // After a restore, the shards have a pane's edges only once its watermark has come again.
     Pane pane = current.get();
     return pane != null && pane.rows().tick() <= watermark ? pane : null;
   }
 
-  private void open(long tick, Counts counts) {
-    RowBlock rows = RowBlock.join(waiting.take(tick), RowBlock::inInputOrder);
+  private void openPane(long tick, Counts counts) {
+    RowBlock rows = RowBlock.join(pending.take(tick), RowBlock::inInputOrder);
     Table prepared = preparer.prepare(rows, counts);
     countBySplit(prepared.column(RowBlock.SPLIT), counts);
-    Pane before = carried.get();
-    if (before == null) {
+    Pane carriedPane = carried.get();
+    if (carriedPane == null) {
       current.set(new Pane(rows.with(prepared), new int[0], false));
     } else if (prepared.size() > 0) {
       current.set(
           new Pane(
-              rows.with(Table.concat(List.of(before.rows().table(), prepared))),
-              before.ages(),
+              rows.with(Table.concat(List.of(carriedPane.rows().table(), prepared))),
+              carriedPane.ages(),
               false));
       carried.set(null);
     }
@@ -138,21 +143,21 @@ public final class BatchPlanner {
     }
   }
 
-  private void endPass(Pane pane, int[] leftover, Counts counts) {
+  private void endEpoch(Pane pane, int[] leftover, Counts counts) {
     if (settings.remainder() == FeedSettings.Remainder.CARRY) {
       carried.set(pane.carry(leftover));
     } else {
       counts.add(Counts.DROPPED, leftover.length);
     }
-    pass = null;
-    cursor = 0;
+    epochPlan = null;
+    nextBatch = 0;
     if (++epoch >= settings.epochs()) {
       epoch = 0;
       current.set(null);
     }
   }
 
-  /** The last tick that will get no more batches, once {@link #next} has run dry. */
+  /** The last tick that will get no more batches, once {@link #next} has returned null. */
   public long watermark() {
     return watermark;
   }
@@ -161,12 +166,14 @@ public final class BatchPlanner {
     return current.get() != null;
   }
 
-  /** About how many rows are waiting for their turn; 0 if it needs more input to go on. */
+  /**
+   * Estimates the rows that wait to be planned. It is 0 if the planner needs more input to go on.
+   */
   public long backlog() {
-    return waiting.hasUpTo(watermark) ? waiting.weight() : 0;
+    return pending.hasUpTo(watermark) ? pending.weight() : 0;
   }
 
-  /** The end markers, the first time that it is called after the last batch; none after that. */
+  /** Returns each split's end marker. Call it after the last batch; later calls return nothing. */
   public List<Batch> end(Counts counts) {
     if (ended) {
       return List.of();
@@ -174,12 +181,12 @@ public final class BatchPlanner {
     ended = true;
     counts.add(Counts.ENDED, 1);
     return settings.splits().names().stream()
-        .map(split -> Batch.end(split, steps.get(split)))
+        .map(split -> Batch.end(split, nextSteps.get(split)))
         .toList();
   }
 
   public void save() {
-    waiting.save();
+    pending.save();
     preparer.save();
     current.save();
     carried.save();
@@ -187,10 +194,10 @@ public final class BatchPlanner {
         FORMAT,
         PROGRESS,
         out ->
-            out.put(steps::writeCounts)
+            out.put(nextSteps::writeCounts)
                 .putLong(sequenceNumber)
                 .putInt(epoch)
-                .putInt(cursor)
+                .putInt(nextBatch)
                 .putFlag(ended));
   }
 }

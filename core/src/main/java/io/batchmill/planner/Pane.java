@@ -16,39 +16,45 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * The rows that are being made into batches.
+ * The rows of one closed pane, which the planner cuts into batches.
  *
- * @param ages for each of the first rows, which earlier panes left over, the panes it has waited
- * @param flush whether it exists only to send out what was carried
+ * @param ages the first rows were carried over from earlier panes; for each of them, the number of
+ *     panes that it has waited
+ * @param carriedOnly whether the pane has only carried rows, which then go out even in short
+ *     batches
  */
-record Pane(RowBlock rows, int[] ages, boolean flush) {
-  private static final int MOST_PANES_CARRIED = 10;
+record Pane(RowBlock rows, int[] ages, boolean carriedOnly) {
+  private static final int MAX_CARRY_AGE = 10;
 
-  record Cut(int split, long key, int[] rows) {}
+  record BatchRows(int split, long seed, int[] rows) {}
 
   /** The batches of one epoch, and the rows that are in none of them. */
-  record EpochPlan(List<Cut> cuts, int[] leftover) {}
+  record EpochPlan(List<BatchRows> batches, int[] leftover) {}
 
-  /** The same pane always gives the same pass, so a checkpoint need only say how far it got. */
-  EpochPlan pass(Feed feed, Kernels kernels, int epoch) {
+  /**
+   * Plans one epoch. The same pane always gives the same plan, so a checkpoint stores only how far
+   * the planner has got in it.
+   */
+  EpochPlan planEpoch(Feed feed, Kernels kernels, int epoch) {
     FeedSettings settings = feed.settings();
     Table table = rows.table();
     GroupBatcher batcher = new GroupBatcher(kernels, settings.shuffle());
     Cutter cutter = feed.cutter(table);
-    long epochKey = Seeds.derive(settings.paneSeed(rows.tick()), flush ? -1 : epoch);
-    List<Cut> cuts = new ArrayList<>();
+    long epochSeed = Seeds.derive(settings.paneSeed(rows.tick()), carriedOnly ? -1 : epoch);
+    List<BatchRows> batches = new ArrayList<>();
     IntArrayList leftover = new IntArrayList();
-    Predicate<int[]> emits =
-        rest -> {
+    Predicate<int[]> emitsRemainder =
+        remainder -> {
           boolean emitted =
               switch (settings.remainder()) {
                 case EMIT -> true;
                 case DROP -> false;
                 case CARRY ->
-                    flush || Arrays.stream(rest).anyMatch(row -> age(row) >= MOST_PANES_CARRIED);
+                    carriedOnly
+                        || Arrays.stream(remainder).anyMatch(row -> age(row) >= MAX_CARRY_AGE);
               };
           if (!emitted) {
-            leftover.addElements(leftover.size(), rest);
+            leftover.addElements(leftover.size(), remainder);
           }
           return emitted;
         };
@@ -56,8 +62,8 @@ record Pane(RowBlock rows, int[] ages, boolean flush) {
         .forEach(
             (split, members) -> {
               if (epoch == 0 || split == settings.splits().train()) {
-                long key = Seeds.derive(epochKey, settings.splits().names().get(split));
-                long batchKey = Seeds.derive(key, "batch");
+                long seed = Seeds.derive(epochSeed, settings.splits().names().get(split));
+                long batchSeed = Seeds.derive(seed, "batch");
                 int index = 0;
                 for (int[] batch :
                     batcher.batches(
@@ -65,16 +71,16 @@ record Pane(RowBlock rows, int[] ages, boolean flush) {
                         table.column(RowBlock.GROUP)::getInt,
                         ages.length,
                         cutter,
-                        emits,
-                        key)) {
-                  cuts.add(new Cut(split, Seeds.derive(batchKey, index++), batch));
+                        emitsRemainder,
+                        seed)) {
+                  batches.add(new BatchRows(split, Seeds.derive(batchSeed, index++), batch));
                 }
               }
             });
-    return new EpochPlan(cuts, leftover.intStream().sorted().toArray());
+    return new EpochPlan(batches, leftover.intStream().sorted().toArray());
   }
 
-  /** What the next pane starts with. */
+  /** Returns the leftover rows as the pane that is carried over to the next one. */
   Pane carry(int[] leftover) {
     return new Pane(
         rows.with(rows.table().select(leftover)),

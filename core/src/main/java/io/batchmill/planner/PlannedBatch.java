@@ -24,7 +24,10 @@ import java.util.TreeMap;
 public record PlannedBatch(
     long sequenceNumber, String split, long step, int epoch, long seed, RowBlock rows)
     implements WireWritable {
-  /** The finished batch, with the metadata that all kinds have added to the given. */
+  /**
+   * Builds the finished batch, adding the metadata that every kind of feed has to the given
+   * metadata.
+   */
   public Batch toBatch(
       Feed feed, Map<String, String> metadata, Map<String, ? extends WritableTensor> tensors) {
     ObjectNode sizes = JsonNodeFactory.instance.objectNode();

@@ -12,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place for one pane, which is written to the store at most once, and only if a checkpoint finds
- * it there.
+ * Holds at most one pane. It writes the pane to the store only once, and only if the pane is still
+ * there at a checkpoint.
  */
 final class StoredPane {
   private static final StoredFormat FORMAT = new StoredFormat("pane", 1);
@@ -42,22 +42,24 @@ final class StoredPane {
     return pane;
   }
 
-  /** An empty pane is no pane. */
+  /** Replaces the pane. A pane without rows is treated as null. */
   void set(@Nullable Pane next) {
     pane = next == null || next.rows().table().size() == 0 ? null : next;
     changed = true;
   }
 
   void save() {
-    Pane held = pane;
+    Pane current = pane;
     if (changed) {
       slices.remove(0);
-      if (held != null) {
-        held.rows()
+      if (current != null) {
+        current
+            .rows()
             .table()
             .forEachSlice(
-                SLICE_ROWS, slice -> slices.add(0, held.rows().with(slice), slice.size()));
-        store.write(FORMAT, name, out -> out.put(Column.of(held.ages())).putFlag(held.flush()));
+                SLICE_ROWS, slice -> slices.add(0, current.rows().with(slice), slice.size()));
+        store.write(
+            FORMAT, name, out -> out.put(Column.of(current.ages())).putFlag(current.carriedOnly()));
       }
       slices.save();
       changed = false;

@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Cells on the heap, for running the core without Flink. */
+/** Keeps key-value state in a map on the heap, for running the core without Flink. */
 public record HeapKeyValueState(Map<String, byte[]> values) implements KeyValueState {
   public HeapKeyValueState() {
     this(new HashMap<>());

@@ -2,12 +2,12 @@ package io.batchmill.state;
 
 import org.jspecify.annotations.Nullable;
 
-/** Named byte strings that checkpoints keep. In a job, they are one key's Flink state. */
+/** A map from names to bytes that checkpoints keep. In a job, it is the Flink state of one key. */
 public interface KeyValueState {
   byte @Nullable [] get(String name);
 
   void put(String name, byte[] value);
 
-  /** Whether the cell was there. */
+  /** Returns whether the entry existed. */
   boolean remove(String name);
 }

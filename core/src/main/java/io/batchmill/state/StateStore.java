@@ -9,22 +9,25 @@ import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Named, versioned values of any size, kept as cells of bounded size. */
+/** Stores named, versioned values of any size, by cutting each into pages of bounded size. */
 public final class StateStore {
   private static final int PAGE_BYTES = 1 << 20;
 
-  private final KeyValueState cells;
+  private final KeyValueState state;
 
-  public StateStore(KeyValueState cells) {
-    this.cells = cells;
+  public StateStore(KeyValueState state) {
+    this.state = state;
   }
 
-  /** Returns the number of bytes. The last page is never full, which is how a reader knows it. */
+  /**
+   * Returns the number of bytes written. The last page is never full, which tells a reader where
+   * the value ends.
+   */
   public int write(StoredFormat format, String name, WireWritable value) {
     byte[] bytes = format.write(value);
     int page = 0;
     for (int from = 0; from <= bytes.length; from += PAGE_BYTES) {
-      cells.put(
+      state.put(
           pageName(name, page++),
           bytes.length < PAGE_BYTES
               ? bytes
@@ -35,7 +38,7 @@ public final class StateStore {
   }
 
   public Optional<WireReader> find(StoredFormat format, String name) {
-    byte[] page = cells.get(pageName(name, 0));
+    byte[] page = state.get(pageName(name, 0));
     if (page == null) {
       return Optional.empty();
     }
@@ -44,7 +47,7 @@ public final class StateStore {
     for (int next = 1; page.length == PAGE_BYTES; next++) {
       page =
           requireNonNull(
-              cells.get(pageName(name, next)), () -> "the state lacks a part of " + name);
+              state.get(pageName(name, next)), () -> "the state lacks a part of " + name);
       whole.writeBytes(page);
     }
     return Optional.of(format.open(whole.toByteArray()));
@@ -61,7 +64,7 @@ public final class StateStore {
 
   private void removePages(String name, int first) {
     int page = first;
-    while (cells.remove(pageName(name, page))) {
+    while (state.remove(pageName(name, page))) {
       page++;
     }
   }

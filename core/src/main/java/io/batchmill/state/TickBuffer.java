@@ -15,9 +15,11 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * Blocks that wait for their tick, and leave earliest tick first. They stay on the heap until a
- * checkpoint or a heap budget moves them to the store, so a short wait costs no write. There, small
- * blocks of neighbouring ticks share a page, so that a tick has no cost of its own.
+ * Buffers blocks by tick, and gives them back earliest tick first. Blocks stay on the heap until a
+ * checkpoint or the heap budget moves them to the store, so a short wait costs no write. In the
+ * store, small blocks of neighbouring ticks share a page, so that many small ticks cost few writes.
+ *
+ * <p>A block's weight estimates its size in rows.
  */
 public final class TickBuffer<T extends WireWritable> {
   private static final StoredFormat INDEX = new StoredFormat("index of waiting blocks", 1);
@@ -38,7 +40,7 @@ public final class TickBuffer<T extends WireWritable> {
   private long nextPage;
   private long heapWeight;
   private long storedWeight;
-  private boolean changed;
+  private boolean indexChanged;
 
   /** The page of several ticks that was read last; the next tick is likely in it too. */
   private long cachedPage = -1;
@@ -47,7 +49,10 @@ public final class TickBuffer<T extends WireWritable> {
 
   private record Entry<B>(long tick, int weight, B block) {}
 
-  /** What is left of a page: its blocks before the first tick have been removed. */
+  /**
+   * The index entry of a stored page. Blocks before {@code firstTick} count as removed, though the
+   * page still holds their bytes.
+   */
   private record Page(long number, long firstTick, long lastTick, long weight)
       implements WireWritable {
     @Override
@@ -60,7 +65,7 @@ public final class TickBuffer<T extends WireWritable> {
     }
   }
 
-  /** Opens what {@link #save} last left under the name. The budget is in units of weight. */
+  /** Restores what {@link #save} last stored under the name. The budget is in units of weight. */
   public TickBuffer(
       StateStore store,
       StoredFormat pageFormat,
@@ -77,7 +82,7 @@ public final class TickBuffer<T extends WireWritable> {
         .ifPresent(
             in -> {
               nextPage = in.getLong();
-              in.getAll(Page::read).forEach(this::keep);
+              in.getAll(Page::read).forEach(this::addPage);
             });
   }
 
@@ -98,6 +103,7 @@ public final class TickBuffer<T extends WireWritable> {
         pages.isEmpty() ? Long.MAX_VALUE : pages.first().firstTick);
   }
 
+  /** Whether there is a block of this tick or an earlier one. */
   public boolean hasUpTo(long tick) {
     return weight() > 0 && firstTick() <= tick;
   }
@@ -126,17 +132,18 @@ public final class TickBuffer<T extends WireWritable> {
     for (Page page : pagesOf(tick)) {
       pages.remove(page);
       storedWeight -= page.weight;
-      changed = true;
+      indexChanged = true;
       if (page.lastTick == tick) {
         store.remove(pageName(page.number));
       } else {
-        keep(page(page.number, entries(page).stream().filter(e -> e.tick > tick).toList()));
+        addPage(pageOf(page.number, entries(page).stream().filter(e -> e.tick > tick).toList()));
       }
     }
     heapWeight -= weight(onHeap.getOrDefault(tick, List.of()));
     onHeap.remove(tick);
   }
 
+  /** Removes and returns the blocks of a tick. No earlier tick may be left. */
   public List<T> take(long tick) {
     List<T> blocks = new ArrayList<>();
     forEach(tick, blocks::add);
@@ -146,9 +153,9 @@ public final class TickBuffer<T extends WireWritable> {
 
   public void save() {
     spill();
-    if (changed) {
+    if (indexChanged) {
       store.write(INDEX, name, out -> out.putLong(nextPage).putAll(pages));
-      changed = false;
+      indexChanged = false;
     }
   }
 
@@ -168,7 +175,7 @@ public final class TickBuffer<T extends WireWritable> {
     List<Entry<Supplier<T>>> entries =
         store
             .read(pageFormat, pageName(page.number))
-            .getAll(in -> new Entry<>(in.getLong(), in.getInt(), in.getLater(reader)));
+            .getAll(in -> new Entry<>(in.getLong(), in.getInt(), in.getLazily(reader)));
     if (page.firstTick < page.lastTick) {
       cachedPage = page.number;
       cachedEntries = entries;
@@ -178,20 +185,20 @@ public final class TickBuffer<T extends WireWritable> {
 
   /** Moves the blocks on the heap to the store. */
   public void spill() {
-    List<Entry<T>> filling = new ArrayList<>();
-    long filled = 0;
+    List<Entry<T>> pageEntries = new ArrayList<>();
+    long pageWeight = 0;
     for (List<Entry<T>> ofTick : onHeap.values()) {
       for (Entry<T> entry : ofTick) {
-        if (filled + entry.weight > PAGE_WEIGHT) {
-          writePage(filling);
-          filling.clear();
-          filled = 0;
+        if (pageWeight + entry.weight > PAGE_WEIGHT) {
+          writePage(pageEntries);
+          pageEntries.clear();
+          pageWeight = 0;
         }
-        filling.add(entry);
-        filled += entry.weight;
+        pageEntries.add(entry);
+        pageWeight += entry.weight;
       }
     }
-    writePage(filling);
+    writePage(pageEntries);
     onHeap.clear();
     heapWeight = 0;
   }
@@ -210,16 +217,16 @@ public final class TickBuffer<T extends WireWritable> {
                     out.putLong(entry.tick)
                         .putInt(entry.weight)
                         .putBytes(new WireWriter().put(entry.block).toBytes())));
-    keep(page(nextPage++, entries));
-    changed = true;
+    addPage(pageOf(nextPage++, entries));
+    indexChanged = true;
   }
 
-  private void keep(Page page) {
+  private void addPage(Page page) {
     pages.add(page);
     storedWeight += page.weight;
   }
 
-  private static Page page(long number, List<? extends Entry<?>> entries) {
+  private static Page pageOf(long number, List<? extends Entry<?>> entries) {
     return new Page(
         number, entries.get(0).tick(), entries.get(entries.size() - 1).tick(), weight(entries));
   }

@@ -4,7 +4,7 @@ import java.io.Serializable;
 import java.util.Arrays;
 
 /**
- * How wide and how large the batches of a text feed are.
+ * Says how wide and how large the batches of a text feed are.
  *
  * @param buckets widths, ascending; none if a batch is as wide as its longest sentence
  * @param packed whether a row holds several sentences; there is one bucket then

@@ -13,13 +13,19 @@ import java.lang.ref.Reference;
 import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
 
-/** A {@code tokenizer.json} that travels with the job, since task managers may lack the file. */
+/**
+ * Runs a Hugging Face {@code tokenizer.json}. It is serialized with the job, since task managers
+ * may lack the file.
+ */
 final class HuggingFaceTokenizer implements Tokenizer {
   private static final long serialVersionUID = 1L;
   private static final Cleaner CLEANER = Cleaner.create();
   private static final TokenizersLibrary LIBRARY = TokenizersLibrary.LIB;
 
-  /** Every operator of the feed carries a copy, and only the readers unpack theirs. */
+  /**
+   * The definition is compressed, because every operator of the feed has a copy and only the source
+   * needs it.
+   */
   private final byte[] deflatedJson;
 
   private transient long handle;

@@ -11,52 +11,61 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Automatic buckets: sorts sentences by length, so that each batch holds neighbours.
+ * Cuts batches for {@code buckets: auto}. It sorts sentences by length, so that those of a batch
+ * need little padding.
  *
- * @param maxTokens the most that a batch's rows times its longest may be; 0 to go by the batch size
+ * @param maxTokens the limit on a batch's rows times its longest sentence; 0 to go by the batch
+ *     size
  */
 record LengthCutter(ListColumn sentences, int maxTokens, FeedSettings settings) implements Cutter {
   @Override
   public Cuts cut(int[] rows) {
     ByLength sorted = sort(rows);
-    int taken = settings.remainder() == FeedSettings.Remainder.EMIT ? rows.length : fitting(sorted);
-    return new Cuts(batches(sorted, taken), Arrays.copyOfRange(rows, taken, rows.length));
+    int rowCount =
+        settings.remainder() == FeedSettings.Remainder.EMIT
+            ? rows.length
+            : rowsInFullBatches(sorted);
+    return new Cuts(batches(sorted, rowCount), Arrays.copyOfRange(rows, rowCount, rows.length));
   }
 
-  /** A leftover has sentences of any length, so padding may take it past a budget of tokens. */
+  /**
+   * A leftover has sentences of any length, so with padding it may need several batches to keep to
+   * the limit on tokens.
+   */
   @Override
   public List<int[]> cutLeftover(int[] leftover) {
     return batches(sort(leftover), leftover.length);
   }
 
-  /** Some rows, and their places and lengths from the shortest to the longest. */
-  private record ByLength(int[] rows, int[] places, int[] lengths) {}
+  /** Rows with their indexes and lengths, both sorted from the shortest sentence to the longest. */
+  private record ByLength(int[] rows, int[] indexes, int[] lengths) {}
 
   private ByLength sort(int[] rows) {
     int[] lengths = Arrays.stream(rows).map(sentences::length).toArray();
-    int[] places = IntStream.range(0, rows.length).toArray();
-    IntArrays.radixSortIndirect(places, lengths, true);
-    return new ByLength(rows, places, Arrays.stream(places).map(place -> lengths[place]).toArray());
+    int[] indexes = IntStream.range(0, rows.length).toArray();
+    IntArrays.radixSortIndirect(indexes, lengths, true);
+    return new ByLength(
+        rows, indexes, Arrays.stream(indexes).map(index -> lengths[index]).toArray());
   }
 
   /**
-   * How many of the first rows make full batches only. The leftover comes off the end of the given
-   * order, since off the end of the sorted one it would always be the longest sentences.
+   * The number of leading rows that make only full batches. The leftover is taken from the end of
+   * the given order, because the end of the sorted order would always be the longest sentences.
    */
-  private int fitting(ByLength sorted) {
+  private int rowsInFullBatches(ByLength sorted) {
     int all = sorted.rows().length;
     if (maxTokens == 0) {
       return all - all % settings.batchSize();
     }
-    IntArrayList sizes = sizes(sorted, all);
-    if (!fits(sizes.topInt() + 1, sorted.lengths()[all - 1])) {
+    IntArrayList batchSizes = batchSizes(sorted, all);
+    if (!fits(batchSizes.topInt() + 1, sorted.lengths()[all - 1])) {
       return all;
     }
     int enough = 0;
     int tooMany = all;
     while (tooMany - enough > 1) {
       int middle = (enough + tooMany) >>> 1;
-      if (sizes(sorted, middle).size() < sizes.size()) {
+      if (batchSizes(sorted, middle).size() < batchSizes.size()) {
         enough = middle;
       } else {
         tooMany = middle;
@@ -66,35 +75,35 @@ record LengthCutter(ListColumn sentences, int maxTokens, FeedSettings settings) 
   }
 
   /** The sizes of the batches that the first rows make. */
-  private IntArrayList sizes(ByLength sorted, int taken) {
-    IntArrayList sizes = new IntArrayList();
+  private IntArrayList batchSizes(ByLength sorted, int rowCount) {
+    IntArrayList batchSizes = new IntArrayList();
     int size = 0;
-    for (int i = 0; i < sorted.places().length; i++) {
-      if (sorted.places()[i] < taken) {
+    for (int i = 0; i < sorted.indexes().length; i++) {
+      if (sorted.indexes()[i] < rowCount) {
         if (!fits(size + 1, sorted.lengths()[i])) {
-          sizes.add(size);
+          batchSizes.add(size);
           size = 0;
         }
         size++;
       }
     }
     if (size > 0) {
-      sizes.add(size);
+      batchSizes.add(size);
     }
-    return sizes;
+    return batchSizes;
   }
 
   private boolean fits(int rows, int width) {
     return maxTokens == 0 ? rows <= settings.batchSize() : (long) rows * width <= maxTokens;
   }
 
-  private List<int[]> batches(ByLength sorted, int taken) {
-    int[] places = Arrays.stream(sorted.places()).filter(place -> place < taken).toArray();
+  private List<int[]> batches(ByLength sorted, int rowCount) {
+    int[] indexes = Arrays.stream(sorted.indexes()).filter(index -> index < rowCount).toArray();
     List<int[]> batches = new ArrayList<>();
     int from = 0;
-    for (int size : sizes(sorted, taken).toIntArray()) {
+    for (int size : batchSizes(sorted, rowCount).toIntArray()) {
       batches.add(
-          Arrays.stream(places, from, from + size).sorted().map(i -> sorted.rows()[i]).toArray());
+          Arrays.stream(indexes, from, from + size).sorted().map(i -> sorted.rows()[i]).toArray());
       from += size;
     }
     return batches;

@@ -10,14 +10,18 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Packs all the sentences given, and deals the rows out, a batch size of them at a time. */
+/**
+ * Cuts batches for {@code pack}. It packs all sentences into rows, and gives each batch the same
+ * number of rows.
+ */
 record PackCutter(ListColumn sentences, int width, FeedSettings settings) implements Cutter {
   @Override
   public Cuts cut(int[] members) {
     Packing packing = Packing.of(Arrays.stream(members).map(sentences::length).toArray(), width);
     int[] order = IntStream.range(0, packing.rows()).toArray();
-    // In order of first sentences, what was carried goes out first, but so do rows of many short
-    // sentences. The place of a row's longest has no such bias.
+    // Rows are numbered by their first sentences. That order sends carried sentences out first, but
+    // it also favours rows of many short sentences. Ordering by each row's longest sentence has no
+    // such bias.
     if (settings.shuffle() && settings.remainder() != FeedSettings.Remainder.CARRY) {
       IntArrays.radixSortIndirect(order, packing.longest(), false);
     }

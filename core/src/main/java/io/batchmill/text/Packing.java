@@ -8,11 +8,12 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * Sentences in rows of one width, by best fit: from the longest down, each goes to the fullest row
- * that has room for it.
+ * Packs sentences into rows of one width by best fit: from the longest down, each goes to the
+ * fullest row that has room for it.
  *
- * <p>No choice depends on the rows that were not chosen, so the sentences of some of the rows, kept
- * in their order, pack into those same rows again. That is how a batch's rows reach the encoder.
+ * <p>No choice depends on the rows that were not chosen, so the sentences of any subset of the
+ * rows, kept in their order, pack into those same rows again. The encoder relies on this to rebuild
+ * a batch's rows from its sentences alone.
  *
  * @param rowOf for each sentence, its row; rows are numbered by their first sentences
  * @param longest for each row, its longest sentence
@@ -22,32 +23,32 @@ record Packing(int[] rowOf, int[] longest) {
     int[] order = IntStream.range(0, lengths.length).toArray();
     IntArrays.radixSortIndirect(order, Arrays.stream(lengths).map(n -> width - n).toArray(), true);
     TreeMap<Integer, IntArrayList> rowsByRoom = new TreeMap<>();
-    int[] openerOf = new int[lengths.length];
+    int[] longestInRowOf = new int[lengths.length];
     for (int sentence : order) {
       Map.Entry<Integer, IntArrayList> best = rowsByRoom.ceilingEntry(lengths[sentence]);
-      openerOf[sentence] = best == null ? sentence : best.getValue().popInt();
+      longestInRowOf[sentence] = best == null ? sentence : best.getValue().popInt();
       if (best != null && best.getValue().isEmpty()) {
         rowsByRoom.remove(best.getKey());
       }
       int room = (best == null ? width : best.getKey()) - lengths[sentence];
-      rowsByRoom.computeIfAbsent(room, unused -> new IntArrayList()).add(openerOf[sentence]);
+      rowsByRoom.computeIfAbsent(room, unused -> new IntArrayList()).add(longestInRowOf[sentence]);
     }
-    return numbered(openerOf);
+    return numberRows(longestInRowOf);
   }
 
-  private static Packing numbered(int[] openerOf) {
-    int[] rowOf = new int[openerOf.length];
+  private static Packing numberRows(int[] longestInRowOf) {
+    int[] rowOf = new int[longestInRowOf.length];
     Arrays.fill(rowOf, -1);
-    IntArrayList openers = new IntArrayList();
+    IntArrayList longestOfRow = new IntArrayList();
     for (int sentence = 0; sentence < rowOf.length; sentence++) {
-      int opener = openerOf[sentence];
-      if (rowOf[opener] < 0) {
-        rowOf[opener] = openers.size();
-        openers.add(opener);
+      int longest = longestInRowOf[sentence];
+      if (rowOf[longest] < 0) {
+        rowOf[longest] = longestOfRow.size();
+        longestOfRow.add(longest);
       }
-      rowOf[sentence] = rowOf[opener];
+      rowOf[sentence] = rowOf[longest];
     }
-    return new Packing(rowOf, openers.toIntArray());
+    return new Packing(rowOf, longestOfRow.toIntArray());
   }
 
   int rows() {

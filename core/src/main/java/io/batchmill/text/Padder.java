@@ -5,7 +5,7 @@ import io.batchmill.columnar.Column;
 import io.batchmill.kernel.Kernels;
 import java.util.Arrays;
 
-/** Lays out the values of ragged rows as matrices of one shape. */
+/** Pads rows of different lengths into matrices of one shape. */
 record Padder(Kernels kernels, int[] starts, int width, boolean timeMajor) {
   int cells() {
     return Math.multiplyExact(starts.length - 1, width);
@@ -19,7 +19,7 @@ record Padder(Kernels kernels, int[] starts, int width, boolean timeMajor) {
     if (values.min() >= Integer.MIN_VALUE && values.max() <= Integer.MAX_VALUE) {
       return Tensor.of(low, shape);
     }
-    // The kernel moves 32 bits at a time.
+    // The kernel pads 32-bit values, so the upper halves are padded separately.
     int[] halves = Arrays.stream(values.toLongs()).mapToInt(value -> (int) (value >> 32)).toArray();
     int[] high = pad(halves, shift, fill < 0 ? -1 : 0);
     long[] whole = new long[low.length];

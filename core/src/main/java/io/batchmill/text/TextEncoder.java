@@ -15,7 +15,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** Pads a batch's sentences. Padding is told by position, so a token may have the pad's id. */
+/**
+ * Encodes a batch of sentences as padded tensors. Padding is identified by position, so a real
+ * token may have the pad id.
+ */
 public record TextEncoder(TextFeed feed) implements BatchEncoder {
   @Override
   public Batch encode(PlannedBatch planned, Kernels kernels, Counts counts) {

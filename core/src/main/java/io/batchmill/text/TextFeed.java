@@ -13,11 +13,15 @@ import io.batchmill.input.FieldNames;
 import io.batchmill.plan.Cutter;
 import java.util.List;
 
-/** Sentences to padded batches. A row is one sentence, or one piece of an overlong one. */
+/**
+ * The feed that turns sentences into padded batches. A row is one sentence, or one piece of an
+ * overlong one.
+ */
 public record TextFeed(FeedSettings settings, TextSettings text) implements Feed {
   /** The column that is 1 where a row came with its ids, and needs none from the dictionary. */
   static final int NUMBERED = RowBlock.FIRST_FEED_COLUMN;
 
+  /** The list column of a row's tokens. */
   static final int TOKENS = 0;
 
   @Override

@@ -9,9 +9,9 @@ import java.util.List;
 /** Reads the keys of a text feed. */
 public final class TextOptions {
   private static final List<String> FIELDS = List.of("input_ids", "text", "tokens");
-  private static final int WIDEST = 1 << 20;
+  private static final int MAX_WIDTH = 1 << 20;
   private static final int DEFAULT_LENGTH = 2048;
-  private static final int MOST_CELLS = 1 << 26;
+  private static final int MAX_BATCH_CELLS = 1 << 26;
 
   private TextOptions() {}
 
@@ -26,24 +26,24 @@ public final class TextOptions {
     feed.describe("tokenizer", "`whitespace`, or a `tokenizer.json`", "`whitespace`");
     feed.mapping("vocabulary").describe("file", "A `dictionary.jsonl`", "");
     BatchShape shape = shape(feed);
-    if (shape.maxTokens() == 0 && (long) shape.widest() * settings.batchSize() > MOST_CELLS) {
+    if (shape.maxTokens() == 0 && (long) shape.widest() * settings.batchSize() > MAX_BATCH_CELLS) {
       throw feed.error(
           "batch-size",
-          "times the widest width, " + shape.widest() + ", must be at most " + MOST_CELLS);
+          "times the widest width, " + shape.widest() + ", must be at most " + MAX_BATCH_CELLS);
     }
-    VocabularyOptions numbering = VocabularyOptions.read(feed, folder);
+    VocabularyOptions vocabulary = VocabularyOptions.read(feed, folder);
     return new TextFeed(
-        shape.maxTokens() == 0 ? settings : withBatchSizeOfBudget(settings, shape),
+        shape.maxTokens() == 0 ? settings : withBatchSizeFromMaxTokens(settings, shape),
         new TextSettings(
             fields(feed.mapping("input").mapping("fields")),
-            numbering.tokenizer(),
-            numbering.vocabulary(),
-            numbering.padId(),
-            numbering.unknownId(),
+            vocabulary.tokenizer(),
+            vocabulary.vocabulary(),
+            vocabulary.padId(),
+            vocabulary.unknownId(),
             shape,
             feed.choice("overlong", TextSettings.Overlong.SPLIT),
             feed.choice("labels", TextSettings.Labels.ALIGNED),
-            anyId(feed, "ignore-label", -100),
+            readId(feed, "ignore-label", -100),
             feed.choice("layout", TextSettings.Layout.NT)));
   }
 
@@ -57,11 +57,11 @@ public final class TextOptions {
   }
 
   private static BatchShape shape(OptionReader feed) {
-    int maxTokens = feed.integer("max-tokens", 0, 1, MOST_CELLS);
+    int maxTokens = feed.integer("max-tokens", 0, 1, MAX_BATCH_CELLS);
     if (maxTokens > 0 && feed.has("batch-size")) {
       throw feed.error("max-tokens", "takes the place of batch-size; set one of them");
     }
-    int pack = feed.integer("pack", 0, 1, WIDEST);
+    int pack = feed.integer("pack", 0, 1, MAX_WIDTH);
     BatchShape shape = pack > 0 ? packed(feed, pack, maxTokens) : bucketed(feed, maxTokens);
     if (maxTokens > 0 && maxTokens < shape.widest()) {
       throw feed.error("max-tokens", "must be at least the widest width, " + shape.widest());
@@ -80,9 +80,9 @@ public final class TextOptions {
   private static BatchShape bucketed(OptionReader feed, int maxTokens) {
     int[] buckets = buckets(feed);
     if (buckets.length == 0) {
-      int fallback = maxTokens > 0 ? Math.min(maxTokens, DEFAULT_LENGTH) : DEFAULT_LENGTH;
+      int defaultValue = maxTokens > 0 ? Math.min(maxTokens, DEFAULT_LENGTH) : DEFAULT_LENGTH;
       return new BatchShape(
-          buckets, false, feed.integer("max-length", fallback, 1, WIDEST), maxTokens);
+          buckets, false, feed.integer("max-length", defaultValue, 1, MAX_WIDTH), maxTokens);
     } else if (feed.has("max-length")) {
       throw feed.error(
           "max-length", "goes with buckets: auto; with a list, the widest bucket is the limit");
@@ -93,11 +93,14 @@ public final class TextOptions {
   private static int[] buckets(OptionReader feed) {
     return feed.isKeyword("buckets", "auto")
         ? new int[0]
-        : Arrays.stream(feed.integers("buckets", 1, WIDEST)).sorted().distinct().toArray();
+        : Arrays.stream(feed.integers("buckets", 1, MAX_WIDTH)).sorted().distinct().toArray();
   }
 
-  /** The fewest rows that a full batch can have, by which thin batches are then judged. */
-  private static FeedSettings withBatchSizeOfBudget(FeedSettings settings, BatchShape shape) {
+  /**
+   * Sets the batch size to the fewest rows that a full batch can have. The warning about nearly
+   * empty batches compares with it.
+   */
+  private static FeedSettings withBatchSizeFromMaxTokens(FeedSettings settings, BatchShape shape) {
     return new FeedSettings(
         settings.name(),
         settings.seed(),
@@ -111,7 +114,7 @@ public final class TextOptions {
         settings.splits());
   }
 
-  static int anyId(OptionReader feed, String key, int fallback) {
-    return feed.integer(key, fallback, Integer.MIN_VALUE, Integer.MAX_VALUE);
+  static int readId(OptionReader feed, String key, int defaultValue) {
+    return feed.integer(key, defaultValue, Integer.MIN_VALUE, Integer.MAX_VALUE);
   }
 }

@@ -12,13 +12,16 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** The tokens of one sentence as ranges of UTF-8, reused from sentence to sentence. */
+/**
+ * Holds the tokens of one sentence as ranges of its UTF-8 bytes. One instance is reused for all
+ * sentences.
+ */
 final class TokenRanges {
   private static final Pattern WHITE_SPACE = Pattern.compile("\\p{IsWhite_Space}");
   private static final int TOKEN_SPACE = 0;
 
-  /** A very long line does not keep its room for good. */
-  private static final int MOST_BOUNDS_KEPT = 1 << 16;
+  /** Limits the memory that stays allocated after a very long line. */
+  private static final int MAX_RETAINED_BOUNDS = 1 << 16;
 
   /** For each byte, 0 if it is white space and 1 if not. */
   private static final int[] IN_TOKEN =
@@ -35,11 +38,12 @@ final class TokenRanges {
       bytes = WHITE_SPACE.matcher(sentence).replaceAll(" ").getBytes(UTF_8);
     }
     bounds.clear();
-    bounds.trim(MOST_BOUNDS_KEPT);
+    bounds.trim(MAX_RETAINED_BOUNDS);
     bounds.size(bytes.length + 2);
     int[] found = bounds.elements();
     int count = 0;
-    // Inside a token, the count is odd. No branch asks, as it would guess wrong at every word.
+    // The count is odd inside a token. The loop has no branch, since one would be mispredicted at
+    // every word.
     for (int i = 0; i < bytes.length; i++) {
       found[count] = i;
       count += (count ^ IN_TOKEN[bytes[i] & 0xFF]) & 1;
@@ -69,12 +73,12 @@ final class TokenRanges {
     }
   }
 
-  /** Mentions a token to the dictionary, and returns its index among the block's keys. */
+  /** Adds a token to the block's dictionary keys, and returns its index among them. */
   int mention(int token, RowBlockBuilder block) {
     return block.key(TOKEN_SPACE, bytes, start(token), end(token), true);
   }
 
-  /** Goes by the tokens alone, so that copies agree however they are spaced. */
+  /** Hashes the tokens alone, so that copies of a sentence agree however they are spaced. */
   long hash(long seed) {
     long key = seed;
     for (int token = 0; token < size(); token++) {

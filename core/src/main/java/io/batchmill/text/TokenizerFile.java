@@ -12,7 +12,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * What a Hugging Face {@code tokenizer.json} holds.
+ * The tokenizer and the vocabulary that a Hugging Face {@code tokenizer.json} defines.
  *
  * @param vocabulary its tokens, the added ones too, by ascending id
  */

@@ -29,7 +29,9 @@ final class VocabularyFile {
 
   private VocabularyFile() {}
 
-  /** Returns them by ascending id. Entries of other spaces, and repeated ones, are passed over. */
+  /**
+   * Returns the tokens by ascending id. Entries of other spaces, and repeated ones, are skipped.
+   */
   static Map<String, Integer> read(Path file) throws IOException {
     VocabularyFile found = new VocabularyFile();
     try (JsonParser parser = JSON.createParser(file.toFile())) {

@@ -15,22 +15,22 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The keys that say how a text feed's tokens get their ids. */
+/** Reads the keys that say how a text feed's tokens get their ids. */
 record VocabularyOptions(
     @Nullable Tokenizer tokenizer, IdSpace vocabulary, int padId, int unknownId) {
   private static final Logger log = LoggerFactory.getLogger(VocabularyOptions.class);
   private static final int DEFAULT_SIZE = 10_000_000;
-  private static final int LARGEST_SIZE = 100_000_000;
-  private static final long LARGEST_FILE_BYTES = 128 << 20;
+  private static final int MAX_SIZE = 100_000_000;
+  private static final long MAX_FILE_BYTES = 128 << 20;
 
   private interface FileReader<T> {
     T read(Path file) throws IOException;
   }
 
   static VocabularyOptions read(OptionReader feed, Path folder) {
-    int padId = TextOptions.anyId(feed, "pad-id", 0);
+    int padId = TextOptions.readId(feed, "pad-id", 0);
     if (!feed.has("tokenizer") || feed.isKeyword("tokenizer", "whitespace")) {
-      return online(feed, folder, padId);
+      return whitespaceVocabulary(feed, folder, padId);
     }
     for (String key : List.of("vocabulary", "first-id")) {
       if (feed.has(key)) {
@@ -42,12 +42,12 @@ record VocabularyOptions(
         file.tokenizer(),
         new IdSpace("token", IdSpace.Audience.READERS, 0, Set.of(), 0, file.vocabulary()),
         padId,
-        TextOptions.anyId(feed, "unknown-id", file.unknownId().orElse(1)));
+        TextOptions.readId(feed, "unknown-id", file.unknownId().orElse(1)));
   }
 
-  private static VocabularyOptions online(OptionReader feed, Path folder, int padId) {
+  private static VocabularyOptions whitespaceVocabulary(OptionReader feed, Path folder, int padId) {
     OptionReader vocabulary = feed.mapping("vocabulary");
-    int maxSize = vocabulary.integer("max-size", DEFAULT_SIZE, 0, LARGEST_SIZE);
+    int maxSize = vocabulary.integer("max-size", DEFAULT_SIZE, 0, MAX_SIZE);
     boolean frozen = vocabulary.flag("frozen", false);
     if (frozen && !vocabulary.has("file")) {
       throw vocabulary.missing("file", "is required with frozen, or every token would be unknown");
@@ -60,7 +60,7 @@ record VocabularyOptions(
       throw vocabulary.error(
           "max-size", "is less than the " + saved.size() + " tokens of the file");
     }
-    int unknownId = TextOptions.anyId(feed, "unknown-id", 1);
+    int unknownId = TextOptions.readId(feed, "unknown-id", 1);
     if (!feed.has("unknown-id") && saved.containsValue(unknownId)) {
       log.warn(
           "vocabulary.file gives a token the id {}, which unknown tokens get too; set unknown-id",
@@ -77,17 +77,19 @@ record VocabularyOptions(
     return new VocabularyOptions(null, space, padId, unknownId);
   }
 
-  /** Reads the file that a key names, or the file of the usual name in the folder that it names. */
+  /**
+   * Reads the file that a key names, or the file of the default name in the folder that it names.
+   */
   private static <T> T load(
-      OptionReader options, String key, Path folder, String usualName, FileReader<T> reader) {
+      OptionReader options, String key, Path folder, String defaultName, FileReader<T> reader) {
     String given = options.requiredText(key);
     try {
       Path path = folder.resolve(given);
-      Path file = Files.isDirectory(path) ? path.resolve(usualName) : path;
+      Path file = Files.isDirectory(path) ? path.resolve(defaultName) : path;
       if (!Files.isRegularFile(file)) {
-        throw options.error(key, "must be the path of a " + usualName + "; there is no " + file);
-      } else if (Files.size(file) > LARGEST_FILE_BYTES) {
-        throw new IOException("it is larger than " + (LARGEST_FILE_BYTES >> 20) + " MiB");
+        throw options.error(key, "must be the path of a " + defaultName + "; there is no " + file);
+      } else if (Files.size(file) > MAX_FILE_BYTES) {
+        throw new IOException("it is larger than " + (MAX_FILE_BYTES >> 20) + " MiB");
       }
       return reader.read(file);
     } catch (JsonProcessingException e) {

@@ -1,6 +1,6 @@
 package io.batchmill.window;
 
-/** What becomes of a row whose own window has closed. */
+/** Says what happens to a row whose own window has already closed. */
 public enum LatePolicy {
   KEEP,
   REJECT

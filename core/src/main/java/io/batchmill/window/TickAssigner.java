@@ -5,8 +5,8 @@ import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
- * Gives the rows of one partition their ticks. It goes by the partition's own highest time, so the
- * outcome is the same however fast the other partitions are read.
+ * Assigns ticks to the rows of one partition. It uses only that partition's highest time, so the
+ * result is the same however fast the other partitions are read.
  */
 public final class TickAssigner implements WireWritable {
   private static final long NONE = Long.MIN_VALUE;
@@ -16,7 +16,7 @@ public final class TickAssigner implements WireWritable {
   private long floor = NONE;
 
   public long tick(Windows windows, long outOfOrder, long time) {
-    // Each start costs a division, so this takes the start of the later time, not the later start.
+    // Windows.start costs a division, so it is called once, on the later of the two times.
     return Math.max(
         floor,
         windows.start(highestTime == NONE ? time : Math.max(time, highestTime - outOfOrder)));
@@ -27,13 +27,16 @@ public final class TickAssigner implements WireWritable {
     return highestTime == NONE ? floor : Math.max(floor, windows.start(highestTime - outOfOrder));
   }
 
-  /** Takes note of an accepted row. */
+  /** Records the time and the tick of an accepted row. */
   public void observe(long time, long tick) {
     highestTime = Math.max(highestTime, time);
     highestTick = Math.max(highestTick, tick);
   }
 
-  /** Closes the ticks before this one, which matters only where the partition was idle. */
+  /**
+   * Makes this the earliest tick that a row can get. It has an effect only if the ticks before it
+   * were closed while the partition was idle.
+   */
   public void raiseFloor(long tick) {
     floor = Math.max(floor, tick);
   }
@@ -58,9 +61,9 @@ public final class TickAssigner implements WireWritable {
   }
 
   public static TickAssigner read(WireReader in) {
-    TickAssigner clock = new TickAssigner();
-    clock.observe(in.getLong(), in.getLong());
-    clock.raiseFloor(in.getLong());
-    return clock;
+    TickAssigner assigner = new TickAssigner();
+    assigner.observe(in.getLong(), in.getLong());
+    assigner.raiseFloor(in.getLong());
+    return assigner;
   }
 }

@@ -3,18 +3,21 @@ package io.batchmill.window;
 import java.io.Serializable;
 
 /**
- * Tumbling windows, and the ticks that name their panes. A tick is the start of a window, in epoch
- * milliseconds, plus the number of the pane; a window that idleness never cut has pane 0 alone. A
- * feed's watermark is the last tick that can get no more rows.
+ * Defines a feed's tumbling windows, and the ticks that name their panes. A window has one pane,
+ * number 0, unless the input goes idle: that closes the current pane early and starts the next. A
+ * tick is the start of a window, in epoch milliseconds, plus the number of the pane. A feed's
+ * watermark is the last tick that can get no more rows.
  *
  * @param length in milliseconds; 0 if the whole input is one window
  */
 public record Windows(long length) implements Serializable {
   /**
-   * The watermark of a bounded input that has ended. Flink's own maximum also comes with a stop.
+   * The watermark of a bounded input that has ended. It differs from Flink's maximum watermark,
+   * which a stop with draining also sends.
    */
   public static final long END = Long.MAX_VALUE - 1;
 
+  /** Whether the whole input is one window, as {@code window: all} asks. */
   public boolean isGlobal() {
     return length == 0;
   }

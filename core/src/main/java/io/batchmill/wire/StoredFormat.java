@@ -1,11 +1,11 @@
 package io.batchmill.wire;
 
 /**
- * The layout of one structure in checkpoints. Its bytes start with the version that wrote them. To
- * change a layout, or that of anything nested in it, raise the version and keep reading the earlier
- * ones by {@link WireReader#version}.
+ * Names and versions the layout of one structure in checkpoints. The stored bytes start with the
+ * version that wrote them. To change a layout, or that of anything nested in it, raise the version
+ * and keep reading the earlier ones by {@link WireReader#version}.
  *
- * @param name for messages only
+ * @param name appears in error messages only, and is not stored
  */
 public record StoredFormat(String name, int version) {
   public byte[] write(WireWritable value) {

@@ -28,7 +28,10 @@ public final class WireReader {
     return in;
   }
 
-  /** The version of the stored structure. A message has the present layout, and is above all. */
+  /**
+   * The version of the stored structure. For a message between operators, which always has the
+   * current layout, it is higher than any stored version.
+   */
   public int version() {
     return version;
   }
@@ -51,13 +54,13 @@ public final class WireReader {
     return bytes;
   }
 
-  /** Takes the bytes of a nested value, which is read each time that it is asked for. */
-  public <T> Supplier<T> getLater(WireWritable.Reader<T> reader) {
+  /** Reads the bytes of a nested value, and decodes them each time the supplier is called. */
+  public <T> Supplier<T> getLazily(WireWritable.Reader<T> reader) {
     byte[] bytes = getBytes();
-    int ofWhole = version;
+    int outerVersion = version;
     return () -> {
       WireReader in = new WireReader(bytes);
-      in.version = ofWhole;
+      in.version = outerVersion;
       return reader.read(in);
     };
   }

@@ -2,7 +2,7 @@ package io.batchmill.wire;
 
 import java.io.Serializable;
 
-/** Something that travels between operators or rests in state as bytes. */
+/** A value that can write itself as bytes, to be sent between operators or kept in state. */
 public interface WireWritable {
   void write(WireWriter out);
 

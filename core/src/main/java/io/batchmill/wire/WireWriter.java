@@ -11,47 +11,47 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Writes values one after another, little-endian. Long arrays are not copied until the end, and
- * must stay as they are.
+ * Writes values one after another, little-endian. It keeps large arrays by reference until the
+ * bytes are taken, so the caller must not change them.
  */
 @PublicApi(only = {"new", "toBytes"})
 public final class WireWriter {
-  private static final int LONGEST_COPIED = 512;
+  private static final int MAX_COPIED_BYTES = 512;
 
-  /** An array that belongs before the buffer's byte at this position. */
-  private record Insert(int position, byte[] bytes) {}
+  /** An array that was not copied, and that goes before the buffer's byte at this position. */
+  private record LargeArray(int position, byte[] bytes) {}
 
   /** Takes the written bytes piece by piece. */
   public interface Sink<E extends Exception> {
     void write(byte[] bytes, int from, int length) throws E;
   }
 
-  private final List<Insert> inserts = new ArrayList<>();
-  private int insertedBytes;
+  private final List<LargeArray> largeArrays = new ArrayList<>();
+  private int largeArrayBytes;
   private ByteBuffer buffer = ByteBuffer.allocate(256).order(ByteOrder.LITTLE_ENDIAN);
 
   public WireWriter putInt(int value) {
-    room(Integer.BYTES).putInt(value);
+    ensureRemaining(Integer.BYTES).putInt(value);
     return this;
   }
 
   public WireWriter putLong(long value) {
-    room(Long.BYTES).putLong(value);
+    ensureRemaining(Long.BYTES).putLong(value);
     return this;
   }
 
   public WireWriter putFlag(boolean value) {
-    room(1).put((byte) (value ? 1 : 0));
+    ensureRemaining(1).put((byte) (value ? 1 : 0));
     return this;
   }
 
   public WireWriter putBytes(byte[] bytes) {
     putInt(bytes.length);
-    if (bytes.length <= LONGEST_COPIED) {
-      room(bytes.length).put(bytes);
+    if (bytes.length <= MAX_COPIED_BYTES) {
+      ensureRemaining(bytes.length).put(bytes);
     } else {
-      inserts.add(new Insert(buffer.position(), bytes));
-      insertedBytes = Math.addExact(insertedBytes, bytes.length);
+      largeArrays.add(new LargeArray(buffer.position(), bytes));
+      largeArrayBytes = Math.addExact(largeArrayBytes, bytes.length);
     }
     return this;
   }
@@ -76,15 +76,15 @@ public final class WireWriter {
   }
 
   public int size() {
-    return Math.addExact(buffer.position(), insertedBytes);
+    return Math.addExact(buffer.position(), largeArrayBytes);
   }
 
   public <E extends Exception> void copyTo(Sink<E> sink) throws E {
     int from = 0;
-    for (Insert insert : inserts) {
-      sink.write(buffer.array(), from, insert.position - from);
-      sink.write(insert.bytes, 0, insert.bytes.length);
-      from = insert.position;
+    for (LargeArray array : largeArrays) {
+      sink.write(buffer.array(), from, array.position - from);
+      sink.write(array.bytes, 0, array.bytes.length);
+      from = array.position;
     }
     sink.write(buffer.array(), from, buffer.position() - from);
   }
@@ -95,7 +95,7 @@ public final class WireWriter {
     return all.array();
   }
 
-  private ByteBuffer room(long bytes) {
+  private ByteBuffer ensureRemaining(long bytes) {
     if (buffer.remaining() < bytes) {
       int needed = Math.toIntExact(buffer.position() + bytes);
       buffer =

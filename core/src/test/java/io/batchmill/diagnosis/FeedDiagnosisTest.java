@@ -59,13 +59,13 @@ class FeedDiagnosisTest {
     return ofGraph(keys, row -> START + row);
   }
 
-  private static void assertOne(List<String> warnings, String... parts) {
+  private static void assertOneWarning(List<String> warnings, String... parts) {
     assertThat(warnings).hasSize(1);
     assertThat(warnings.get(0)).contains(parts);
   }
 
   @Test
-  void soundJobsGetNoWarning() {
+  void healthyJobsGetNoWarning() {
     assertThat(ofGraph(Map.of("splits", SPLITS, "negatives", 2))).isEmpty();
     assertThat(ofGraph(Map.of("visibility", "before-target", "window", "100 ms"))).isEmpty();
     assertThat(ofGraph(Map.of("visibility", "before-target"), row -> 10_000_000L * row))
@@ -86,21 +86,21 @@ class FeedDiagnosisTest {
     "45000, serial dates",
     "20240101, write them as 2024-03-31"
   })
-  void timesInAnotherUnit(long first, String advice) {
-    assertOne(ofGraph(Map.of("window", "1 d"), row -> first + row / 20), advice);
+  void warnsOfTimesInAnotherUnit(long first, String advice) {
+    assertOneWarning(ofGraph(Map.of("window", "1 d"), row -> first + row / 20), advice);
   }
 
   @Test
-  void timesThatAreMissing() {
-    assertOne(
+  void warnsOfMissingTimes() {
+    assertOneWarning(
         ofGraph(Map.of("visibility", "before-target"), row -> -1), "400 of 400", "input.fields");
-    assertOne(ofGraph(Map.of("window", "1 d"), row -> row < 8 ? -1 : START), "8 of 400");
-    assertOne(ofGraph(Map.of("strategy", "recent"), row -> -1), "input.fields");
+    assertOneWarning(ofGraph(Map.of("window", "1 d"), row -> row < 8 ? -1 : START), "8 of 400");
+    assertOneWarning(ofGraph(Map.of("strategy", "recent"), row -> -1), "input.fields");
   }
 
   @Test
-  void aTypeThatNoRelationLeadsTo() {
-    assertOne(
+  void warnsOfANodeTypeThatNoRelationLeadsTo() {
+    assertOneWarning(
         ofGraph(Map.of("relations", Map.of("rates", Map.of("src", "user", "dst", "item")))),
         "user",
         "relations.rates.reverse");
@@ -113,8 +113,8 @@ class FeedDiagnosisTest {
   }
 
   @Test
-  void hashedSplitsWithATemporalVisibility() {
-    assertOne(
+  void warnsOfHashedSplitsWithATemporalVisibility() {
+    assertOneWarning(
         ofGraph(Map.of("visibility", "before-target", "splits", SPLITS)),
         "splits",
         "exclude: pair");
@@ -123,21 +123,22 @@ class FeedDiagnosisTest {
   }
 
   @Test
-  void batchesThatLackWhatTheyWereAskedFor() {
-    assertOne(ofGraph(Map.of("batch-size", ROWS)), "hop 1 has no edge", "batch-size");
-    assertOne(ofGraph(Map.of("visibility", "before-window", "window", "1 d")), "hop 1", "window");
-    assertOne(ofGraph(Map.of("negatives", 100)), "lower negatives");
-    assertOne(ofGraph(Map.of("train-from", 2 * START)), "train-from");
-    assertOne(
+  void warnsOfBatchesWithoutEdgesNegativesOrRows() {
+    assertOneWarning(ofGraph(Map.of("batch-size", ROWS)), "hop 1 has no edge", "batch-size");
+    assertOneWarning(
+        ofGraph(Map.of("visibility", "before-window", "window", "1 d")), "hop 1", "window");
+    assertOneWarning(ofGraph(Map.of("negatives", 100)), "lower negatives");
+    assertOneWarning(ofGraph(Map.of("train-from", 2 * START)), "train-from");
+    assertOneWarning(
         ofGraph(
             Map.of("splits", SPLITS, "remainder", "drop", "batch-size", 100, "fanouts", List.of())),
         "test or val",
         "remainder: emit");
-    assertOne(ofGraph(Map.of("batch-size", 100, "window", "5 ms")), "a tenth full");
+    assertOneWarning(ofGraph(Map.of("batch-size", 100, "window", "5 ms")), "a tenth full");
   }
 
   @Test
-  void lateRowsAreToldWhileTheJobRunsButNotFromAFew() {
+  void warnsOfLateRowsWhileTheJobRunsOnceThereAreEnough() {
     GraphFeed feed = InMemoryFeed.read(Map.of("window", "1 s"), GraphOptions::read);
     InMemoryFeed run = new InMemoryFeed(feed, 1);
     for (int row = 1; row <= 100; row++) {
@@ -145,7 +146,7 @@ class FeedDiagnosisTest {
       run.add(START + 5_000, START, new TextFields(Map.of("src", "1", "dst", "" + row)));
       run.endBlock();
     }
-    assertOne(
+    assertOneWarning(
         FeedDiagnosis.of(feed, run.counts::get, false).stream().map(Warning::text).toList(),
         "100 of 100 rows were late",
         "out-of-order",
@@ -170,44 +171,44 @@ class FeedDiagnosisTest {
   }
 
   @Test
-  void tooFewGroupsForTheSplits() {
-    assertOne(ofGroups(3), "none of 400 rows went to test or val", "splits", "group");
+  void warnsOfTooFewGroupsForTheSplits() {
+    assertOneWarning(ofGroups(3), "none of 400 rows went to test or val", "splits", "group");
     assertThat(ofGroups(50)).isEmpty();
   }
 
   @Test
-  void aTrialDoesNotJudgeTheSplitsByTheFirstGroupsOfALargeInput() throws Rejection {
+  void aDryRunDoesNotWarnOfEmptySplitsFromTheStartOfALargeInput() throws Rejection {
     LabelledFeed feed = InMemoryFeed.read(Map.of("splits", SPLITS), LabelledOptions::read);
-    DryRun trial = new DryRun(feed);
-    addOneGroup(trial, feed, 0, 1_000);
-    assertThat(trial.warnings(true))
+    DryRun dryRun = new DryRun(feed);
+    addOneGroup(dryRun, feed, 0, 1_000);
+    assertThat(dryRun.warnings(true))
         .singleElement()
         .extracting(Warning::text)
         .asString()
         .contains("test or val");
-    trial = new DryRun(feed);
-    for (int first = 0; !trial.isFull(); first += 10_000) {
-      addOneGroup(trial, feed, first, 10_000);
+    dryRun = new DryRun(feed);
+    for (int first = 0; !dryRun.isFull(); first += 10_000) {
+      addOneGroup(dryRun, feed, first, 10_000);
     }
-    assertThat(trial.warnings(true)).isEmpty();
+    assertThat(dryRun.warnings(true)).isEmpty();
   }
 
-  private static void addOneGroup(DryRun trial, Feed feed, int first, int rows) throws Rejection {
+  private static void addOneGroup(DryRun dryRun, Feed feed, int first, int rows) throws Rejection {
     ParsedRecordsBuilder builder = new ParsedRecordsBuilder(feed);
     for (int row = first; row < first + rows; row++) {
       builder.accept(new TextFields(Map.of("label", "a", "group", "g")), 0, 0, row);
     }
-    trial.add(builder.take());
+    dryRun.add(builder.take());
   }
 
   @Test
-  void sentencesOfOneTokenAndRejectedRecords() {
+  void warnsOfOneTokenSentencesAndRejectedRecords() {
     TextFeed feed = InMemoryFeed.read(Map.of("batch-size", 8), TextOptions::read);
-    assertOne(
+    assertOneWarning(
         ofRows(feed, new InMemoryFeed(feed, new TextEncoder(feed)), row -> Map.of("text", "a,b")),
         "one token",
         "tokenizer");
-    assertOne(
+    assertOneWarning(
         ofRows(
             feed,
             new InMemoryFeed(feed, new TextEncoder(feed)),

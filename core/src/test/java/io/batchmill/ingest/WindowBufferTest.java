@@ -18,11 +18,11 @@ class WindowBufferTest {
   private static final int FULL_BLOCK = 1 << 15;
 
   @Test
-  void fullBlocksStayOnTheHeapUntilAllShelvesTogetherHoldTooMany() {
+  void fullBlocksStayOnTheHeapUntilAllKeyGroupsTogetherExceedTheBudget() {
     Map<String, byte[]> stored = new HashMap<>();
     Map<Integer, StateStore> stores = new HashMap<>();
-    for (int shelf = 0; shelf < WindowBuffer.KEY_GROUPS; shelf++) {
-      stores.put(shelf, new StateStore(new HeapKeyValueState(stored)));
+    for (int keyGroup = 0; keyGroup < WindowBuffer.KEY_GROUPS; keyGroup++) {
+      stores.put(keyGroup, new StateStore(new HeapKeyValueState(stored)));
     }
     WindowBuffer windowBuffer =
         new WindowBuffer(InMemoryFeed.read(Map.of(), GraphOptions::read), stores);

@@ -67,7 +67,7 @@ class LabelledFeedTest {
   }
 
   @Test
-  void aSampleOfAnotherWidthIsRejectedEvenIfItComesFirst() {
+  void aSampleWithAnotherFeatureCountIsRejectedEvenIfItComesFirst() {
     InMemoryFeed feed = feed("'window': '1 s', 'shuffle': false");
     Stream.of("features=9 payload=p", "features=1,-2.5", "features=nan,1e3", "features=1,x")
         .forEach(pairs -> feed.add(0, record("label=a " + pairs)));

@@ -119,7 +119,7 @@ class LabelledSplitsTest {
   }
 
   @Test
-  void groupsBendTheSharesByAboutOneGroup() {
+  void groupsShiftTheSharesByAboutOneGroup() {
     InMemoryFeed feed = feed(TENTHS);
     for (int i = 0; i < 2000; i++) {
       feed.add(

@@ -8,8 +8,8 @@ import org.junit.jupiter.api.Test;
 
 class StateStoreTest {
   private static final StoredFormat FORMAT = new StoredFormat("test", 1);
-  private final HeapKeyValueState cells = new HeapKeyValueState();
-  private final StateStore store = new StateStore(cells);
+  private final HeapKeyValueState state = new HeapKeyValueState();
+  private final StateStore store = new StateStore(state);
 
   @Test
   void aValueOfAnySizeComesBackAndLeavesNothingBehind() {
@@ -19,10 +19,10 @@ class StateStoreTest {
       new SplittableRandom(size).nextBytes(value);
       store.write(FORMAT, "a", out -> out.putBytes(value));
       assertThat(store.read(FORMAT, "a").getBytes()).isEqualTo(value);
-      assertThat(cells.values()).hasSize((size + 8) / (1 << 20) + 1);
+      assertThat(state.values()).hasSize((size + 8) / (1 << 20) + 1);
     }
     store.remove("a");
-    assertThat(cells.values()).isEmpty();
+    assertThat(state.values()).isEmpty();
     assertThat(store.find(FORMAT, "a")).isEmpty();
   }
 }

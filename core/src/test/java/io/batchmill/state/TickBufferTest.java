@@ -14,11 +14,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TickBufferTest {
-  private final HeapKeyValueState cells = new HeapKeyValueState();
+  private final HeapKeyValueState state = new HeapKeyValueState();
 
   private TickBuffer<Column> open(long budget) {
     return new TickBuffer<>(
-        new StateStore(cells), new StoredFormat("test", 1), "b", Column::read, budget);
+        new StateStore(state), new StoredFormat("test", 1), "b", Column::read, budget);
   }
 
   @ParameterizedTest
@@ -45,7 +45,7 @@ class TickBufferTest {
     }
     assertThat(buffer.weight()).isZero();
     assertThat(buffer.hasUpTo(Long.MAX_VALUE)).isFalse();
-    assertThat(cells.values()).as("the index alone is left").hasSize(1);
+    assertThat(state.values()).as("the index alone is left").hasSize(1);
   }
 
   @Test
@@ -54,10 +54,10 @@ class TickBufferTest {
     buffer.add(0, Column.constant(1, 0), 100);
     buffer.take(0);
     buffer.save();
-    assertThat(cells.values()).isEmpty();
+    assertThat(state.values()).isEmpty();
     for (int tick = 1; tick <= 100_000; tick++) {
       buffer.add(tick, Column.constant(1, tick), 1);
     }
-    assertThat(cells.values()).hasSizeBetween(100, 1_000);
+    assertThat(state.values()).hasSizeBetween(100, 1_000);
   }
 }

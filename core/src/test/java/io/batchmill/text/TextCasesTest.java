@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Small inputs with known answers. */
+/** Checks text feeds on small inputs with known answers. */
 class TextCasesTest {
   private static final String[] STORY = {"the cat sat", "a cat", "the dog sat on a mat"};
 

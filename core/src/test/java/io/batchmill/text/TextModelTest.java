@@ -20,7 +20,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** Random settings and sentences against a plain model, with restarts at random points. */
+/**
+ * Compares text feeds with a plain model, for random settings and sentences, with restarts at
+ * random points.
+ */
 class TextModelTest {
   private static final int WIDEST = 12;
   private static final int WINDOW = 1000;
@@ -36,14 +39,15 @@ class TextModelTest {
       Random random = new Random(seed);
       Map<String, Object> keys = settings(random);
       List<Line> lines = lines(random);
-      InMemoryFeed calm = run(keys, lines, new Random(seed), 0);
-      InMemoryFeed shaken = run(keys, lines, new Random(seed), 0.1);
+      InMemoryFeed uninterrupted = run(keys, lines, new Random(seed), 0);
+      InMemoryFeed restarted = run(keys, lines, new Random(seed), 0.1);
       try {
-        assertThat(shaken.batches.stream().map(Batch::bytes).toArray())
-            .isEqualTo(calm.batches.stream().map(Batch::bytes).toArray());
-        assertThat(shaken.counts.byName()).isEqualTo(calm.counts.byName());
-        assertThat(shaken.notes(Note.Kind.DICTIONARY)).isEqualTo(calm.notes(Note.Kind.DICTIONARY));
-        new Model(keys, lines).check(calm);
+        assertThat(restarted.batches.stream().map(Batch::bytes).toArray())
+            .isEqualTo(uninterrupted.batches.stream().map(Batch::bytes).toArray());
+        assertThat(restarted.counts.byName()).isEqualTo(uninterrupted.counts.byName());
+        assertThat(restarted.notes(Note.Kind.DICTIONARY))
+            .isEqualTo(uninterrupted.notes(Note.Kind.DICTIONARY));
+        new Model(keys, lines).check(uninterrupted);
       } catch (AssertionError e) {
         throw new AssertionError("seed " + seed + ", " + keys, e);
       }

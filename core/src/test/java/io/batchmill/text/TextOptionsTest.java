@@ -8,7 +8,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class TextOptionsTest {
-  private static void assertBlames(String key, Object... keys) {
+  private static void assertErrorNamesKey(String key, Object... keys) {
     assertThatThrownBy(() -> Texts.feed(keys))
         .isInstanceOf(SettingException.class)
         .hasMessageStartingWith(key + ": ");
@@ -16,21 +16,21 @@ class TextOptionsTest {
 
   @Test
   void namesTheKeyAtFault() {
-    assertBlames("max-tokens", "max-tokens", 64, "batch-size", 4);
-    assertBlames("max-tokens", "max-tokens", 64, "pack", 128);
-    assertBlames("max-tokens", "max-tokens", 64, "buckets", List.of(8, 128));
-    assertBlames("max-tokens", "max-tokens", 64, "max-length", 128);
-    assertBlames("buckets", "pack", 64, "buckets", List.of(8));
-    assertBlames("max-length", "pack", 64, "max-length", 65);
-    assertBlames("max-length", "buckets", List.of(8), "max-length", 8);
-    assertBlames("batch-size", "pack", 1 << 20);
-    assertBlames("pack", "pack", true);
-    assertBlames("vocabulary.file", "vocabulary", Map.of("frozen", true));
-    assertBlames("vocabulary.file", "vocabulary", Map.of("file", "absent.jsonl"));
-    assertBlames("tokenizer", "tokenizer", "gpt2");
-    assertBlames("vocabulary", "tokenizer", "t.json", "vocabulary", Map.of("max-size", 9));
-    assertBlames("first-id", "tokenizer", "t.json", "first-id", 9);
-    assertBlames(
+    assertErrorNamesKey("max-tokens", "max-tokens", 64, "batch-size", 4);
+    assertErrorNamesKey("max-tokens", "max-tokens", 64, "pack", 128);
+    assertErrorNamesKey("max-tokens", "max-tokens", 64, "buckets", List.of(8, 128));
+    assertErrorNamesKey("max-tokens", "max-tokens", 64, "max-length", 128);
+    assertErrorNamesKey("buckets", "pack", 64, "buckets", List.of(8));
+    assertErrorNamesKey("max-length", "pack", 64, "max-length", 65);
+    assertErrorNamesKey("max-length", "buckets", List.of(8), "max-length", 8);
+    assertErrorNamesKey("batch-size", "pack", 1 << 20);
+    assertErrorNamesKey("pack", "pack", true);
+    assertErrorNamesKey("vocabulary.file", "vocabulary", Map.of("frozen", true));
+    assertErrorNamesKey("vocabulary.file", "vocabulary", Map.of("file", "absent.jsonl"));
+    assertErrorNamesKey("tokenizer", "tokenizer", "gpt2");
+    assertErrorNamesKey("vocabulary", "tokenizer", "t.json", "vocabulary", Map.of("max-size", 9));
+    assertErrorNamesKey("first-id", "tokenizer", "t.json", "first-id", 9);
+    assertErrorNamesKey(
         "input.fields.tokens", "input", Map.of("fields", Map.of("text", "a", "tokens", "b")));
   }
 }

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Which sentences go out when: splits, epochs and remainders. */
+/** Checks which batch each sentence goes to, under splits, epochs and remainders. */
 class TextPlanningTest {
   @Test
   void keepsCopiesInOneSplitAcrossWindowsAndRestarts() {
@@ -105,7 +105,7 @@ class TextPlanningTest {
 
   @ParameterizedTest
   @CsvSource({"max-length,64", "pack,64", "pack,16"})
-  void fullBatchesOfABudgetHaveAtLeastTheBatchSizeThatJudgesThem(String widthKey, int width) {
+  void maxTokensSetsTheBatchSizeToThatOfTheWidestFullBatch(String widthKey, int width) {
     Map<String, Object> keys = Texts.keys("max-tokens", 128, widthKey, width);
     TextFeed settings = InMemoryFeed.read(keys, TextOptions::read);
     InMemoryFeed feed = feed(keys);

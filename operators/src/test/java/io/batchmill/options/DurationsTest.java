@@ -21,7 +21,7 @@ class DurationsTest {
               .split("\\|"));
 
   @Test
-  void readsAndSpellsAsFlinkDoes() {
+  void parsesAsFlinkDoes() {
     int accepted = 0;
     for (String amount : AMOUNTS) {
       for (String unit : UNITS) {
@@ -30,8 +30,6 @@ class DurationsTest {
           assertThat(inMillis(Durations::parse, text)).as("'%s'", text).isEqualTo(expected);
           if (expected.isPresent()) {
             accepted++;
-            assertThat(Durations.format(expected.get()))
-                .isEqualTo(TimeUtils.formatWithHighestUnit(expected.get()));
           }
         }
       }

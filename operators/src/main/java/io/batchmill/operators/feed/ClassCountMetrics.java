@@ -8,12 +8,15 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.flink.metrics.MetricGroup;
 
-/** The part of a {@link CountsOperator} that counts each split's classes. */
+/**
+ * Adds up the samples of each class in each split, for the metrics and the summary of a {@link
+ * CountsOperator}.
+ */
 final class ClassCountMetrics {
   private final MetricGroup metrics;
   private final SortedMap<String, Split> splits = new TreeMap<>();
 
-  /** Atomic, because reporters read from their own threads. */
+  /** The counts are atomic, because metric reporters read them from their own threads. */
   private record Split(AtomicLong total, SortedMap<String, AtomicLong> classes) {
     double ratio(AtomicLong count) {
       return (double) count.get() / Math.max(1, total.get());
@@ -43,13 +46,13 @@ final class ClassCountMetrics {
     return count;
   }
 
-  void addTo(Counts tally) {
+  void addTo(Counts counts) {
     splits.forEach(
         (name, split) ->
             split
                 .classes()
                 .forEach(
-                    (label, count) -> tally.add(new ClassCount(name, label).name(), count.get())));
+                    (label, count) -> counts.add(new ClassCount(name, label).name(), count.get())));
   }
 
   void addTo(ObjectNode summary) {

@@ -44,7 +44,7 @@ final class CountsOperator extends AbstractStreamOperator<Note>
   private static final Logger log = LoggerFactory.getLogger(CountsOperator.class);
 
   /** Counts that have a metric before they are first seen, so that a dashboard shows their 0. */
-  private static final Map<String, List<String>> OF_KIND =
+  private static final Map<String, List<String>> INITIAL_GAUGES_BY_KIND =
       Map.of(
           "graph",
           List.of("sampled_edges", "excluded_edges", "missing_negatives"),
@@ -58,10 +58,10 @@ final class CountsOperator extends AbstractStreamOperator<Note>
   private transient Map<String, LongCounter> totals;
   private transient ClassCountMetrics classes;
   private transient MetricGroup feedMetrics;
-  private transient Set<String> gauged;
-  private transient Set<String> warnedOf;
+  private transient Set<String> registeredGauges;
+  private transient Set<String> loggedCauses;
   private boolean summarized;
-  private boolean described;
+  private boolean inputLogged;
 
   CountsOperator(Feed feed) {
     this.feed = feed;
@@ -78,13 +78,13 @@ final class CountsOperator extends AbstractStreamOperator<Note>
                 new ListStateDescriptor<>("totals", BytePrimitiveArraySerializer.INSTANCE));
     // Reporters read from their own threads.
     totals = new ConcurrentHashMap<>();
-    gauged = new HashSet<>();
-    warnedOf = new HashSet<>();
+    registeredGauges = new HashSet<>();
+    loggedCauses = new HashSet<>();
     feedMetrics = FeedMetrics.of(this, settings);
     classes = new ClassCountMetrics(feedMetrics);
     Counts.ALWAYS_REPORTED.forEach(this::total);
-    gauge(Counts.BATCH_BYTES);
-    OF_KIND.getOrDefault(kind, List.of()).forEach(this::gauge);
+    registerGauge(Counts.BATCH_BYTES);
+    INITIAL_GAUGES_BY_KIND.getOrDefault(kind, List.of()).forEach(this::registerGauge);
     if (kind.equals("text")) {
       feedMetrics.gauge("unknown_ratio", () -> ratio("unknown_tokens", "tokens"));
       feedMetrics.gauge("padding_ratio", () -> ratio("padding", "cells"));
@@ -96,20 +96,20 @@ final class CountsOperator extends AbstractStreamOperator<Note>
     }
   }
 
-  /** Some settings are wrong whatever the input. */
+  /** Warns at once of the settings that are wrong whatever the input. */
   @Override
   public void open() {
     diagnose(false);
   }
 
   private LongCounter total(String name) {
-    gauge(name);
+    registerGauge(name);
     return totals.computeIfAbsent(
         name, unused -> getRuntimeContext().getLongCounter(settings.name() + "/" + name));
   }
 
-  private void gauge(String name) {
-    if (!name.startsWith(Counts.INTERNAL) && gauged.add(name)) {
+  private void registerGauge(String name) {
+    if (!name.startsWith(Counts.INTERNAL) && registeredGauges.add(name)) {
       feedMetrics.gauge(name, () -> count(name));
     }
   }
@@ -140,15 +140,15 @@ final class CountsOperator extends AbstractStreamOperator<Note>
   @Override
   public void processElement(StreamRecord<Counts> counts) {
     add(counts.getValue());
-    describe(counts.getValue().inputDescription());
+    logInputOnce(counts.getValue().inputDescription());
     counts.getValue().warnings().forEach(this::warn);
     counts.getValue().rejections().forEach(note -> output.collect(new StreamRecord<>(note)));
     diagnose(false);
   }
 
-  private void describe(String input) {
-    if (!described && !input.isEmpty()) {
-      described = true;
+  private void logInputOnce(String input) {
+    if (!inputLogged && !input.isEmpty()) {
+      inputLogged = true;
       log.info("{}: {}", settings.name(), input);
     }
   }
@@ -158,7 +158,7 @@ final class CountsOperator extends AbstractStreamOperator<Note>
   }
 
   private void warn(Warning warning) {
-    if (warnedOf.add(warning.cause())) {
+    if (loggedCauses.add(warning.cause())) {
       log.warn("{}: {}", settings.name(), warning.text());
     }
   }

@@ -5,10 +5,10 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a feed's stages start from.
+ * The input of a {@link FeedTopology}.
  *
- * @param records with the watermarks that {@link Windows} describes
- * @param sourceUid the source that listens to {@link PlannerReport}s, if there is one
+ * @param records carries the watermarks that {@link Windows} describes
+ * @param sourceUid the uid of the source that listens to {@link PlannerReport}s, if there is one
  */
 public record FeedInput(
     DataStream<ParsedRecords> records, @Nullable String sourceUid, SavedSettings settings) {}

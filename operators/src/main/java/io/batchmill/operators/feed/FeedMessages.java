@@ -14,14 +14,14 @@ import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 
-/** The types and side outputs that the stages of every feed share. */
+/** Declares the message types and side outputs that the operators of every feed share. */
 public final class FeedMessages {
   public static final TypeInformation<ParsedRecords> PARSED_RECORDS =
       new WireTypeInfo<>(ParsedRecords.class, ParsedRecords::read);
   public static final TypeInformation<RowBlock> ROWS =
       new WireTypeInfo<>(RowBlock.class, RowBlock::read);
   public static final OutputTag<Counts> COUNTS =
-      new OutputTag<>("tallies", new WireTypeInfo<>(Counts.class, Counts::read));
+      new OutputTag<>("counts", new WireTypeInfo<>(Counts.class, Counts::read));
 
   static final TypeInformation<BlockIds> IDS = new WireTypeInfo<>(BlockIds.class, BlockIds::read);
   static final TypeInformation<PlannedBatch> PLANNED_BATCH =
@@ -33,7 +33,7 @@ public final class FeedMessages {
 
   private FeedMessages() {}
 
-  /** Sends counts to the ledger, if there are any. */
+  /** Sends counts to the {@link CountsOperator}, unless they are empty. */
   public static void sendCounts(Output<?> output, Counts counts) {
     if (!counts.isEmpty()) {
       output.collect(COUNTS, new StreamRecord<>(counts));

@@ -7,7 +7,7 @@ import java.net.URLEncoder;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 
-/** Where an operator's metrics go, so that a reporter labels them with their feed. */
+/** Creates the metric groups by which a reporter labels an operator's metrics with their feed. */
 public final class FeedMetrics {
   private FeedMetrics() {}
 
@@ -15,7 +15,10 @@ public final class FeedMetrics {
     return group(operator.getMetricGroup(), "feed", feed.name());
   }
 
-  /** Dots, colons, commas and angle brackets all mean something to some reporter. */
+  /**
+   * Adds a group with its value URL-encoded, because dots, colons, commas and angle brackets each
+   * mean something to some reporter.
+   */
   public static MetricGroup group(MetricGroup parent, String key, String text) {
     return parent.addGroup(
         key,

@@ -8,7 +8,7 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
- * What a feed puts out.
+ * The output streams of a feed.
  *
  * @param batches in any order, but the steps ahead of a checkpoint barrier have no gaps. When a
  *     bounded input ends, each split has one end marker, which may overtake its last batches

@@ -25,20 +25,20 @@ import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the stages that all feeds have: dictionary, windows, plan and ledger. */
+/** Builds the operators that all feeds have: dictionary, windows, plan and counts. */
 public final class FeedTopology {
   static final String PLAN = "plan";
 
   private final Feed feed;
-  private final FeedInput origin;
+  private final FeedInput input;
   private final int parallelism;
-  private final List<DataStream<Counts>> tallies = new ArrayList<>();
+  private final List<DataStream<Counts>> countStreams = new ArrayList<>();
   private final DataStream<Note> notes;
   private final DataStream<RowBlock> rows;
-  private @Nullable DataStream<Batch> ends;
+  private @Nullable DataStream<Batch> endMarkers;
 
-  public FeedTopology(Feed feed, FeedInput origin) {
-    DataStream<ParsedRecords> parsed = origin.records();
+  public FeedTopology(Feed feed, FeedInput input) {
+    DataStream<ParsedRecords> parsed = input.records();
     CheckpointConfig checkpoints = parsed.getExecutionEnvironment().getCheckpointConfig();
     if (checkpoints.isUnalignedCheckpointsEnabled()
         || (checkpoints.isCheckpointingEnabled()
@@ -47,9 +47,9 @@ public final class FeedTopology {
           "execution.checkpointing: checkpoints must be aligned and exactly-once");
     }
     this.feed = feed;
-    this.origin = origin;
+    this.input = input;
     this.parallelism = parsed.getExecutionEnvironment().getParallelism();
-    KeyGroups shelves = new KeyGroups(WindowBuffer.KEY_GROUPS);
+    KeyGroups keyGroups = new KeyGroups(WindowBuffer.KEY_GROUPS);
 
     SingleOutputStreamOperator<RowBlock> blocks =
         withCounts(
@@ -59,7 +59,7 @@ public final class FeedTopology {
                     parsed.process(new RouteParsedRecords(), FeedMessages.ROWS))
                 .setParallelism(parsed.getParallelism()));
     SingleOutputStreamOperator<BlockIds> ids =
-        single(
+        singleSubtask(
             "dictionary",
             "Numbers new keys in input order",
             blocks.getSideOutput(FeedMessages.KEYS),
@@ -73,26 +73,26 @@ public final class FeedTopology {
                     blocks
                         .connect(ids)
                         .keyBy(
-                            block -> shelves.key(WindowBuffer.keyGroupOf(block.blockId())),
-                            reply -> shelves.key(WindowBuffer.keyGroupOf(reply.blockId())),
+                            block -> keyGroups.key(WindowBuffer.keyGroupOf(block.blockId())),
+                            reply -> keyGroups.key(WindowBuffer.keyGroupOf(reply.blockId())),
                             Types.INT)
                         .transform("windows", FeedMessages.ROWS, new WindowBufferOperator(feed)))
-                .setParallelism(Math.min(parallelism, shelves.count()))
-                .setMaxParallelism(shelves.count()));
+                .setParallelism(Math.min(parallelism, keyGroups.count()))
+                .setMaxParallelism(keyGroups.count()));
     this.notes =
         blocks.getSideOutput(FeedMessages.NOTES).union(ids.getSideOutput(FeedMessages.NOTES));
   }
 
-  /** A whole feed whose batches need nothing but their own rows. */
-  public static FeedStreams attach(Feed feed, BatchEncoder encoder, FeedInput origin) {
-    FeedTopology topology = new FeedTopology(feed, origin);
-    DataStream<PlannedBatch> tickets = topology.plan(topology.rows());
+  /** Builds the whole topology of a feed whose batches need nothing but their own rows. */
+  public static FeedStreams attach(Feed feed, BatchEncoder encoder, FeedInput input) {
+    FeedTopology topology = new FeedTopology(feed, input);
+    DataStream<PlannedBatch> planned = topology.plan(topology.rows());
     return topology.finish(
         topology.withCounts(
             topology.named(
                 "encode",
                 "Lays each batch out as a safetensors document",
-                tickets.transform(
+                planned.transform(
                     "encode", FeedStreams.BATCH, new EncoderOperator(encoder, feed.settings())))));
   }
 
@@ -106,57 +106,59 @@ public final class FeedTopology {
     return parallelism;
   }
 
+  /** Adds the planner, which cuts these rows into batches. */
   public DataStream<PlannedBatch> plan(DataStream<RowBlock> batched) {
-    SingleOutputStreamOperator<PlannedBatch> tickets =
+    SingleOutputStreamOperator<PlannedBatch> planned =
         withCounts(
-            single(
+            singleSubtask(
                 PLAN,
                 "Shuffles each closed window and cuts it into numbered batches",
                 batched,
                 FeedMessages.PLANNED_BATCH,
-                new PlannerOperator(feed, origin.sourceUid(), origin.settings())));
-    ends = tickets.getSideOutput(FeedMessages.ENDS);
-    // The planner has to see its output fill up, so nothing may be chained to it.
-    return tickets.rebalance();
+                new PlannerOperator(feed, input.sourceUid(), input.settings())));
+    endMarkers = planned.getSideOutput(FeedMessages.ENDS);
+    // The planner pauses when its network buffers are full, so nothing may be chained to it.
+    return planned.rebalance();
   }
 
+  /** Adds the operator that adds up the counts. Call it last, after every {@link #withCounts}. */
   public FeedStreams finish(DataStream<Batch> batches) {
-    DataStream<Counts> all = tallies.stream().reduce(DataStream::union).orElseThrow();
+    DataStream<Counts> all = countStreams.stream().reduce(DataStream::union).orElseThrow();
     DataStream<Note> summary =
         named(
                 "counts",
                 "Adds up the feed's counts; see this operator's metrics",
                 all.transform("counts", FeedStreams.NOTE, new CountsOperator(feed)))
             .forceNonParallel();
-    return new FeedStreams(batches.union(requireNonNull(ends)), notes.union(summary));
+    return new FeedStreams(batches.union(requireNonNull(endMarkers)), notes.union(summary));
   }
 
   /**
-   * Gives a stage its name and description in the Flink UI, and the uid that its state is stored
-   * under.
+   * Gives an operator its name and description in the Flink UI, and the uid that its state is
+   * stored under. Savepoints depend on the uid, so a name must never change.
    */
   public <T> SingleOutputStreamOperator<T> named(
-      String stage, String description, SingleOutputStreamOperator<T> operator) {
+      String name, String description, SingleOutputStreamOperator<T> operator) {
     return operator
-        .name(feed.settings().name() + ": " + stage.replace('-', ' '))
+        .name(feed.settings().name() + ": " + name.replace('-', ' '))
         .setDescription(description)
-        .uid(feed.settings().name() + "/" + stage);
+        .uid(feed.settings().name() + "/" + name);
   }
 
-  /** Connects a stage's {@link FeedMessages#COUNTS} to the ledger. */
+  /** Connects an operator's {@link FeedMessages#COUNTS} output to the {@link CountsOperator}. */
   public <T> SingleOutputStreamOperator<T> withCounts(SingleOutputStreamOperator<T> operator) {
-    tallies.add(operator.getSideOutput(FeedMessages.COUNTS));
+    countStreams.add(operator.getSideOutput(FeedMessages.COUNTS));
     return operator;
   }
 
-  private <I, O> SingleOutputStreamOperator<O> single(
-      String stage,
+  private <I, O> SingleOutputStreamOperator<O> singleSubtask(
+      String name,
       String description,
-      DataStream<I> input,
+      DataStream<I> stream,
       TypeInformation<O> type,
       OneInputStreamOperator<I, O> operator) {
     return named(
-            stage, description, input.keyBy(any -> 0, Types.INT).transform(stage, type, operator))
+            name, description, stream.keyBy(any -> 0, Types.INT).transform(name, type, operator))
         .forceNonParallel();
   }
 }

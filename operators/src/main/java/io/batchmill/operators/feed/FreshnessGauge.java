@@ -6,8 +6,8 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * How old a feed's events are when their batches are published, which is when the next checkpoint
- * completes.
+ * Measures how old a feed's events are when their batches are published, which is when the next
+ * checkpoint completes.
  */
 final class FreshnessGauge {
   private static final long NONE = Long.MAX_VALUE;

@@ -12,30 +12,30 @@ import org.slf4j.LoggerFactory;
 public final class KernelMetrics implements KernelListener {
   private static final Logger log = LoggerFactory.getLogger(KernelMetrics.class);
 
-  private final Work cpu;
-  private final Work tornado;
+  private final Counters cpu;
+  private final Counters tornado;
   private final Counter failures;
   private boolean deviceUnusable;
 
-  private record Work(Counter calls, Counter nanos) {
-    Work(MetricGroup metrics) {
+  private record Counters(Counter calls, Counter nanos) {
+    Counters(MetricGroup metrics) {
       this(metrics.counter("kernel_calls"), metrics.counter("kernel_nanos"));
     }
   }
 
   public KernelMetrics(MetricGroup metrics) {
-    cpu = new Work(metrics.addGroup("backend", "cpu"));
-    tornado = new Work(metrics.addGroup("backend", "tornado"));
+    cpu = new Counters(metrics.addGroup("backend", "cpu"));
+    tornado = new Counters(metrics.addGroup("backend", "tornado"));
     failures = metrics.counter("device_failures");
   }
 
   @Override
   public void around(KernelChoice backEnd, Runnable call) {
-    Work work = backEnd == KernelChoice.CPU ? cpu : tornado;
+    Counters counters = backEnd == KernelChoice.CPU ? cpu : tornado;
     long start = System.nanoTime();
     call.run();
-    work.nanos().inc(System.nanoTime() - start);
-    work.calls().inc();
+    counters.nanos().inc(System.nanoTime() - start);
+    counters.calls().inc();
   }
 
   @Override
@@ -43,8 +43,11 @@ public final class KernelMetrics implements KernelListener {
     deviceUnusable = true;
   }
 
-  /** Names the back end. That it is the CPU is news only if there is a device. */
-  void announce(String feed, Kernels kernels) {
+  /**
+   * Logs which back end runs the kernels. The CPU is worth a warning only if a device was found and
+   * cannot be used.
+   */
+  void logBackEnd(String feed, Kernels kernels) {
     String line = feed + ": kernels: " + kernels.name();
     if (deviceUnusable) {
       log.warn("{}", line);

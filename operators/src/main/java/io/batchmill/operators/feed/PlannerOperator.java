@@ -22,25 +22,27 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a feed's {@link BatchPlanner}. */
+/**
+ * Runs a feed's {@link BatchPlanner}, and stores the feed's {@link SavedSettings} with its state.
+ */
 final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
     implements OneInputStreamOperator<RowBlock, PlannedBatch> {
   private static final long serialVersionUID = 1L;
   private static final int SLICE_BATCHES = 256;
-  private static final long BACKLOG_ROWS = 1 << 21;
+  private static final long MAX_BACKLOG_ROWS = 1 << 21;
 
   private final Feed feed;
   private final @Nullable String sourceUid;
-  private final SavedSettings saved;
+  private final SavedSettings savedSettings;
   private transient Kernels kernels;
   private transient BatchPlanner planner;
   private transient FreshnessGauge freshness;
-  private transient PlannerReport reported;
+  private transient PlannerReport lastReport;
   private volatile long backlog;
   private boolean inputEnded;
 
-  PlannerOperator(Feed feed, @Nullable String sourceUid, SavedSettings saved) {
-    this.saved = saved;
+  PlannerOperator(Feed feed, @Nullable String sourceUid, SavedSettings savedSettings) {
+    this.savedSettings = savedSettings;
     this.feed = feed;
     this.sourceUid = sourceUid;
   }
@@ -49,7 +51,7 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
   public void initializeState(StateInitializationContext context) throws IOException {
     for (StatePartitionStreamProvider state : context.getRawOperatorStateInputs()) {
       try {
-        saved.checkAgainst(state.getStream());
+        savedSettings.checkAgainst(state.getStream());
       } catch (SettingException e) {
         throw new SuppressRestartsException(e);
       }
@@ -59,11 +61,11 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
   @Override
   public void open() {
     MetricGroup metrics = FeedMetrics.of(this, feed.settings());
-    KernelMetrics meter = new KernelMetrics(metrics);
-    kernels = meter.open(feed.settings().kernels());
-    meter.announce(feed.settings().name(), kernels);
+    KernelMetrics kernelMetrics = new KernelMetrics(metrics);
+    kernels = kernelMetrics.open(feed.settings().kernels());
+    kernelMetrics.logBackEnd(feed.settings().name(), kernels);
     planner = new BatchPlanner(feed, kernels, KeyGroups.singleStore(this));
-    reported = new PlannerReport(false, false);
+    lastReport = new PlannerReport(false, false);
     freshness = new FreshnessGauge();
     metrics.gauge("backlog_rows", () -> backlog);
     metrics.gauge("freshness_ms", freshness::millis);
@@ -85,23 +87,26 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
   boolean emitSlice() throws IOException {
     boolean more = emit(false);
     backlog = planner.backlog();
-    PlannerReport report = new PlannerReport(backlog > BACKLOG_ROWS, inputEnded && !more);
-    if (sourceUid != null && !report.equals(reported)) {
+    PlannerReport report = new PlannerReport(backlog > MAX_BACKLOG_ROWS, inputEnded && !more);
+    if (sourceUid != null && !report.equals(lastReport)) {
       report.sendTo(sourceUid, getContainingTask());
-      reported = report;
+      lastReport = report;
     }
     return more;
   }
 
   /** Returns whether more may be due. */
-  private boolean emit(boolean all) {
+  private boolean emit(boolean ignoreBackpressure) {
     Counts counts = new Counts();
     boolean more = true;
-    for (int count = 0; more && (all || (count < SLICE_BATCHES && outputHasRoom())); count++) {
+    for (int count = 0;
+        more && (ignoreBackpressure || (count < SLICE_BATCHES && outputHasRoom()));
+        count++) {
       PlannedBatch planned = planner.next(counts);
       more = planned != null;
       if (planned != null) {
-        // Later stages move on to a tick only once the earlier ones are known to be over.
+        // Downstream operators move on to a tick only once the watermark has passed the earlier
+        // ones.
         emitWatermark(planned.rows().tick() - 1);
         output.collect(new StreamRecord<>(planned));
         if (!feed.settings().windows().isGlobal()) {
@@ -122,7 +127,8 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
   }
 
   /**
-   * Has work to do only after a source that does not wait for the planner, or a stop that drains.
+   * Emits the remaining batches. There are some only if the source did not wait for the planner, or
+   * the job is stopped with draining.
    */
   @Override
   public void finish() {
@@ -135,7 +141,7 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
     // Raw state can be read without a state back end, as SavedFeeds does.
     OperatorStateCheckpointOutputStream raw = context.getRawOperatorStateOutput();
     raw.startNewPartition();
-    saved.write(raw, planner.isWithinPane());
+    savedSettings.write(raw, planner.isWithinPane());
     freshness.checkpointStarted(context.getCheckpointId());
   }
 

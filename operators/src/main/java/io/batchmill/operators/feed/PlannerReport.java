@@ -9,13 +9,16 @@ import org.apache.flink.streaming.runtime.tasks.StreamTask;
 import org.apache.flink.util.SerializedValue;
 
 /**
- * What a planner tells the coordinator of its feed's source.
+ * The event in which a planner tells the coordinator of its feed's source how far it has got.
  *
  * @param backlogged closed windows are piling up, so reading should pause
  * @param drained the last batch of a bounded input is planned, so the source may finish
  */
 public record PlannerReport(boolean backlogged, boolean drained) implements SourceEvent {
-  /** Flink has no edges that run backwards, but any task may address any coordinator. */
+  /**
+   * Sends the report as an operator event, because Flink has no edges that run upstream but lets
+   * any task address any coordinator.
+   */
   void sendTo(String sourceUid, StreamTask<?, ?> from) throws IOException {
     from.getEnvironment()
         .getOperatorCoordinatorEventGateway()

@@ -5,7 +5,10 @@ import io.batchmill.ingest.ParsedRecords;
 import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.util.Collector;
 
-/** Sends each part of an intake on its way. */
+/**
+ * Routes the blocks, keys, rejected records and counts of {@link ParsedRecords} to separate
+ * outputs.
+ */
 final class RouteParsedRecords extends ProcessFunction<ParsedRecords, RowBlock> {
   private static final long serialVersionUID = 1L;
 

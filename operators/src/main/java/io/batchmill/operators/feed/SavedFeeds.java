@@ -14,11 +14,12 @@ import org.apache.flink.runtime.state.OperatorStateHandle;
 import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAccess;
 
 /**
- * The feeds in a checkpoint or savepoint, read before a job is submitted. Flink itself would refuse
- * other shards or fewer hops in words that name no setting.
+ * Reads the feeds' settings from a checkpoint or savepoint, to check them before a job is
+ * submitted. Flink itself would refuse a changed number of shards or fewer hops, but with a message
+ * that names no setting.
  */
 public final class SavedFeeds {
-  private static final String PLANNER_UID_END = "/" + FeedTopology.PLAN;
+  private static final String PLANNER_UID_SUFFIX = "/" + FeedTopology.PLAN;
 
   private final Map<String, OperatorState> planners = new TreeMap<>();
 
@@ -31,8 +32,8 @@ public final class SavedFeeds {
                   in, getClass().getClassLoader(), location.getExternalPointer())
               .getOperatorStates()) {
         String uid = operator.getOperatorUid().orElse("");
-        if (uid.endsWith(PLANNER_UID_END)) {
-          planners.put(uid.substring(0, uid.length() - PLANNER_UID_END.length()), operator);
+        if (uid.endsWith(PLANNER_UID_SUFFIX)) {
+          planners.put(uid.substring(0, uid.length() - PLANNER_UID_SUFFIX.length()), operator);
         }
       }
     }
@@ -42,7 +43,10 @@ public final class SavedFeeds {
     return planners.keySet();
   }
 
-  /** Refuses settings that do not fit their feed's state. A new or finished feed has none. */
+  /**
+   * Refuses settings that do not fit their feed's state. A new or finished feed has no state to
+   * check.
+   */
   public void check(SavedSettings settings) throws IOException {
     OperatorState planner = planners.get(settings.feed());
     if (planner == null) {

@@ -21,28 +21,37 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Keeps a feed's settings in its state, and refuses to resume with ones that would misread it. */
+/**
+ * The form in which a feed's options are saved with its state. A job refuses to resume if its
+ * options differ from the saved ones in a way that would misread the state. A new option is saved,
+ * and may not change, unless it is listed here.
+ */
 public record SavedSettings(
     String feed, SortedMap<String, String> values, SortedMap<String, String> defaults)
     implements Serializable {
   private static final StoredFormat FORMAT = new StoredFormat("settings", 1);
 
-  /** These apply to each record or batch as it comes. */
-  private static final Pattern FREE =
+  /**
+   * These options apply to each record or batch as it comes, so they are not saved and may change
+   * freely.
+   */
+  private static final Pattern MAY_CHANGE =
       Pattern.compile(
           "kernels|idle|out-of-order|max-ahead|late|input\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start)|output\\.partitions"
               + "|train-from|exclude|labels|ignore-label|layout|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
 
-  /** These decide how a window is cut, so they must stay the same within one. */
-  private static final Set<String> PER_WINDOW =
+  /**
+   * These options decide how a window is cut into batches, so they must stay the same within one.
+   */
+  private static final Set<String> MAY_CHANGE_BETWEEN_WINDOWS =
       Set.of("batch-size", "max-tokens", "shuffle", "epochs");
 
   /** Mappings whose keys are the user's own names. Each is stored as one value. */
   private static final Set<String> SINGLE_VALUE_MAPPINGS =
       Set.of("relations", "fanouts", "splits", "fields");
 
-  /** Words that spell out what a key's absence means. They are stored as that absence. */
-  private static final Map<String, String> DEFAULT_WORDS =
+  /** Keywords that mean the same as leaving the key out. They are saved as if it were absent. */
+  private static final Map<String, String> DEFAULT_KEYWORDS =
       Map.of(
           "relations",
           "discovered",
@@ -59,7 +68,7 @@ public record SavedSettings(
           "edge-fields",
           "[]");
 
-  /** Takes the values in force, once all of the section's keys have been read. */
+  /** Takes the values of a feed's options. Call it after all of them have been read. */
   public static SavedSettings of(FeedSettings settings, OptionReader options) {
     SortedMap<String, String> values = new TreeMap<>();
     SortedMap<String, String> defaults = new TreeMap<>();
@@ -69,7 +78,7 @@ public record SavedSettings(
               // Parsed values are saved, so that "60 s" and "1 min" count as the same setting.
               String value =
                   option.parsed().map(p -> p.value().toString()).orElse(option.rawText());
-              values.put(key, value.equalsIgnoreCase(DEFAULT_WORDS.get(key)) ? "" : value);
+              values.put(key, value.equalsIgnoreCase(DEFAULT_KEYWORDS.get(key)) ? "" : value);
               defaults.put(key, option.parsed().map(p -> p.defaultValue().toString()).orElse(""));
             });
     values.put("seed", Long.toString(settings.seed()));
@@ -77,8 +86,8 @@ public record SavedSettings(
     if (options.has("splits")) {
       values.put("splits", settings.splits().names() + " " + settings.splits().shares());
     }
-    values.keySet().removeIf(FREE.asMatchPredicate());
-    // Only the number of stages matters, not how much each draws.
+    values.keySet().removeIf(MAY_CHANGE.asMatchPredicate());
+    // The state depends on the number of sampling steps, but not on how many nodes each draws.
     values.computeIfPresent("fanouts", (key, lists) -> lists.replaceAll("-?\\d+(?=[,\\]])", "n"));
     values.computeIfPresent("negatives", (key, count) -> count.equals("0") ? count : "n");
     return new SavedSettings(settings.name(), values, defaults);
@@ -110,7 +119,7 @@ public record SavedSettings(
     refuse(
         changed.contains("kind")
             ? List.of("kind")
-            : changed.stream().filter(key -> !PER_WINDOW.contains(key)).toList(),
+            : changed.stream().filter(key -> !MAY_CHANGE_BETWEEN_WINDOWS.contains(key)).toList(),
         "differs from the state that the job resumes from; set it back, or start anew with another"
             + " state and output");
     if (windowHalfPublished) {

@@ -10,8 +10,8 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 
 /**
- * Emits from timers, a slice at a time and only while its output has room, so that barriers pass
- * however much one watermark makes due.
+ * An operator that emits from timers, a slice at a time and only while its output has room.
+ * Checkpoint barriers can then pass between slices, however much output one watermark releases.
  */
 abstract class TimerDrivenOperator<T> extends AbstractStreamOperator<T> {
   private static final long serialVersionUID = 1L;
@@ -19,7 +19,7 @@ abstract class TimerDrivenOperator<T> extends AbstractStreamOperator<T> {
   private transient boolean scheduled;
   private long emittedWatermark = Long.MIN_VALUE;
 
-  /** Returns whether more may be due. */
+  /** Emits a bounded amount of output, and returns whether more may be due. */
   abstract boolean emitSlice() throws IOException;
 
   final void emitWhatIsDue() throws IOException {
@@ -34,7 +34,7 @@ abstract class TimerDrivenOperator<T> extends AbstractStreamOperator<T> {
     }
   }
 
-  /** Any thread may call this. The slice runs on the task's. */
+  /** Any thread may call this. The slice runs on the task thread. */
   private void scheduleSlice() {
     var unused =
         getProcessingTimeService()

@@ -65,7 +65,9 @@ final class WindowBufferOperator extends TimerDrivenOperator<RowBlock>
     return progress < watermark;
   }
 
-  /** Has work to do only after a source that does not wait for the planner. */
+  /**
+   * Releases the remaining blocks. There are some only if the source did not wait for the planner.
+   */
   @Override
   public void finish() {
     while (releaseSlice()) {}

@@ -35,18 +35,18 @@ class ClassCountMetricsTest {
 
   @Test
   void labelsStayOneDistinctPartOfAMetricName() {
-    ClassCountMetrics ledger = new ClassCountMetrics(new Group(""));
-    ledger.add(new ClassCount("train", "a.b <host>"), 1);
-    ledger.add(new ClassCount("train", "(others)"), 2);
-    ledger.add(new ClassCount("train", ClassCount.OTHERS), 5);
-    ledger.add(new ClassCount("val", "é\0"), 4);
+    ClassCountMetrics metrics = new ClassCountMetrics(new Group(""));
+    metrics.add(new ClassCount("train", "a.b <host>"), 1);
+    metrics.add(new ClassCount("train", "(others)"), 2);
+    metrics.add(new ClassCount("train", ClassCount.OTHERS), 5);
+    metrics.add(new ClassCount("val", "é\0"), 4);
     assertThat(gauges).hasSize(8);
     assertThat(gauges.get("split.train.class.a%2Eb%20%3Chost%3E.class_ratio").getValue())
         .isEqualTo(0.125);
     assertThat(gauges.get("split.train.class.(others).class_count").getValue()).isEqualTo(5L);
 
     Counts saved = new Counts();
-    ledger.addTo(saved);
+    metrics.addTo(saved);
     assertThat(saved.byName().keySet())
         .map(ClassCount::parse)
         .hasSize(4)

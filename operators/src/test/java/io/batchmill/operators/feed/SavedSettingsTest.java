@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class SavedSettingsTest {
-  private static void readLaterKeys(OptionReader options) {
+  private static void readKeysOfALaterRelease(OptionReader options) {
     options.integer("depth", 3, 0, 9);
     options.flag("fast", false);
     options.text("remark");
@@ -44,7 +44,9 @@ class SavedSettingsTest {
             () ->
                 resume(
                     before,
-                    saved(Map.of("depth", 3, "fast", "no"), SavedSettingsTest::readLaterKeys)))
+                    saved(
+                        Map.of("depth", 3, "fast", "no"),
+                        SavedSettingsTest::readKeysOfALaterRelease)))
         .doesNotThrowAnyException();
     Map.of("depth", "4", "fast", "true", "remark", "x", "patience", "0 s")
         .forEach(
@@ -53,7 +55,9 @@ class SavedSettingsTest {
                         () ->
                             resume(
                                 before,
-                                saved(Map.of(key, value), SavedSettingsTest::readLaterKeys)))
+                                saved(
+                                    Map.of(key, value),
+                                    SavedSettingsTest::readKeysOfALaterRelease)))
                     .hasMessageStartingWith("feeds.g." + key + ": differs from the state"));
   }
 

@@ -1,0 +1,5 @@
+/**
+ * Immutable, compact columns of integers, with one layout for the heap, the network and state.
+ * Start at {@link Column}. A {@link Table} combines columns and {@link ListColumn}s.
+ */
+package io.batchmill.columnar;

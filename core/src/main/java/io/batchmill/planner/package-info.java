@@ -1,0 +1,6 @@
+/**
+ * Cuts the rows of closed panes into numbered batches, epoch by epoch, and can resume after any
+ * batch. Start at {@link BatchPlanner}. It returns {@link PlannedBatch}es, which are then sampled
+ * or go straight to a {@link BatchEncoder}.
+ */
+package io.batchmill.planner;
