@@ -33,7 +33,10 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Short requests to a Kafka cluster. They give up in time, and their failures name no secret. */
+/**
+ * Makes short requests to a Kafka cluster. They time out, and a failure is thrown as an {@link
+ * UncheckedIOException} whose message says what to check and holds no secret.
+ */
 public final class KafkaCluster implements AutoCloseable {
   /**
    * How long a running job waits for a broker that stalls. It equals Kafka's default
@@ -93,7 +96,7 @@ public final class KafkaCluster implements AutoCloseable {
   }
 
   /**
-   * Puts a request.
+   * Makes a request and waits for its result.
    *
    * @param purpose completes "cannot ..." in the message of a failure
    */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
@@ -22,7 +23,6 @@ import org.apache.flink.metrics.MetricGroup;
  * watermark of its own, and emits the one that the enumerator sends.
  */
 final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> {
-  private static final int LONGEST_REST_MILLIS = 20;
 
   private final InputConnector input;
   private final SourceReaderContext context;
@@ -33,14 +33,15 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
   private final Map<InputSplit, SplitStatus> reported = new HashMap<>();
   private ControlEvent control = ControlEvent.NONE;
   private long emittedFloor = Long.MIN_VALUE;
-  private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
-  private int restMillis;
+
+  /** Flink sleeps until this is completed, which the fetcher thread does too. */
+  private volatile CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
 
   FeedSourceReader(InputConnector input, List<FileFingerprint> files, SourceReaderContext context) {
     this.input = input;
     this.context = context;
     this.emitter = new RecordEmitter(input);
-    SplitReader unverified = input.newSplitReader(emitter);
+    SplitReader unverified = input.newSplitReader(emitter, this::wakeUp);
     this.splitReader =
         input instanceof FileInput ? new VerifyingSplitReader(unverified, files) : unverified;
     this.metrics = FeedMetrics.group(context.metricGroup(), "feed", input.feed.settings().name());
@@ -61,7 +62,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
         splitReader.add(split);
       }
     }
-    wake();
+    wakeUp();
   }
 
   @Override
@@ -72,7 +73,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
     }
     control = next;
     splits.forEach(split -> split.ticks.raiseFloor(control.floor()));
-    wake();
+    wakeUp();
   }
 
   /**
@@ -83,22 +84,29 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
   public InputStatus pollNext(ReaderOutput<ParsedRecords> output) throws IOException {
     if (control.floor() > emittedFloor) {
       emittedFloor = control.floor();
-      output.emitWatermark(new org.apache.flink.api.common.eventtime.Watermark(emittedFloor - 1));
+      output.emitWatermark(new Watermark(emittedFloor - 1));
     }
     if (control.finish()) {
       return InputStatus.END_OF_INPUT;
+    }
+    // The future is renewed before the fetch, so that nothing handed over after it is missed. One
+    // that
+    // is not done is kept, because Flink goes on waiting for that one.
+    if (available.isDone()) {
+      available = new CompletableFuture<>();
     }
     emitter.setOutput(output::collect);
     boolean fetched = !control.pause() && splitReader.fetch();
     emitter.flush();
     sendStatuses();
     if (fetched) {
-      restMillis = 0;
       return InputStatus.MORE_AVAILABLE;
     }
-    restMillis = Math.min(restMillis + 1, LONGEST_REST_MILLIS);
-    available =
-        new CompletableFuture<Void>().completeOnTimeout(null, restMillis, TimeUnit.MILLISECONDS);
+    if (!control.pause()) {
+      available =
+          available.completeOnTimeout(
+              null, splitReader.millisUntilIdleCheck(), TimeUnit.MILLISECONDS);
+    }
     return InputStatus.NOTHING_AVAILABLE;
   }
 
@@ -128,7 +136,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
     }
   }
 
-  private void wake() {
+  private void wakeUp() {
     available.complete(null);
   }
 
@@ -147,6 +155,8 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
 
   @Override
   public void close() throws IOException {
+    // Completing the future cancels its timer.
+    wakeUp();
     splitReader.close();
   }
 }

@@ -75,7 +75,7 @@ final class FileInput extends InputConnector {
   }
 
   @Override
-  SplitReader newSplitReader(RecordEmitter emitter) {
+  SplitReader newSplitReader(RecordEmitter emitter, Runnable onAvailable) {
     return new FileSplitReader(format, folderWarnings, emitter);
   }
 }

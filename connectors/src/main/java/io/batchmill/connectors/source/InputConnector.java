@@ -104,7 +104,7 @@ public abstract sealed class InputConnector implements Serializable permits File
     emitter.setOutput(parsed);
     emitter.setListener(listener);
     List<InputSplit> splits = splitsToPresentEnd();
-    try (SplitReader splitReader = newSplitReader(emitter)) {
+    try (SplitReader splitReader = newSplitReader(emitter, () -> {})) {
       splits.forEach(splitReader::add);
       Deadline deadline = Deadline.fromNow(SCAN_TIMEOUT);
       while (!splits.stream().allMatch(split -> split.finished)) {
@@ -146,5 +146,9 @@ public abstract sealed class InputConnector implements Serializable permits File
   /** The splits with which a job starts if it has no state. */
   abstract List<InputSplit> initialSplits();
 
-  abstract SplitReader newSplitReader(RecordEmitter emitter);
+  /**
+   * @param onAvailable is run, from any thread, when a reader that had nothing to fetch has
+   *     something
+   */
+  abstract SplitReader newSplitReader(RecordEmitter emitter, Runnable onAvailable);
 }

@@ -18,6 +18,13 @@ interface SplitReader extends Closeable {
     return false;
   }
 
+  /**
+   * How soon {@link #fetch} must be called again even if no records come, to notice idle splits.
+   */
+  default long millisUntilIdleCheck() {
+    return Long.MAX_VALUE;
+  }
+
   /** Makes every split active, until it has been silent for the idle time again. */
   default void markAllActive() {}
 }

@@ -215,7 +215,7 @@ final class TopicInput extends InputConnector {
   }
 
   @Override
-  SplitReader newSplitReader(RecordEmitter emitter) {
-    return new TopicSplitReader(kafka, format, timeOptions, emitter);
+  SplitReader newSplitReader(RecordEmitter emitter, Runnable onAvailable) {
+    return new TopicSplitReader(new TopicFetcher(kafka, onAvailable), format, timeOptions, emitter);
   }
 }

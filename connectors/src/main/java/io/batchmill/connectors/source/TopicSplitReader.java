@@ -3,65 +3,58 @@ package io.batchmill.connectors.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.batchmill.connectors.kafka.KafkaCluster;
-import io.batchmill.connectors.kafka.WrongPasswordException;
 import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.formats.parser.RecordParser;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.LogTruncationException;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.errors.AuthenticationException;
-import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a subtask's Kafka partitions, and finds out which of them are idle. */
+/**
+ * Emits the records that a {@link TopicFetcher} hands over, and finds out which partitions are
+ * idle. It makes no call to Kafka itself.
+ */
 final class TopicSplitReader implements SplitReader {
-  private static final long IDLE_CHECK_MILLIS = 1_000;
+  private static final long IDLE_CHECK_INTERVAL_MILLIS = 1_000;
 
-  private final Map<String, Object> settings;
   private final RecordFormat format;
   private final TimeOptions timeOptions;
   private final RecordEmitter emitter;
-  private final Duration idleCheckPatience;
-  private final Map<TopicPartition, Reading> readings = new HashMap<>();
-  private @Nullable KafkaConsumer<byte[], byte[]> consumer;
-  private long nextIdleCheck;
+  private final TopicFetcher fetcher;
 
-  private static final class Reading {
-    final InputSplit partition;
+  /** The splits that are not finished. */
+  private final Map<TopicPartition, SplitState> states = new HashMap<>();
+
+  private long nextIdleCheck = now();
+  private boolean idleCheckRunning;
+
+  private static final class SplitState {
+    final InputSplit split;
     final RecordParser parser;
-    long lastHeard = now();
+    long silentSince = now();
     boolean idle;
 
-    Reading(InputSplit partition, RecordParser parser) {
-      this.partition = partition;
+    /** Whether the running idle check asks about this split, and it has been silent ever since. */
+    boolean inIdleCheck;
+
+    SplitState(InputSplit split, RecordParser parser) {
+      this.split = split;
       this.parser = parser;
     }
 
-    void wake() {
-      lastHeard = now();
+    void markActive() {
+      silentSince = now();
       idle = false;
+      inIdleCheck = false;
     }
   }
 
-  private record Entry(ConsumerRecord<byte[], byte[]> record, RecordParser parser)
+  private record KafkaRecord(ConsumerRecord<byte[], byte[]> record, RecordParser parser)
       implements RecordEmitter.RawRecord {
     @Override
     public @Nullable Fields fields() throws Rejection {
@@ -90,179 +83,141 @@ final class TopicSplitReader implements SplitReader {
   }
 
   TopicSplitReader(
-      Map<String, String> kafka,
-      RecordFormat format,
-      TimeOptions timeOptions,
-      RecordEmitter emitter) {
-    this.settings = new HashMap<>(kafka);
+      TopicFetcher fetcher, RecordFormat format, TimeOptions timeOptions, RecordEmitter emitter) {
+    this.fetcher = fetcher;
     this.format = format;
     this.timeOptions = timeOptions;
     this.emitter = emitter;
-    this.nextIdleCheck = now();
-    settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1 << 14);
-    // A check for idleness queues behind the fetch that is waiting on its connection.
-    settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
-    String fetchWait = ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG;
-    idleCheckPatience =
-        Duration.ofMillis(
-            IDLE_CHECK_MILLIS
-                + (Integer)
-                    ConfigDef.parseType(fetchWait, settings.get(fetchWait), ConfigDef.Type.INT));
-    settings.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
   }
 
   @Override
-  public void add(InputSplit partition) {
-    if (consumer == null) {
-      consumer = KafkaCluster.consumer(settings, "none");
-    }
-    TopicPartition key = key(partition);
-    readings.put(key, new Reading(partition, format.newParser(partition.parserState)));
-    consumer.assign(readings.keySet());
-    Optional<Integer> epoch = Optional.of(partition.leaderEpoch).filter(known -> known >= 0);
-    consumer.seek(key, new OffsetAndMetadata(partition.nextOffset, epoch, ""));
+  public void add(InputSplit split) {
+    TopicPartition partition = partitionOf(split);
+    states.put(partition, new SplitState(split, format.newParser(split.parserState)));
+    fetcher.assign(
+        partition,
+        new TopicFetcher.Position(split.nextOffset, split.leaderEpoch),
+        split.stoppingOffset);
   }
 
   @Override
   public boolean fetch() {
-    if (consumer == null || readings.isEmpty()) {
-      return false;
+    TopicFetcher.Fetch fetch = fetcher.poll();
+    if (fetch != null) {
+      fetch
+          .positions()
+          .forEach(
+              (partition, position) ->
+                  emit(
+                      requireNonNull(states.get(partition)),
+                      fetch.records().records(partition),
+                      position));
+      if (fetch.endOffsets() != null) {
+        finishIdleCheck(fetch.endOffsets());
+      }
     }
-    try {
-      return fetch(consumer);
-    } catch (AuthenticationException e) {
-      WrongPasswordException.throwIfCauseOf(e, settings);
-      throw e;
-    } catch (TopicAuthorizationException e) {
-      String lack =
-          KafkaCluster.missingPermission(
-              "Read on the topic " + String.join(", ", e.unauthorizedTopics()));
-      throw new UncheckedIOException(lack, new IOException(lack));
-    } catch (LogTruncationException e) {
-      throw ChangedInputException.ofKafka(
-          "records that the job has read, just before "
-              + e.offsetOutOfRangePartitions()
-              + ", are gone from Kafka: a broker has truncated the log, or the topic was created"
-              + " again");
-    } catch (OffsetOutOfRangeException e) {
-      throw ChangedInputException.ofKafka(
-          "the next records of the input, "
-              + e.offsetOutOfRangePartitions()
-              + ", are gone from Kafka: retention has deleted them, or the topic was created"
-              + " again");
+    for (SplitState state : states.values()) {
+      state.split.finished = state.split.nextOffset >= state.split.stoppingOffset;
     }
+    states.values().removeIf(state -> state.split.finished);
+    startIdleCheck();
+    return fetch != null && !fetch.positions().isEmpty();
   }
 
-  private boolean fetch(KafkaConsumer<byte[], byte[]> consumer) {
-    ConsumerRecords<byte[], byte[]> records = consumer.poll(Duration.ZERO);
-    for (TopicPartition key : records.partitions()) {
-      Reading reading = requireNonNull(readings.get(key));
-      boolean heard = false;
-      for (ConsumerRecord<byte[], byte[]> record : records.records(key)) {
-        if (record.offset() < reading.partition.stoppingOffset) {
-          heard |= emitter.emit(reading.partition, new Entry(record, reading.parser));
+  private void emit(
+      SplitState state, List<ConsumerRecord<byte[], byte[]>> records, TopicFetcher.Position after) {
+    InputSplit split = state.split;
+    if (!records.isEmpty()) {
+      boolean anyAccepted = false;
+      for (ConsumerRecord<byte[], byte[]> record : records) {
+        if (record.offset() < split.stoppingOffset) {
+          anyAccepted |= emitter.emit(split, new KafkaRecord(record, state.parser));
         }
       }
-      reading.partition.parserState = reading.parser.state();
-      reading.parser.takeWarnings().forEach(emitter::warn);
-      FutureTimeCheck.warning(reading.partition, timeOptions).ifPresent(emitter::warn);
-      // Skipped and rejected records move no clock, so they must not hold windows open either.
-      if (heard) {
-        reading.wake();
+      split.parserState = state.parser.state();
+      state.parser.takeWarnings().forEach(emitter::warn);
+      FutureTimeCheck.warning(split, timeOptions).ifPresent(emitter::warn);
+      // Skipped and rejected records do not advance the split's time, so they must not keep it
+      // active, which would hold windows open.
+      if (anyAccepted) {
+        state.markActive();
       }
     }
-    boolean moved = false;
-    for (Reading reading : readings.values()) {
-      moved |= advance(reading.partition, consumer, records);
-      reading.partition.finished = reading.partition.nextOffset >= reading.partition.stoppingOffset;
-    }
-    if (readings.values().removeIf(reading -> reading.partition.finished)) {
-      consumer.assign(readings.keySet());
-    }
-    findIdle(consumer);
-    return moved;
+    split.nextOffset = after.offset();
+    split.leaderEpoch = after.leaderEpoch();
   }
 
   /**
-   * Takes the consumer's position, which also passes over transaction markers and aborted records.
-   * The records' own account of it is lost where an interceptor rebuilds them.
+   * Asks for the end offsets of the splits that have been silent for the idle time. Silence alone
+   * does not make a split idle, because back pressure and outages are silent too.
    */
-  private static boolean advance(
-      InputSplit partition,
-      KafkaConsumer<byte[], byte[]> consumer,
-      ConsumerRecords<byte[], byte[]> records) {
-    TopicPartition key = key(partition);
-    List<ConsumerRecord<byte[], byte[]>> fetched = records.records(key);
-    long next = partition.nextOffset;
-    Optional<Integer> epoch = Optional.empty();
-    if (!fetched.isEmpty()) {
-      next = fetched.get(fetched.size() - 1).offset() + 1;
-      epoch = fetched.get(fetched.size() - 1).leaderEpoch();
-    }
-    try {
-      long position = consumer.position(key, Duration.ZERO);
-      if (position > next) {
-        next = position;
-        // The last record's epoch may have ended before here, which would look like a truncation.
-        epoch = Optional.empty();
-      }
-    } catch (TimeoutException ignored) {
-      // A new leader has yet to confirm the position.
-    }
-    if (next <= partition.nextOffset) {
-      return false;
-    }
-    OffsetAndMetadata told = records.nextOffsets().get(key);
-    partition.nextOffset = next;
-    partition.leaderEpoch =
-        (told != null && told.offset() == next ? told.leaderEpoch() : epoch)
-            .orElse(InputSplit.UNKNOWN);
-    return true;
-  }
-
-  /**
-   * Only the broker can say that a partition is at its end. Back pressure and outages are silent
-   * too.
-   */
-  private void findIdle(KafkaConsumer<byte[], byte[]> reader) {
+  private void startIdleCheck() {
     long now = now();
-    if (now < nextIdleCheck) {
+    if (idleCheckRunning || now < nextIdleCheck) {
       return;
     }
-    List<Reading> silent =
-        readings.values().stream()
-            .filter(reading -> !reading.idle && now - reading.lastHeard >= timeOptions.idle())
-            .toList();
+    List<TopicPartition> silent = new ArrayList<>();
+    states.forEach(
+        (partition, state) -> {
+          if (!state.idle && now - state.silentSince >= timeOptions.idle()) {
+            state.inIdleCheck = true;
+            silent.add(partition);
+          }
+        });
     if (!silent.isEmpty()) {
-      try {
-        Map<TopicPartition, Long> ends =
-            reader.endOffsets(
-                silent.stream().map(reading -> key(reading.partition)).toList(), idleCheckPatience);
-        silent.forEach(
-            reading ->
-                reading.idle =
-                    reading.partition.nextOffset
-                        >= requireNonNull(ends.get(key(reading.partition))));
-      } catch (TimeoutException outage) {
-        silent.forEach(reading -> reading.lastHeard = now());
-      }
-      nextIdleCheck = now() + Math.min(timeOptions.idle(), IDLE_CHECK_MILLIS);
+      idleCheckRunning = true;
+      fetcher.requestEndOffsets(silent);
     }
+  }
+
+  private void finishIdleCheck(Map<TopicPartition, Long> endOffsets) {
+    long now = now();
+    states.forEach(
+        (partition, state) -> {
+          if (state.inIdleCheck) {
+            state.inIdleCheck = false;
+            Long end = endOffsets.get(partition);
+            if (end == null) {
+              // The broker did not answer, and an outage does not count as silence.
+              state.silentSince = now;
+            } else {
+              state.idle = state.split.nextOffset >= end;
+            }
+          }
+        });
+    idleCheckRunning = false;
+    nextIdleCheck = now + Math.min(timeOptions.idle(), IDLE_CHECK_INTERVAL_MILLIS);
   }
 
   @Override
-  public boolean isIdle(InputSplit partition) {
-    Reading reading = readings.get(key(partition));
-    return reading != null && reading.idle;
+  public long millisUntilIdleCheck() {
+    if (idleCheckRunning) {
+      return Long.MAX_VALUE;
+    }
+    long now = now();
+    long untilSilentEnough = Long.MAX_VALUE;
+    for (SplitState state : states.values()) {
+      if (!state.idle) {
+        untilSilentEnough =
+            Math.min(untilSilentEnough, timeOptions.idle() - (now - state.silentSince));
+      }
+    }
+    return Math.max(untilSilentEnough, nextIdleCheck - now);
+  }
+
+  @Override
+  public boolean isIdle(InputSplit split) {
+    SplitState state = states.get(partitionOf(split));
+    return state != null && state.idle;
   }
 
   @Override
   public void markAllActive() {
-    readings.values().forEach(Reading::wake);
+    states.values().forEach(SplitState::markActive);
   }
 
-  private static TopicPartition key(InputSplit partition) {
-    return new TopicPartition(partition.name, partition.partition);
+  private static TopicPartition partitionOf(InputSplit split) {
+    return new TopicPartition(split.name, split.partition);
   }
 
   private static long now() {
@@ -271,8 +226,6 @@ final class TopicSplitReader implements SplitReader {
 
   @Override
   public void close() {
-    if (consumer != null) {
-      consumer.close(CloseOptions.timeout(Duration.ZERO));
-    }
+    fetcher.close();
   }
 }

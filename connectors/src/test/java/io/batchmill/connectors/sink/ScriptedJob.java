@@ -109,7 +109,10 @@ record ScriptedJob(JobID id) {
     CLUSTER.triggerCheckpoint(id).get();
   }
 
-  /** Leaves what a crash before a commit does, because a savepoint alone commits nothing. */
+  /**
+   * Takes a savepoint and cancels the job. A savepoint alone commits nothing, so this leaves what a
+   * crash before a commit does.
+   */
   String crashBeforeCommit(Path state) throws Exception {
     awaitRunning();
     String savepoint =

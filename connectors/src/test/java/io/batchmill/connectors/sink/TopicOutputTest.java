@@ -177,18 +177,17 @@ class TopicOutputTest {
 
   @Test
   void aWriterThatWakesToFindASuccessorGivesWay() throws Exception {
-    ScriptedJob sleeper =
+    ScriptedJob paused =
         ScriptedJob.start(output(), ScriptedFeed.waitingAt(0), state, 1, NO_TIMED_CHECKPOINTS);
     ScriptedJob.await(() -> transactions(":", TransactionState.EMPTY).size() == 4);
-    // What a successor does. A real one cannot start in the same JVM.
+    // This is what a new writer does. A real one cannot start in the same JVM.
     admin.fenceProducers(List.of("batchmill:" + topic + ":notes:lease-0")).all().get();
     try (var successor = transactionalProducer("batchmill:" + topic + ":notes-0-0")) {
       successor.send(new ProducerRecord<>(topic + "-rejected", "note")).get();
       Thread.sleep(FencingToken.RECHECK_MILLIS);
 
-      assertThatThrownBy(sleeper::checkpoint).isInstanceOf(ExecutionException.class);
-      assertThatThrownBy(sleeper::awaitEnd)
-          .hasStackTraceContaining("another writer has taken over");
+      assertThatThrownBy(paused::checkpoint).isInstanceOf(ExecutionException.class);
+      assertThatThrownBy(paused::awaitEnd).hasStackTraceContaining("another writer has taken over");
       successor.commitTransaction();
     }
   }

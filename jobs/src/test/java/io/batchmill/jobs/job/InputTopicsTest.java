@@ -1,11 +1,9 @@
 package io.batchmill.jobs.job;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.batchmill.batch.Safetensors;
-import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.connectors.reader.BatchReader;
 import io.batchmill.testing.TestBroker;
 import io.batchmill.testing.TestJob;
@@ -19,7 +17,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -32,20 +29,19 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Input topics that grow, hold transactions, are compacted, lose records or are replaced. */
+/** Running jobs whose input topics grow, hold transactions, lose records or are replaced. */
 @Tag("integration")
 class InputTopicsTest {
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration TIMEOUT = Duration.ofMinutes(1);
   private static final String JOB =
       """
       state-dir: state
       feeds:
-        ids: {kind: text, input: {topic: %s}, output: {topic: %s}, shuffle: false, idle: 300 ms}
+        ids: {kind: text, input: {topic: %s}, output: {dir: out}, shuffle: false, idle: 300 ms}
       """;
 
   @TempDir Path folder;
   private final Admin admin = Admin.create(new HashMap<>(TestBroker.kafka()));
-  private final String out = TestBroker.unusedName("ids");
 
   @AfterEach
   void closeAdmin() {
@@ -56,9 +52,8 @@ class InputTopicsTest {
   void aPartitionThatIsAddedWhileTheJobRunsIsReadFromItsStart() throws Exception {
     String in = TestBroker.newTopic("growing", 1);
     TestJob.send(List.of(sentence(in, 0, 1)));
-    try (LocalRun run =
-            TestJob.start(folder, JOB.formatted(in, out), "flink.parallelism.default=2");
-        BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), out)) {
+    try (LocalRun run = TestJob.start(folder, JOB.formatted(in), "flink.parallelism.default=2");
+        BatchReader reader = BatchReader.ofFolder(folder.resolve("out/train"))) {
       assertThat(read(reader, 1)).containsExactly(1L);
       admin.createPartitions(Map.of(in, NewPartitions.increaseTo(3))).all().get();
       TestJob.send(List.of(sentence(in, 1, 2), sentence(in, 2, 3), sentence(in, 0, 4)));
@@ -82,12 +77,8 @@ class InputTopicsTest {
           producer.abortTransaction();
         }
       }
-      String bounded = TestBroker.unusedName("bounded");
-      assertThat(TestJob.run(folder, JOB.formatted(in, bounded), "feeds.ids.input.until=end"))
-          .containsEntry("ids/read", 2L);
-
-      try (LocalRun run = TestJob.start(folder, JOB.formatted(in, out));
-          BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), out)) {
+      try (LocalRun run = TestJob.start(folder, JOB.formatted(in));
+          BatchReader reader = BatchReader.ofFolder(folder.resolve("out/train"))) {
         assertThat(read(reader, 2)).containsExactly(1L, 3L);
         producer.commitTransaction();
         assertThat(read(reader, 1)).containsExactly(5L);
@@ -96,43 +87,15 @@ class InputTopicsTest {
     }
   }
 
-  @Test
-  void aCompactedTopicIsReadAcrossItsGaps() throws Exception {
-    String in = TestBroker.unusedName("compacted");
-    Map<String, String> eager =
-        Map.of("cleanup.policy", "compact", "min.cleanable.dirty.ratio", "0", "segment.ms", "1");
-    admin.createTopics(List.of(new NewTopic(in, 1, (short) 1).configs(eager))).all().get();
-    long now = System.currentTimeMillis() - 10_000;
-    TestJob.send(
-        List.of(
-            keyed(in, now, "a", 1),
-            keyed(in, now, "b", 2),
-            keyed(in, now, "c", 3),
-            keyed(in, now, "a", 4),
-            keyed(in, now, "c", null)));
-    // Compaction spares the newest segment.
-    TestJob.send(List.of(keyed(in, now + 1000, "d", 5)));
-    while (firstOffset(in) == 0) {
-      Thread.sleep(100);
-    }
-
-    assertThat(TestJob.run(folder, JOB.formatted(in, out), "feeds.ids.input.until=end"))
-        .containsEntry("ids/read", 4L)
-        .containsEntry("ids/skipped", 1L);
-    try (BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), out)) {
-      assertThat(read(reader, 3)).containsExactly(2L, 4L, 5L);
-    }
-  }
-
-  /** Partition 1 comes into being while the job is down. */
+  /** Partition 1 is created while the job is down. */
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
   void recordsThatAreDeletedUnreadFailTheJobWithoutARestart(int partition) throws Exception {
     String in = TestBroker.newTopic("expiring", 1);
-    String job = JOB.formatted(in, out);
+    String job = JOB.formatted(in);
     TestJob.send(List.of(sentence(in, 0, 1)));
     try (LocalRun run = TestJob.start(folder, job);
-        BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), out)) {
+        BatchReader reader = BatchReader.ofFolder(folder.resolve("out/train"))) {
       assertThat(read(reader, 1)).containsExactly(1L);
       run.stopWithSavepoint();
     }
@@ -153,55 +116,24 @@ class InputTopicsTest {
         .hasStackTraceContaining("{" + expiring + "=" + (1 - partition) + "}, are gone from Kafka");
   }
 
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aTopicThatIsCreatedAgainFailsTheJob(boolean whileItRuns) throws Exception {
+  @Test
+  void aTopicThatIsCreatedAgainFailsTheRunningJobAndItsResumption() throws Exception {
     String in = TestBroker.newTopic("replaced", 1);
-    String job = JOB.formatted(in, out);
-    // At offset 0, the new topic is not told from the old by its length or its epochs.
+    String job = JOB.formatted(in);
+    // The replaced topic stays empty, so only its id can tell the new one from the old.
     String other = TestBroker.newTopic("steady", 1);
     String both = "feeds.ids.input.topic=[%s, %s]".formatted(in, other);
     String reason = "the input topic " + in + " has been deleted and created again";
     TestJob.send(List.of(sentence(other, 0, 1)));
     try (LocalRun run = TestJob.start(folder, job, both);
-        BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), out)) {
+        BatchReader reader = BatchReader.ofFolder(folder.resolve("out/train"))) {
       assertThat(read(reader, 1)).containsExactly(1L);
-      if (!whileItRuns) {
-        run.stopWithSavepoint();
-      }
       admin.deleteTopics(List.of(in)).all().get();
       TestBroker.createTopic(in, 1);
-      if (whileItRuns) {
-        assertThatThrownBy(() -> run.result().get(1, TimeUnit.MINUTES))
-            .hasStackTraceContaining(reason);
-        return;
-      }
+      assertThatThrownBy(() -> run.result().get(1, TimeUnit.MINUTES))
+          .hasStackTraceContaining(reason);
     }
     assertThatThrownBy(() -> TestJob.run(folder, job, both)).hasStackTraceContaining(reason);
-  }
-
-  @Test
-  void anInterceptorThatRebuildsTheRecordsRepeatsNoneAndHoldsNothingUp() throws Exception {
-    String in = TestBroker.newTopic("intercepted", 1);
-    try (var producer = transactionalProducer(in)) {
-      producer.initTransactions();
-      producer.beginTransaction();
-      for (int id = 0; id < 103; id++) {
-        producer.send(sentence(in, 0, id)).get();
-      }
-      producer.commitTransaction();
-      producer.beginTransaction();
-      // This returns only once the commit's marker is in the log.
-      producer.send(sentence(in, 0, 103)).get();
-      producer.abortTransaction();
-    }
-    assertThat(
-            TestJob.run(
-                folder,
-                "feeds: {ids: {kind: text, input: {topic: %s, until: end}, output: {dir: out}}}"
-                    .formatted(in),
-                "kafka.interceptor.classes=" + RebuildingInterceptor.class.getName()))
-        .containsEntry("ids/read", 103L);
   }
 
   private static KafkaProducer<byte[], byte[]> transactionalProducer(String id) {
@@ -214,24 +146,11 @@ class InputTopicsTest {
     return TestJob.record(topic, partition, null, "{\"input_ids\":[" + id + "]}");
   }
 
-  private static ProducerRecord<byte[], byte[]> keyed(
-      String topic, long time, String key, Integer id) {
-    byte[] value = id == null ? null : sentence(topic, 0, id).value();
-    return new ProducerRecord<>(topic, 0, time, key.getBytes(UTF_8), value);
-  }
-
-  private static long firstOffset(String topic) {
-    try (var consumer = KafkaCluster.consumer(TestBroker.kafka(), "earliest")) {
-      consumer.assign(List.of(new TopicPartition(topic, 0)));
-      return consumer.poll(PATIENCE).iterator().next().offset();
-    }
-  }
-
-  /** The ids of the next batches, which hold at least this many. */
+  /** Reads batches until they hold at least this many ids, and returns the ids. */
   private static List<Long> read(BatchReader reader, int count) {
     List<Long> ids = new ArrayList<>();
     while (ids.size() < count) {
-      Safetensors batch = Safetensors.parse(reader.next(PATIENCE).orElseThrow());
+      Safetensors batch = Safetensors.parse(reader.next(TIMEOUT).orElseThrow());
       LongStream.of(batch.tensor("input_ids").longs()).forEach(ids::add);
     }
     return ids;

@@ -27,7 +27,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The same edges by every way in must give the same batches. */
+/**
+ * The same edges must give the same batches, whatever their format and whether in files or topics.
+ */
 @Tag("integration")
 class InputsTest {
   private static final int EDGES = 300;
@@ -55,10 +57,11 @@ class InputsTest {
         .toList();
   }
 
-  private static String topic(List<String> first, List<String> then) throws Exception {
+  private static String topic(List<String> beforeStart, List<String> afterStart) throws Exception {
     String topic = TestBroker.newTopic("input", 1);
-    TestJob.send(first.stream().map(line -> TestJob.record(topic, 0, START, line)).toList());
-    TestJob.send(then.stream().map(line -> TestJob.record(topic, 0, START + 1000, line)).toList());
+    TestJob.send(beforeStart.stream().map(line -> TestJob.record(topic, 0, START, line)).toList());
+    TestJob.send(
+        afterStart.stream().map(line -> TestJob.record(topic, 0, START + 1000, line)).toList());
     return topic;
   }
 

@@ -12,8 +12,6 @@ import io.batchmill.ingest.ParsedRecords;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.Warning;
-import io.batchmill.jobs.job.Job;
-import io.batchmill.options.OptionReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -28,7 +26,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.yaml.snakeyaml.Yaml;
 
 /** Files as a job's source reads them, without Flink. */
 class FileInputTest {
@@ -38,7 +35,7 @@ class FileInputTest {
   private final List<String> descriptions = new ArrayList<>();
   private final List<ParsedRecords> parsed = new ArrayList<>();
 
-  private final class Seen implements ScanListener {
+  private final class RowCollector implements ScanListener {
     @Override
     public void accepted(String place, long position, long time, Fields fields) throws Rejection {
       String text = fields.text("text");
@@ -84,8 +81,7 @@ class FileInputTest {
   }
 
   private InputConnector input(String keys) {
-    Map<?, ?> job = new Yaml().load("{feeds: {f: {output: {dir: out}, " + keys + "}}}");
-    return Job.read("job", new OptionReader(job), folder).feeds().get(0).input();
+    return TestInput.of(keys, folder, Map.of());
   }
 
   /** Starts a reader as a resumed job does, and stops it after some fetches. */
@@ -97,8 +93,8 @@ class FileInputTest {
           parsed.add(block);
           block.counts().byName().forEach(total::add);
         });
-    emitter.setListener(new Seen());
-    try (SplitReader splitReader = input.newSplitReader(emitter)) {
+    emitter.setListener(new RowCollector());
+    try (SplitReader splitReader = input.newSplitReader(emitter, () -> {})) {
       splits.stream().filter(file -> !file.finished).forEach(splitReader::add);
       for (int i = 0; i < fetches && splitReader.fetch(); i++) {
         emitter.flush();
@@ -121,11 +117,11 @@ class FileInputTest {
           graph    | e.jsonl | format: debezium            | {"op":"c","after":{"src":1,"dst":2,"at":3}}   | debezium; src from 'src', dst from 'dst'; unused: 'at'
           text     | t.txt   | ``                          | Hello                                         | text; each line or record is a sentence
           """)
-  void eachFormatSaysHowItWasRead(String kind, String name, String keys, String lines, String said)
-      throws IOException {
+  void eachFormatSaysHowItWasRead(
+      String kind, String name, String keys, String lines, String description) throws IOException {
     write(name, lines.replace('/', '\n'));
     assertThat(read("kind: %s, input: {file: %s, %s}".formatted(kind, name, keys))).isEmpty();
-    assertThat(descriptions).containsExactly(said);
+    assertThat(descriptions).containsExactly(description);
   }
 
   @Test

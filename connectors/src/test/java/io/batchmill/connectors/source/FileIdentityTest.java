@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.batchmill.jobs.job.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,9 +32,6 @@ class FileIdentityTest {
     Path in = Files.createDirectories(folder.resolve("in"));
     file = Files.writeString(in.resolve("a.csv"), ROWS);
     Files.writeString(in.resolve("b.csv"), "3,4\n");
-    Files.writeString(
-        folder.resolve("job.yaml"),
-        "feeds: {g: {kind: graph, input: {file: in}, output: {dir: out}}}");
   }
 
   @ParameterizedTest
@@ -47,7 +44,7 @@ class FileIdentityTest {
   })
   void aResumeIsRefused(String change, String reason) throws IOException {
     EnumeratorState first = submit();
-    make(change);
+    applyChange(change);
     assertThatThrownBy(() -> first.identity().requireSameFiles(first.splitIds(), submit()))
         .hasMessageContaining(reason);
   }
@@ -55,7 +52,7 @@ class FileIdentityTest {
   @Test
   void theSameContentResumesWithAnotherTimeAndInAnotherFolder() throws IOException {
     EnumeratorState first = submit();
-    make("touch");
+    applyChange("touch");
     folder = Files.move(folder, root.resolve("moved"));
     assertThatCode(() -> first.identity().requireSameFiles(first.splitIds(), submit()))
         .doesNotThrowAnyException();
@@ -65,7 +62,7 @@ class FileIdentityTest {
   void stateWithoutFingerprintsStillKnowsItsFiles() throws IOException {
     List<String> known = submit().splitIds();
     InputIdentity.UNKNOWN.requireSameFiles(known, submit());
-    make("add");
+    applyChange("add");
     assertThatThrownBy(() -> InputIdentity.UNKNOWN.requireSameFiles(known, submit()))
         .hasMessageContaining("c.csv has been added");
   }
@@ -82,7 +79,7 @@ class FileIdentityTest {
     InputConnector input = input();
     try (SplitReader reading = open(input, state)) {
       reading.fetch();
-      make(change);
+      applyChange(change);
       try (SplitReader restarted = open(input, state)) {
         assertThatThrownBy(restarted::fetch).hasMessageContaining(reason);
       }
@@ -95,17 +92,17 @@ class FileIdentityTest {
     EnumeratorState state = submit();
     try (SplitReader reading = open(input(), state)) {
       while (reading.fetch()) {
-        make("touch");
+        applyChange("touch");
       }
     }
     assertThat(state.unassigned()).allMatch(split -> split.finished);
   }
 
-  private void make(String change) throws IOException {
+  private void applyChange(String change) throws IOException {
     switch (change) {
       case "replace" -> {
         Files.writeString(file, ROWS.replace('2', '9'));
-        make("touch");
+        applyChange("touch");
       }
       case "append" -> Files.writeString(file, "5,6\n", StandardOpenOption.APPEND);
       case "remove" -> Files.delete(file);
@@ -116,7 +113,7 @@ class FileIdentityTest {
   }
 
   private InputConnector input() {
-    return Job.load(folder.resolve("job.yaml"), List.of()).feeds().get(0).input();
+    return TestInput.of("kind: graph, input: {file: in}", folder, Map.of());
   }
 
   private EnumeratorState submit() {
@@ -127,7 +124,7 @@ class FileIdentityTest {
   private static SplitReader open(InputConnector input, EnumeratorState state) {
     SplitReader splitReader =
         new VerifyingSplitReader(
-            input.newSplitReader(new RecordEmitter(input)), state.identity().files());
+            input.newSplitReader(new RecordEmitter(input), () -> {}), state.identity().files());
     state.unassigned().forEach(splitReader::add);
     return splitReader;
   }

@@ -1,4 +1,4 @@
-package io.batchmill.jobs.job;
+package io.batchmill.connectors.source;
 
 import java.util.Map;
 import java.util.stream.Collectors;
