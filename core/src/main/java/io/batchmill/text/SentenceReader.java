@@ -137,6 +137,6 @@ final class SentenceReader implements Feed.RowReader {
   private Sentence ofWords(String field, RowBlockBuilder block) throws Rejection {
     words.checkLengths(field);
     return new Sentence(
-        words.size(), false, i -> words.mention(i, block), () -> words.hash(splitSeed));
+        words.size(), false, i -> words.addAsKey(i, block), () -> words.hash(splitSeed));
   }
 }

@@ -74,7 +74,7 @@ final class TokenRanges {
   }
 
   /** Adds a token to the block's dictionary keys, and returns its index among them. */
-  int mention(int token, RowBlockBuilder block) {
+  int addAsKey(int token, RowBlockBuilder block) {
     return block.key(TOKEN_SPACE, bytes, start(token), end(token), true);
   }
 
