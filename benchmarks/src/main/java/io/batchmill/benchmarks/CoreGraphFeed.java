@@ -142,9 +142,9 @@ final class CoreGraphFeed {
     lastWindow.clear();
     windowBuffer.release(tick, counts, lastWindow::add);
     Map<Class<?>, List<Map<Integer, EdgeUpdates>>> routed = new HashMap<>();
-    for (int index = 0; index < steps.size(); index++) {
-      SamplingStep step = steps.get(index);
-      ShardServer<Integer> server = servers.get(index);
+    for (int i = 0; i < steps.size(); i++) {
+      SamplingStep step = steps.get(i);
+      ShardServer<Integer> server = servers.get(i);
       routed
           .computeIfAbsent(
               step.getClass(),
@@ -169,15 +169,15 @@ final class CoreGraphFeed {
       BiFunction<SamplingRequest, Function<SamplingRequest, SamplingResponse>, SamplingResponse>
           exchange) {
     PartialSubgraph subgraph = nextSubgraph(feed.settings().batchSize());
-    for (int index = 0; index < steps.size(); index++) {
-      ShardServer<Integer> server = servers.get(index);
+    for (int i = 0; i < steps.size(); i++) {
+      ShardServer<Integer> server = servers.get(i);
       subgraph =
           steps
-              .get(index)
+              .get(i)
               .applyResponse(
                   subgraph,
                   exchange.apply(
-                      steps.get(index).request(subgraph), request -> answer(server, request)),
+                      steps.get(i).request(subgraph), request -> answer(server, request)),
                   counts);
     }
     return encoder.encode(subgraph).bytes();
@@ -196,9 +196,9 @@ final class CoreGraphFeed {
   List<byte[]> sampleTogether(int batches, int targets) {
     List<PartialSubgraph> subgraphs =
         new ArrayList<>(Stream.generate(() -> nextSubgraph(targets)).limit(batches).toList());
-    for (int index = 0; index < steps.size(); index++) {
-      SamplingStep step = steps.get(index);
-      ShardServer<Integer> server = servers.get(index);
+    for (int i = 0; i < steps.size(); i++) {
+      SamplingStep step = steps.get(i);
+      ShardServer<Integer> server = servers.get(i);
       for (int batch = 0; batch < batches; batch++) {
         server.addRequest(step.request(subgraphs.get(batch)), batch);
         if (!server.canWaitForMoreRequests() || batch == batches - 1) {

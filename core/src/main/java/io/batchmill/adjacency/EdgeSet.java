@@ -14,10 +14,11 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 
 /**
- * The edges of one shard that are sampled together, such as those of one relation. It applies adds,
- * deletes and retention to a {@link GrowableCsr}, and keeps each node's edges in order of arrival.
+ * Holds the edges of one shard that are sampled together, such as those of one relation. It applies
+ * adds, deletes and retention to a {@link GrowableCsr}, and keeps each node's edges in order of
+ * arrival.
  */
-public final class EdgeSet {
+final class EdgeSet {
   /**
    * The column that follows the edge fields. It holds 0 for a live edge, and an index into {@link
    * #deleteTimes} for a soft-deleted one.
@@ -139,7 +140,7 @@ public final class EdgeSet {
 
   private void removeFirst(long node, int maxCount, IntPredicate shouldRemove) {
     long range = edges.range(node);
-    int end = RowPointerTable.start(range) + RowPointerTable.length(range);
+    int end = RowPointerTable.end(range);
     IntArrayList offsets = new IntArrayList();
     for (int offset = RowPointerTable.start(range);
         offset < end && offsets.size() < maxCount;

@@ -42,8 +42,8 @@ public final class GraphShard {
     return Seeds.below(Seeds.scramble(node), shards);
   }
 
-  public EdgeSet edgeSet(int edgeSet) {
-    return edgeSets.getOrDefault(edgeSet, noEdges);
+  EdgeSet edgeSet(int number) {
+    return edgeSets.getOrDefault(number, noEdges);
   }
 
   public void add(long tick, EdgeUpdates updates) {

@@ -65,12 +65,9 @@ final class GrowableCsr {
     for (int i = 0; i < slots.length; i++) {
       long range = rowPointers.lengthen(slots[i]);
       offsets[i] = RowPointerTable.length(range);
+      // This collects each range that has just outgrown its capacity, without a branch.
       fullSlots[count] = slots[i];
-      count +=
-          RowPointerTable.start(range) + RowPointerTable.length(range)
-                  == rowPointers.limit(slots[i])
-              ? 1
-              : 0;
+      count += RowPointerTable.end(range) == rowPointers.limit(slots[i]) ? 1 : 0;
     }
     size += slots.length;
     makeRoom(fullSlots, count);

@@ -65,9 +65,8 @@ final class NeighbourIndex {
   }
 
   boolean hasNeighbour(long node, long range, int neighbour) {
-    int start = RowPointerTable.start(range);
     return RowPointerTable.length(range) <= MAX_SCAN_DEGREE
-        ? neighbours().contains(start, start + RowPointerTable.length(range), neighbour)
+        ? neighbours().contains(RowPointerTable.start(range), RowPointerTable.end(range), neighbour)
         : hub(node, range).edgeCounts.containsKey(neighbour);
   }
 

@@ -31,6 +31,10 @@ final class RowPointerTable {
     return (int) range;
   }
 
+  static int end(long range) {
+    return start(range) + length(range);
+  }
+
   int slots() {
     return limits.length;
   }

@@ -59,7 +59,7 @@ final class UpdateResolver {
       EdgeSet edgeSet, long node, Long2ObjectOpenHashMap<List<LiveEdge>> byNeighbour) {
     long range = edgeSet.edges.range(node);
     PackedArray neighbours = edgeSet.column(EdgeField.NEIGHBOUR);
-    for (int offset = RowPointerTable.start(range), end = offset + RowPointerTable.length(range);
+    for (int offset = RowPointerTable.start(range), end = RowPointerTable.end(range);
         offset < end;
         offset++) {
       List<LiveEdge> parallelEdges = byNeighbour.get(neighbours.get(offset));

@@ -12,10 +12,6 @@ public record Fanouts(boolean perRelation, List<List<Integer>> lists) implements
   /** The fanout that takes every edge. */
   public static final int ALL = -1;
 
-  public static Fanouts of(Integer... fanouts) {
-    return new Fanouts(false, List.of(List.of(fanouts)));
-  }
-
   public int hops() {
     return lists.get(0).size();
   }

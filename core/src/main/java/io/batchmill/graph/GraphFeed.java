@@ -144,8 +144,7 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
                       | (times.get(row) < graph.trainFrom() ? EdgeColumns.NOT_A_TARGET : 0));
       rows =
           adds.with(EdgeColumns.NEW_NODE_FLAGS, withTargetFlags)
-              .where(
-                  EdgeColumns.NEW_NODE_FLAGS, flagsOfRow -> flagsOfRow != EdgeColumns.NOT_A_TARGET);
+              .where(EdgeColumns.NEW_NODE_FLAGS, bits -> bits != EdgeColumns.NOT_A_TARGET);
     } else {
       rows = adds.where(RowBlock.TIME, time -> time >= graph.trainFrom());
       rows = rows.with(EdgeColumns.LATER_NODES, Column.constant(rows.size(), 0));
@@ -155,9 +154,9 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
   }
 
   @Override
-  public PanePreparer newPreparer(StateStore memory) {
+  public PanePreparer newPreparer(StateStore store) {
     return graph.hasTemporalNegatives()
-        ? new NodeAppearances(graph, memory)
-        : Feed.super.newPreparer(memory);
+        ? new NodeAppearances(graph, store)
+        : Feed.super.newPreparer(store);
   }
 }

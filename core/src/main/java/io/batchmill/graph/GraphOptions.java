@@ -155,7 +155,7 @@ public final class GraphOptions {
         throw options.error(relation.name(), "every relation needs the same number of hops");
       }
     }
-    return lists.isEmpty() ? Fanouts.of() : new Fanouts(true, lists);
+    return lists.isEmpty() ? new Fanouts(false, List.of(List.of())) : new Fanouts(true, lists);
   }
 
   private static List<Integer> hops(OptionReader options, String key) {

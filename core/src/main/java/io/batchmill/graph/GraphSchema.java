@@ -10,7 +10,7 @@ import java.util.List;
  *     type
  */
 public record GraphSchema(List<String> nodeTypes, List<Relation> declared) implements Serializable {
-  public static final String DEFAULT_TYPE = "node";
+  static final String DEFAULT_TYPE = "node";
   public static final String DEFAULT_RELATION = "edge";
   public static final int NONE = -1;
 

@@ -41,8 +41,8 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
 
     Map<String, WritableTensor> tensors = new TreeMap<>();
     tensors.put("n_id", nodeIds(layers));
-    tensors.put("edge_index", index(hops));
-    tensors.put("edge_label_index", index(layers.subList(0, 1)));
+    tensors.put("edge_index", edgeIndex(hops));
+    tensors.put("edge_label_index", edgeIndex(layers.subList(0, 1)));
     tensors.put("edge_label", Tensor.of(labels, labels.length));
     tensors.put(
         "num_sampled_nodes",
@@ -52,17 +52,17 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
         "num_sampled_edges",
         Tensor.of(hops.stream().mapToInt(layer -> layer.from().length).toArray(), hops.size()));
     if (PartialSubgraph.relationCount(subgraph.planned()) > 1) {
-      tensors.put("edge_type", vector(field(hops, EdgeField.RELATION)));
+      tensors.put("edge_type", vector(edgeColumn(hops, EdgeField.RELATION)));
     }
     if (graph.edgeFields().contains(EdgeField.ID)) {
-      tensors.put("e_id", vector(field(hops, EdgeField.ID)));
+      tensors.put("e_id", vector(edgeColumn(hops, EdgeField.ID)));
     }
     if (graph.edgeFields().contains(EdgeField.WEIGHT)) {
-      float[] weights = field(hops, EdgeField.WEIGHT).toFloats();
+      float[] weights = edgeColumn(hops, EdgeField.WEIGHT).toFloats();
       tensors.put("edge_weight", Tensor.of(weights, weights.length));
     }
     if (graph.edgeFields().contains(EdgeField.TIME)) {
-      tensors.put("edge_time", vector(field(hops, EdgeField.TIME)));
+      tensors.put("edge_time", vector(edgeColumn(hops, EdgeField.TIME)));
     }
     if (graph.isTemporal()) {
       Column times = subgraph.targets().column(RowBlock.TIME);
@@ -124,7 +124,7 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     return Tensor.of(ids.elements(), ids.size());
   }
 
-  private static WritableTensor index(List<SubgraphLayer> layers) {
+  private static WritableTensor edgeIndex(List<SubgraphLayer> layers) {
     int edges = layers.stream().mapToInt(layer -> layer.from().length).sum();
     return ConcatenatedIntTensor.of(
         Stream.concat(
@@ -134,7 +134,7 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
         edges);
   }
 
-  private static Column field(List<SubgraphLayer> hops, EdgeField field) {
+  private static Column edgeColumn(List<SubgraphLayer> hops, EdgeField field) {
     return Column.concat(hops.stream().map(layer -> field.columnIn(layer.edges())).toList());
   }
 

@@ -16,8 +16,11 @@ final class HashNodeNumbering {
 
   private final long[] ids;
 
-  /** This is null while every node has type 0 and subgraph 0, which saves a cache miss. */
-  private long @Nullable [] typeAndSubgraph;
+  /**
+   * Each node's subgraph and type, packed into a long. The array is null while all are 0, which
+   * saves a cache miss.
+   */
+  private long @Nullable [] tags;
 
   private final int knownCount;
   private int size;
@@ -36,8 +39,8 @@ final class HashNodeNumbering {
 
   int position(long id, int type, int subgraph) {
     long tag = (long) subgraph << 32 | type;
-    if (tag != 0 && typeAndSubgraph == null) {
-      typeAndSubgraph = new long[ids.length];
+    if (tag != 0 && tags == null) {
+      tags = new long[ids.length];
     }
     long hash = (id + tag * 0xD1B54A32D192ED03L) * 0x9E3779B97F4A7C15L;
     int slot = (int) (((hash >>> 32) * slots.length) >>> 32);
@@ -48,8 +51,8 @@ final class HashNodeNumbering {
       slot = slot + 1 == slots.length ? 0 : slot + 1;
     }
     ids[size] = id;
-    if (typeAndSubgraph != null) {
-      typeAndSubgraph[size] = tag;
+    if (tags != null) {
+      tags[size] = tag;
     }
     slots[slot] = ++size;
     return size - 1;
@@ -64,20 +67,16 @@ final class HashNodeNumbering {
   }
 
   private long tag(int position) {
-    return typeAndSubgraph == null ? 0 : typeAndSubgraph[position];
+    return tags == null ? 0 : tags[position];
   }
 
   /** Returns a layer with the given edges and the nodes that were new. */
   SubgraphLayer layer(int[] from, int[] to, Table edges) {
     int added = size - knownCount;
     Column types =
-        typeAndSubgraph == null
-            ? Column.constant(added, 0)
-            : Column.of(added, i -> type(knownCount + i));
+        tags == null ? Column.constant(added, 0) : Column.of(added, i -> type(knownCount + i));
     Column subgraphs =
-        typeAndSubgraph == null
-            ? Column.constant(added, 0)
-            : Column.of(added, i -> subgraph(knownCount + i));
+        tags == null ? Column.constant(added, 0) : Column.of(added, i -> subgraph(knownCount + i));
     return new SubgraphLayer(
         Arrays.copyOfRange(ids, knownCount, size), types, subgraphs, from, to, edges);
   }

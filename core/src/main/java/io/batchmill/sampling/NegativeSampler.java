@@ -113,6 +113,7 @@ final class NegativeSampler {
     drawn[row * wanted + counts[row]++] = node;
   }
 
+  /** In a request for negatives, a row's limit is the ordinal of its source. */
   private boolean isSelf(int row, int node) {
     return node == request.limits().get(row);
   }

@@ -54,27 +54,28 @@ final class ScanningNeighbourSampler {
     return new SampledEdges(starts, chosen.elements());
   }
 
+  /** Reads all edges of these rows, and chooses among those that each row may see. */
   private void scan(int[] rows) {
-    int[] first = ListColumn.starts(rows.length, i -> neighbourhoods.degree(rows[i]));
-    int[] ranks = new int[first[rows.length]];
+    int[] edgeStarts = ListColumn.starts(rows.length, i -> neighbourhoods.degree(rows[i]));
+    int[] ranks = new int[edgeStarts[rows.length]];
     for (int i = 0; i < rows.length; i++) {
-      for (int at = first[i]; at < first[i + 1]; at++) {
-        ranks[at] = at - first[i];
+      for (int at = edgeStarts[i]; at < edgeStarts[i + 1]; at++) {
+        ranks[at] = at - edgeStarts[i];
       }
     }
-    Neighbourhoods.SelectedEdges all = neighbourhoods.select(rows, first, ranks);
-    byte[] visible = exclusion.visible(rows, first, all);
+    Neighbourhoods.SelectedEdges edges = neighbourhoods.select(rows, edgeStarts, ranks);
+    byte[] visible = exclusion.visible(rows, edgeStarts, edges);
     boolean weighted = graph.strategy() == GraphSettings.Strategy.WEIGHTED;
-    long[] times = all.read(EdgeField.TIME);
-    long[] weights = weighted ? all.read(EdgeField.WEIGHT) : times;
-    long[] deletedAt = graph.isTemporal() ? all.deletedAt() : times;
+    long[] times = edges.read(EdgeField.TIME);
+    long[] weights = weighted ? edges.read(EdgeField.WEIGHT) : times;
+    long[] deletedAt = graph.isTemporal() ? edges.deletedAt() : times;
     long[] scores = new long[ranks.length];
     int[] candidates = new int[ranks.length];
     for (int i = 0; i < rows.length; i++) {
       int row = rows[i];
       long limit = request.limits().get(row);
       int count = 0;
-      for (int at = first[i]; at < first[i + 1]; at++) {
+      for (int at = edgeStarts[i]; at < edgeStarts[i + 1]; at++) {
         if (visible[at] != 0
             && (!graph.isTemporal() || (times[at] < limit && deletedAt[at] >= limit))
             && (!weighted || weight(weights[at]) > 0)) {

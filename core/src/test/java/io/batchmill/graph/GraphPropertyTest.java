@@ -21,7 +21,6 @@ import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -89,18 +88,8 @@ class GraphPropertyTest {
         .containsExactly(1, 1_000_000, 1_000_000);
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "exclude, none",
-    "undirected, false",
-    "visibility, before-window",
-    "duplicates, last",
-    "retention, 0 ms",
-    "negatives, 2",
-    "strategy, uniform",
-    "epochs, 2"
-  })
-  void theModelNoticesAFeedThatBreaksARule(String key, String other) {
+  @Test
+  void theModelNoticesAFeedThatBreaksARule() {
     RandomHistory history =
         LongStream.range(0, 100)
             .mapToObj(RandomHistory::new)
@@ -129,11 +118,35 @@ class GraphPropertyTest {
     List<Safetensors> rightBatches = right.finish();
     model(history.keys, history.updates, right).check(rightBatches);
 
-    Map<String, Object> wrong = new HashMap<>(history.keys);
-    wrong.put(key, other);
-    List<Safetensors> wrongBatches = plainRun(wrong, history.updates).finish();
-    assertThatThrownBy(() -> model(history.keys, history.updates, right).check(wrongBatches))
-        .isInstanceOf(AssertionError.class);
+    Map.of(
+            "exclude",
+            "none",
+            "undirected",
+            "false",
+            "visibility",
+            "before-window",
+            "duplicates",
+            "last",
+            "retention",
+            "0 ms",
+            "negatives",
+            "2",
+            "strategy",
+            "uniform",
+            "epochs",
+            "2")
+        .forEach(
+            (key, other) -> {
+              Map<String, Object> wrong = new HashMap<>(history.keys);
+              wrong.put(key, other);
+              List<Safetensors> wrongBatches = plainRun(wrong, history.updates).finish();
+              assertThatThrownBy(
+                      () -> model(history.keys, history.updates, right).check(wrongBatches),
+                      "the model accepts a feed with %s: %s",
+                      key,
+                      other)
+                  .isInstanceOf(AssertionError.class);
+            });
   }
 
   @Test

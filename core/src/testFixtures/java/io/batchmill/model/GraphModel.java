@@ -53,13 +53,15 @@ public final class GraphModel {
   }
 
   /** Notes which split each pair is in, and checks that it is in no other. */
-  public void learnSplits(List<Safetensors> batches) {
-    for (Safetensors document : batches) {
-      for (DecodedBatch.Pair target : new DecodedBatch(document, dictionary).targets) {
-        String split = document.metadata("split");
-        assertThat(splitOfPair.computeIfAbsent(ends(target.src(), target.dst()), pair -> split))
-            .isEqualTo(split);
-      }
+  public void learnSplits(List<Safetensors> documents) {
+    documents.forEach(document -> learnSplit(new DecodedBatch(document, dictionary)));
+  }
+
+  private void learnSplit(DecodedBatch batch) {
+    String split = batch.document.metadata("split");
+    for (DecodedBatch.Pair target : batch.targets) {
+      assertThat(splitOfPair.computeIfAbsent(ends(target.src(), target.dst()), pair -> split))
+          .isEqualTo(split);
     }
   }
 
@@ -68,15 +70,16 @@ public final class GraphModel {
    * missing.
    */
   public long check(List<Safetensors> documents) {
-    learnSplits(documents);
+    List<DecodedBatch> decoded =
+        documents.stream().map(document -> new DecodedBatch(document, dictionary)).toList();
+    decoded.forEach(this::learnSplit);
     Map<String, Long> steps = new HashMap<>();
     documents.forEach(
         batch ->
             assertThat(Long.parseLong(batch.metadata("step")))
                 .isEqualTo(steps.merge(batch.metadata("split"), 1L, Long::sum) - 1));
     Map<Long, List<DecodedBatch>> batchesByTick =
-        documents.stream()
-            .map(batch -> new DecodedBatch(batch, dictionary))
+        decoded.stream()
             .collect(Collectors.groupingBy(batch -> batch.tick, HashMap::new, Collectors.toList()));
     Map<Long, List<Update>> targetsByTick =
         updates.stream()

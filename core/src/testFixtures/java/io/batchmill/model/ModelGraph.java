@@ -113,13 +113,16 @@ final class ModelGraph {
   }
 
   private boolean joins(Update add, Update update) {
-    boolean symmetric = options.undirected() && options.reverse(add.relation()) == null;
-    return add.relation().equals(update.relation())
-        && ((options.src(add).equals(options.src(update))
-                && options.dst(add).equals(options.dst(update)))
-            || (symmetric
-                && options.src(add).equals(options.dst(update))
-                && options.dst(add).equals(options.src(update))));
+    if (!add.relation().equals(update.relation())) {
+      return false;
+    }
+    if (add.src().equals(update.src()) && add.dst().equals(update.dst())) {
+      return true;
+    }
+    return options.undirected()
+        && options.reverse(add.relation()) == null
+        && options.src(add).equals(options.dst(update))
+        && options.dst(add).equals(options.src(update));
   }
 
   /** Each node's in-edges in order of arrival, with those that this window has deleted. */

@@ -191,10 +191,10 @@ public final class InMemoryFeed {
     if (batched.size() > 0) {
       planner.add(roundTrip(rows.with(batched), RowBlock::read));
     }
-    for (int index = 0; index < steps.size(); index++) {
-      List<ShardServer<Integer>> ofStep = servers.get(index);
+    for (int i = 0; i < steps.size(); i++) {
+      List<ShardServer<Integer>> ofStep = servers.get(i);
       steps
-          .get(index)
+          .get(i)
           .updates(rows.table())
           .byShard(shards())
           .forEach(
@@ -221,8 +221,8 @@ public final class InMemoryFeed {
               ? watermark
               : plannedBatches.get(maxBatches - 1).rows().tick() - 1;
       List<PartialSubgraph> subgraphs = plannedBatches.stream().map(PartialSubgraph::of).toList();
-      for (int index = 0; index < steps.size(); index++) {
-        subgraphs = runStep(steps.get(index), servers.get(index), subgraphs, requestWatermark);
+      for (int i = 0; i < steps.size(); i++) {
+        subgraphs = runStep(steps.get(i), servers.get(i), subgraphs, requestWatermark);
       }
       subgraphs.forEach(subgraph -> batches.add(new GraphEncoder(graph).encode(subgraph)));
     } else {

@@ -3,6 +3,8 @@ package io.batchmill.operators.graph;
 import io.batchmill.counts.Counts;
 import io.batchmill.operators.feed.FeedLimitGuard;
 import io.batchmill.operators.feed.FeedMessages;
+import io.batchmill.operators.graph.SamplingMessages.PendingSubgraph;
+import io.batchmill.operators.graph.SamplingMessages.RoutedResponse;
 import io.batchmill.sampling.PartialSubgraph;
 import io.batchmill.sampling.SamplingResponse;
 import io.batchmill.sampling.SamplingStep;
@@ -21,12 +23,11 @@ import org.apache.flink.util.Preconditions;
  * checkpointed state, because a batch and its responses always precede the same barrier.
  */
 final class GatherResponses extends AbstractStreamOperator<PartialSubgraph>
-    implements TwoInputStreamOperator<
-        SamplingMessages.PendingSubgraph, SamplingMessages.RoutedResponse, PartialSubgraph> {
+    implements TwoInputStreamOperator<PendingSubgraph, RoutedResponse, PartialSubgraph> {
   private static final long serialVersionUID = 1L;
 
   private final SamplingStep step;
-  private transient Map<Long, SamplingMessages.PendingSubgraph> pendingSubgraphs;
+  private transient Map<Long, PendingSubgraph> pendingSubgraphs;
   private transient Map<Long, List<SamplingResponse>> responses;
 
   GatherResponses(SamplingStep step) {
@@ -40,14 +41,14 @@ final class GatherResponses extends AbstractStreamOperator<PartialSubgraph>
   }
 
   @Override
-  public void processElement1(StreamRecord<SamplingMessages.PendingSubgraph> pending) {
+  public void processElement1(StreamRecord<PendingSubgraph> pending) {
     long sequenceNumber = pending.getValue().subgraph().planned().sequenceNumber();
     pendingSubgraphs.put(sequenceNumber, pending.getValue());
     completeIfAllArrived(sequenceNumber);
   }
 
   @Override
-  public void processElement2(StreamRecord<SamplingMessages.RoutedResponse> routed) {
+  public void processElement2(StreamRecord<RoutedResponse> routed) {
     SamplingResponse response = routed.getValue().response();
     responses
         .computeIfAbsent(response.sequenceNumber(), sequenceNumber -> new ArrayList<>())
@@ -56,7 +57,7 @@ final class GatherResponses extends AbstractStreamOperator<PartialSubgraph>
   }
 
   private void completeIfAllArrived(long sequenceNumber) {
-    SamplingMessages.PendingSubgraph pending = pendingSubgraphs.get(sequenceNumber);
+    PendingSubgraph pending = pendingSubgraphs.get(sequenceNumber);
     List<SamplingResponse> parts = responses.getOrDefault(sequenceNumber, List.of());
     if (pending != null && parts.size() == pending.responseCount()) {
       pendingSubgraphs.remove(sequenceNumber);

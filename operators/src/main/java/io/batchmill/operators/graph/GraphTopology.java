@@ -7,6 +7,10 @@ import io.batchmill.operators.feed.FeedInput;
 import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.operators.feed.FeedStreams;
 import io.batchmill.operators.feed.FeedTopology;
+import io.batchmill.operators.graph.SamplingMessages.PendingSubgraph;
+import io.batchmill.operators.graph.SamplingMessages.RoutedRequest;
+import io.batchmill.operators.graph.SamplingMessages.RoutedResponse;
+import io.batchmill.operators.graph.SamplingMessages.ShardUpdates;
 import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.sampling.GraphEncoder;
 import io.batchmill.sampling.PartialSubgraph;
@@ -47,7 +51,7 @@ public final class GraphTopology {
             "draft",
             "Starts a batch from its targets",
             topology.plan(targets(feed)).map(PartialSubgraph::of, SamplingMessages.SUBGRAPH));
-    Map<Class<?>, DataStream<SamplingMessages.ShardUpdates>> updates = new HashMap<>();
+    Map<Class<?>, DataStream<ShardUpdates>> updates = new HashMap<>();
     for (SamplingStep step : SamplingStep.of(feed)) {
       // All hops need the same updates, so steps of one class share a stream.
       subgraphs =
@@ -80,45 +84,37 @@ public final class GraphTopology {
                 FeedMessages.ROWS));
   }
 
-  private DataStream<SamplingMessages.ShardUpdates> routeUpdates(
-      SamplingStep step, int shardCount) {
+  private DataStream<ShardUpdates> routeUpdates(SamplingStep step, int shardCount) {
     return onWindowSubtasks(
         "route-to-" + step.name(),
         "Sends each update to the shard of its node",
         topology
             .rows()
             .flatMap(
-                (RowBlock rows, Collector<SamplingMessages.ShardUpdates> out) -> {
+                (RowBlock rows, Collector<ShardUpdates> out) -> {
                   step.updates(rows.table())
                       .byShard(shardCount)
                       .forEach(
-                          (shard, part) ->
-                              out.collect(
-                                  new SamplingMessages.ShardUpdates(shard, rows.tick(), part)));
+                          (shard, part) -> out.collect(new ShardUpdates(shard, rows.tick(), part)));
                 },
                 SamplingMessages.SHARD_UPDATES));
   }
 
   private DataStream<PartialSubgraph> addStep(
-      SamplingStep step,
-      DataStream<PartialSubgraph> subgraphs,
-      DataStream<SamplingMessages.ShardUpdates> updates) {
+      SamplingStep step, DataStream<PartialSubgraph> subgraphs, DataStream<ShardUpdates> updates) {
     KeyGroups keys = shards;
-    SingleOutputStreamOperator<SamplingMessages.PendingSubgraph> pending =
+    SingleOutputStreamOperator<PendingSubgraph> pending =
         onShardSubtasks(
             "ask-" + step.name(),
             "Sends a batch's nodes to the subtasks that hold them",
             subgraphs.process(new ScatterRequests(step, keys), SamplingMessages.PENDING_SUBGRAPH));
-    DataStream<SamplingMessages.RoutedResponse> responses =
+    DataStream<RoutedResponse> responses =
         onShardSubtasks(
             step.name(),
             step.description(),
             updates
                 .connect(pending.getSideOutput(SamplingMessages.REQUESTS))
-                .keyBy(
-                    update -> keys.key(update.shard()),
-                    SamplingMessages.RoutedRequest::key,
-                    Types.INT)
+                .keyBy(update -> keys.key(update.shard()), RoutedRequest::key, Types.INT)
                 .transform(
                     step.name(),
                     SamplingMessages.RESPONSE,
@@ -131,8 +127,7 @@ public final class GraphTopology {
                 .forward()
                 .connect(
                     responses.partitionCustom(
-                        (Integer subtask, int subtasks) -> subtask,
-                        SamplingMessages.RoutedResponse::subtask))
+                        (Integer subtask, int subtasks) -> subtask, RoutedResponse::subtask))
                 .transform("gather", SamplingMessages.SUBGRAPH, new GatherResponses(step))));
   }
 

@@ -1,6 +1,8 @@
 package io.batchmill.operators.graph;
 
 import io.batchmill.adjacency.GraphShard;
+import io.batchmill.operators.graph.SamplingMessages.PendingSubgraph;
+import io.batchmill.operators.graph.SamplingMessages.RoutedRequest;
 import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.sampling.PartialSubgraph;
 import io.batchmill.sampling.SamplingRequest;
@@ -14,8 +16,7 @@ import org.apache.flink.util.Collector;
  * Splits a batch's request among the subtasks that own its nodes, and forwards the subgraph itself
  * to {@link GatherResponses}.
  */
-final class ScatterRequests
-    extends ProcessFunction<PartialSubgraph, SamplingMessages.PendingSubgraph> {
+final class ScatterRequests extends ProcessFunction<PartialSubgraph, PendingSubgraph> {
   private static final long serialVersionUID = 1L;
 
   private final SamplingStep step;
@@ -28,7 +29,7 @@ final class ScatterRequests
 
   @Override
   public void processElement(
-      PartialSubgraph subgraph, Context context, Collector<SamplingMessages.PendingSubgraph> out) {
+      PartialSubgraph subgraph, Context context, Collector<PendingSubgraph> out) {
     // The shard servers have the same parallelism as this operator.
     TaskInfo task = getRuntimeContext().getTaskInfo();
     int subtasks = task.getNumberOfParallelSubtasks();
@@ -42,8 +43,8 @@ final class ScatterRequests
         (owner, part) ->
             context.output(
                 SamplingMessages.REQUESTS,
-                new SamplingMessages.RoutedRequest(
+                new RoutedRequest(
                     shards.keyOfSubtask(owner, subtasks), task.getIndexOfThisSubtask(), part)));
-    out.collect(new SamplingMessages.PendingSubgraph(parts.size(), subgraph));
+    out.collect(new PendingSubgraph(parts.size(), subgraph));
   }
 }

@@ -6,6 +6,9 @@ import io.batchmill.kernel.Kernels;
 import io.batchmill.operators.feed.FeedLimitGuard;
 import io.batchmill.operators.feed.FeedMetrics;
 import io.batchmill.operators.feed.KernelMetrics;
+import io.batchmill.operators.graph.SamplingMessages.RoutedRequest;
+import io.batchmill.operators.graph.SamplingMessages.RoutedResponse;
+import io.batchmill.operators.graph.SamplingMessages.ShardUpdates;
 import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.sampling.SamplingStep;
 import io.batchmill.sampling.ShardServer;
@@ -18,11 +21,8 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 
 /** Runs the {@link ShardServer} of one sampling step on the shards that this subtask owns. */
-final class ShardServerOperator extends AbstractStreamOperator<SamplingMessages.RoutedResponse>
-    implements TwoInputStreamOperator<
-        SamplingMessages.ShardUpdates,
-        SamplingMessages.RoutedRequest,
-        SamplingMessages.RoutedResponse> {
+final class ShardServerOperator extends AbstractStreamOperator<RoutedResponse>
+    implements TwoInputStreamOperator<ShardUpdates, RoutedRequest, RoutedResponse> {
   private static final long serialVersionUID = 1L;
 
   /** How long a request waits for others to share its kernel launch on a device. */
@@ -62,13 +62,13 @@ final class ShardServerOperator extends AbstractStreamOperator<SamplingMessages.
   }
 
   @Override
-  public void processElement1(StreamRecord<SamplingMessages.ShardUpdates> record) {
-    SamplingMessages.ShardUpdates update = record.getValue();
+  public void processElement1(StreamRecord<ShardUpdates> record) {
+    ShardUpdates update = record.getValue();
     server.addUpdates(update.shard(), update.tick(), update.updates());
   }
 
   @Override
-  public void processElement2(StreamRecord<SamplingMessages.RoutedRequest> request) {
+  public void processElement2(StreamRecord<RoutedRequest> request) {
     server.addRequest(request.getValue().request(), request.getValue().replyTo());
     if (!server.canWaitForMoreRequests()) {
       advance();
@@ -108,9 +108,7 @@ final class ShardServerOperator extends AbstractStreamOperator<SamplingMessages.
         () ->
             server.advance(
                 (response, subtask) ->
-                    output.collect(
-                        new StreamRecord<>(
-                            new SamplingMessages.RoutedResponse(subtask, response)))));
+                    output.collect(new StreamRecord<>(new RoutedResponse(subtask, response)))));
     if (server.outputWatermark() > emittedWatermark) {
       emittedWatermark = server.outputWatermark();
       output.emitWatermark(new Watermark(emittedWatermark));
