@@ -1,233 +1,134 @@
 package io.batchmill.cli.audit;
 
-import static io.batchmill.cli.report.ReportText.number;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import io.batchmill.feed.FeedSettings;
-import io.batchmill.jobs.job.ConfiguredFeed;
+import io.batchmill.cli.audit.graph.GraphChecks;
+import io.batchmill.cli.audit.graph.GraphModel;
+import io.batchmill.cli.audit.model.EqualItems;
+import io.batchmill.cli.audit.model.FeedModel;
+import io.batchmill.cli.audit.model.LabelledModel;
+import io.batchmill.cli.audit.model.SplitAssignments;
+import io.batchmill.cli.audit.output.Fault;
+import io.batchmill.cli.audit.output.Findings;
+import io.batchmill.cli.audit.output.PublishedBatches;
+import io.batchmill.cli.audit.output.SideRecords;
+import io.batchmill.connectors.source.InputConnector;
+import io.batchmill.labelled.Balance;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
-/** Compares one feed's output with its input. */
-final class Comparison {
-  private final ConfiguredFeed plan;
-  private final FeedSettings settings;
-  private final Model model;
-  private final Published batches;
-  private final Notes notes;
-  private final boolean idlenessRejects;
-  private final Allowance allowance;
-  private final Timeline timeline;
-  private final Stock stock = new Stock();
-  private final Accounts accounts;
-  private final Ties splitsOfPairs;
-  private final OnceCheck once;
-  private @Nullable GraphChecks graphChecks;
-
-  Comparison(
-      ConfiguredFeed plan, Model model, Published batches, Notes notes, boolean rejectsLate) {
-    this.plan = plan;
-    this.settings = plan.feed().settings();
-    this.model = model;
-    this.batches = batches;
-    this.notes = notes;
-    this.idlenessRejects = rejectsLate && !plan.input().isBounded();
-    this.allowance = Allowance.of(plan.feed());
-    this.timeline = new Timeline(settings.windows().length(), plan.input());
-    this.accounts = new Accounts(model, timeline, stock, notes.rejected, idlenessRejects);
-    this.splitsOfPairs = new Ties(allowance, settings.windows().length());
-    this.once = new OnceCheck(settings, model, allowance, stock);
-  }
-
+/** Reads a feed's input into its model, and runs the checks of the output against that. */
+record Comparison(
+    InputConnector input, FeedModel model, PublishedBatches batches, SideRecords sideRecords) {
   /** Throws the first fault, or adds to the findings. */
-  void run(Optional<JsonNode> summary, Findings findings) throws IOException {
-    plan.input().scan(accounts);
-    stock.close();
-    boolean fromFiles = plan.input().topics().isEmpty();
+  void run(Optional<SummaryCheck> summary, boolean rejectsLate, Findings findings)
+      throws IOException {
+    boolean idlenessRejects = rejectsLate && !input.isBounded();
+    RejectedOutputCheck rejected = new RejectedOutputCheck(sideRecords.rejected);
+    InputScan scan = new InputScan(model, rejected, idlenessRejects);
+    input.scan(scan);
+    model.endInput();
+
     // A topic may have grown since the job took its end offsets.
     boolean allRead =
-        fromFiles
-            || summary
-                .filter(counts -> counts.path("read").asLong() >= accounts.read())
-                .isPresent();
-    survey(allRead);
-    LossCheck loss = checkBatches(allRead);
-    batches.requireAllSteps();
-    boolean wholeInputCovered = allRead && (batches.ended() || batches.count() > 0);
-    long pending =
-        accounts.checkRejected(
-            !notes.settled
-                ? place -> false
-                : wholeInputCovered || fromFiles ? place -> wholeInputCovered : timeline.passed());
-    if (summary.isPresent()) {
-      checkSummary(summary.get(), allRead, loss.absent(), findings);
-    }
-    report(loss, pending, findings);
-  }
+        input.topics().isEmpty()
+            || (summary.isPresent() && summary.get().stated("read") >= scan.read());
+    // Without all rejections, a record that the job has read past may not be in the feed.
+    SplitAssignments pairSplits =
+        firstPass(!allRead && (sideRecords.isComplete() || !idlenessRejects));
+    model.timeline.setLatestTicks(allRead);
 
-  /** A first look at the batches: how far the job had read at each tick, and each pair's split. */
-  private void survey(boolean allRead) {
-    boolean splitsPairs = model instanceof GraphModel graph && graph.hasSplits();
-    // Without all rejections, a record that the job has passed may not be in the feed.
-    boolean confirms = !allRead && (notes.settled || !idlenessRejects);
-    try {
-      if (confirms || splitsPairs) {
-        batches.forEach(
-            batch -> {
-              List<?> keys = model.keys(batch);
-              if (confirms && batch.epoch() == 0) {
-                stock.survey(keys, batch.tick(), allowance.oversamples(), timeline);
-              }
-              if (splitsPairs) {
-                keys.stream()
-                    .map(stock::find)
-                    .filter(Objects::nonNull)
-                    .forEach(
-                        copies -> copies.ties.forEach(pair -> splitsOfPairs.bind(pair, batch)));
-              }
-            });
-      }
-    } catch (Fault ignored) {
-      // The check proper comes to the same batch, unless it finds an earlier bad one.
-    }
-    timeline.bound(allRead);
-    if (model instanceof GraphModel graph) {
-      graphChecks = new GraphChecks(graph, stock, timeline, splitsOfPairs);
-    }
-  }
-
-  private LossCheck checkBatches(boolean allRead) {
-    // Without all rejections, a sample that was rejected when its window closed would seem lost.
-    long horizon =
-        model instanceof LabelledModel && !notes.settled ? Long.MIN_VALUE : batches.horizon();
-    long wholeBefore =
-        horizon == Long.MIN_VALUE || horizon == Long.MAX_VALUE
-            ? horizon
-            : Timeline.windowOf(horizon, settings.windows().length());
-    LossCheck loss =
-        new LossCheck(
-            allowance,
-            stock.byDeadline(),
-            model.mostLeftOver() * settings.splits().names().size(),
-            window -> once.shownIn(window) + accounts.rejectedAtClose(window, allRead),
-            this::lost);
+    OncePerEpochCheck once = new OncePerEpochCheck(model);
+    NoLossCheck loss =
+        new NoLossCheck(
+            model,
+            finishedBefore(),
+            window -> once.rowsInFirstEpoch(window) + scan.rejectedAtClose(window, allRead));
+    Optional<GraphChecks> graph =
+        model instanceof GraphModel graphModel
+            ? Optional.of(new GraphChecks(graphModel, pairSplits))
+            : Optional.empty();
     batches.forEach(
         batch -> {
-          loss.reach(Math.min(wholeBefore, batch.window()));
-          FeedAudit.requireEntries(notes.dictionary, batch);
+          loss.checkBefore(batch.window());
+          sideRecords.dictionary.requireCovers(batch);
           once.check(batch);
-          if (graphChecks != null) {
-            graphChecks.check(batch);
-          }
+          graph.ifPresent(checks -> checks.check(batch));
         });
     if (batches.ended()) {
-      once.end();
+      once.checkLastTicks();
     }
-    loss.finish(wholeBefore, batches.ended());
-    return loss;
+    loss.checkRest(batches.ended());
+    batches.requireAllSteps();
+    rejected.check(mustBeListed(allRead));
+
+    if (summary.isPresent()) {
+      Map<String, Long> counts = allRead ? scan.counts() : new LinkedHashMap<>();
+      counts.put("batches", batches.count());
+      counts.put("batched", once.rows());
+      counts.put("accepted + skipped + rejected", summary.get().stated("read"));
+      if (allRead && model.settings.epochs() == 1 && model.balance() != Balance.OVERSAMPLE) {
+        counts.put("dropped + clipped + undersampled", loss.unbatched());
+      }
+      graph.ifPresent(checks -> counts.put("missing_negatives", checks.missingNegatives()));
+      summary.get().check(counts, allRead, findings);
+    }
+
+    scan.reportCounts(findings);
+    once.report(loss.explained(), findings);
+    graph.ifPresent(checks -> checks.report(findings));
+    loss.report(batches.ended(), findings);
+    rejected.report(findings);
+    scan.reportIdleness(findings);
   }
 
-  private Fault lost(Arrival arrival) {
-    return new Fault(
-        settings.windows().isGlobal()
-            ? "all batches"
-            : "window from " + Instant.ofEpochMilli(arrival.earliest),
-        "the "
-            + model.noun()
-            + " at "
-            + timeline.place(arrival)
-            + " is in no batch"
-            + (allowance.drops() || allowance.carries() || allowance.clips()
-                ? ", and more are missing than the settings explain"
-                : ""));
+  /**
+   * Learns from the batches what the checks need beforehand: the split of each pair of nodes, and,
+   * if {@code marksRead}, how far the job had read at each tick.
+   */
+  private SplitAssignments firstPass(boolean marksRead) {
+    SplitAssignments pairSplits = new SplitAssignments(model);
+    boolean assignsPairs = model instanceof GraphModel && model.hasSplits();
+    if (!marksRead && !assignsPairs) {
+      return pairSplits;
+    }
+    try {
+      batches.forEach(
+          batch -> {
+            for (Object key : model.keys(batch)) {
+              EqualItems items = model.find(key);
+              if (items != null && marksRead && batch.epoch() == 0) {
+                items.countRow(batch.tick(), model.balance() == Balance.OVERSAMPLE, model.timeline);
+              }
+              if (items != null && assignsPairs) {
+                items.splitKeys().forEach(pair -> pairSplits.assign(pair, batch));
+              }
+            }
+          });
+    } catch (Fault ignored) {
+      // The second pass finds this fault again, unless it finds an earlier one.
+    }
+    return pairSplits;
   }
 
-  private void checkSummary(JsonNode summary, boolean allRead, long absent, Findings findings) {
-    Map<String, Long> due = allRead ? accounts.counts() : new LinkedHashMap<>();
-    due.put("batches", batches.count());
-    due.put("batched", once.shown());
-    due.put("accepted + skipped + rejected", summary.path("read").asLong());
-    if (allRead && settings.epochs() == 1 && !allowance.oversamples()) {
-      due.put("dropped + clipped + undersampled", absent);
+  /** The windows before this one are known to have all their batches. */
+  private long finishedBefore() {
+    // Without all rejections, a sample that was rejected when its window closed would seem lost.
+    if (model instanceof LabelledModel && !sideRecords.isComplete()) {
+      return Long.MIN_VALUE;
     }
-    if (graphChecks != null) {
-      due.put("missing_negatives", graphChecks.missingNegatives());
-    }
-    due.forEach(
-        (names, count) -> {
-          long stated =
-              Stream.of(names.split(" \\+ ", -1))
-                  .mapToLong(name -> summary.path(name).asLong())
-                  .sum();
-          if (stated != count) {
-            throw new Fault("summary.json", names + " is " + stated + ", and should be " + count);
-          }
-        });
-    if (allRead) {
-      findings.checked("summary.json: its counts agree");
-    } else {
-      findings.notChecked(
-          "the record counts of summary.json, as the topic has more records than the job read");
-    }
+    long tick = batches.firstUnfinishedTick();
+    return tick == Long.MIN_VALUE || tick == Long.MAX_VALUE ? tick : model.timeline.windowOf(tick);
   }
 
-  private void report(LossCheck loss, long pendingRejections, Findings findings) {
-    String items = model.noun() + "s";
-    findings.checked(
-        accounts.counts().entrySet().stream()
-            .map(count -> count.getKey() + " " + number(count.getValue()))
-            .collect(Collectors.joining(", ", "input: ", "")));
-    long leftOut = loss.absent() - loss.beyond() - loss.unverified();
-    findings.checked(
-        items
-            + ": "
-            + number(once.shown())
-            + " in batches, each from the input and in one split, "
-            + (allowance.oversamples() ? "repeated in training only" : "once per epoch")
-            + (leftOut > 0 ? "; " + number(leftOut) + " left out, as the settings allow" : ""));
-    if (graphChecks != null) {
-      graphChecks.report(findings);
+  /** Tests whether the job must have published the rejection of a bad record by now. */
+  private Predicate<String> mustBeListed(boolean allRead) {
+    if (!sideRecords.isComplete()) {
+      return place -> false;
+    } else if (allRead && (batches.ended() || batches.count() > 0)) {
+      return place -> true;
     }
-    if (loss.unverified() > 0) {
-      findings.notChecked(
-          "that balance, clip or remainder had to leave out "
-              + number(loss.unverified())
-              + " "
-              + items);
-    }
-    if (loss.beyond() > 0) {
-      findings.notChecked(
-          number(loss.beyond())
-              + " of the "
-              + items
-              + ", in no batch and "
-              + (batches.ended()
-                  ? "at the ends of their partitions: they may have come after the job's start"
-                  : "beyond the windows that the output has finished"));
-    }
-    if (pendingRejections > 0) {
-      findings.notChecked(
-          number(pendingRejections) + " of the bad records, which the job may not have read");
-    }
-    if (accounts.rejectedWhenIdle() > 0) {
-      findings.notChecked(
-          "that idleness had made "
-              + number(accounts.rejectedWhenIdle())
-              + " of the rejected records late");
-    }
-    if (timeline.doubtful() > 0) {
-      findings.notChecked(
-          "the exact window and pane of "
-              + number(timeline.doubtful())
-              + " records, which idleness may have moved; any possible one passed");
-    }
+    return input.topics().isEmpty() ? place -> false : model.timeline.readPast();
   }
 }

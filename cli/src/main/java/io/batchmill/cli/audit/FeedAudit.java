@@ -1,107 +1,95 @@
 package io.batchmill.cli.audit;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.batchmill.cli.audit.graph.GraphModel;
+import io.batchmill.cli.audit.model.FeedModel;
+import io.batchmill.cli.audit.model.LabelledModel;
+import io.batchmill.cli.audit.model.TextModel;
+import io.batchmill.cli.audit.output.Fault;
+import io.batchmill.cli.audit.output.Findings;
+import io.batchmill.cli.audit.output.PublishedBatches;
+import io.batchmill.cli.audit.output.PublishedDictionary;
+import io.batchmill.cli.audit.output.SideRecords;
 import io.batchmill.cli.report.ReportText;
 import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.connectors.sink.OutputLocation;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.jobs.job.ConfiguredFeed;
 import io.batchmill.labelled.LabelledFeed;
+import io.batchmill.labelled.LabelledSettings;
 import io.batchmill.options.OptionReader;
 import io.batchmill.text.TextFeed;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Audits one feed. It fixes the batches first, then reads the notes and last the input, so that
- * each holds all that the one before depends on, even while the job runs.
+ * Audits one feed. It counts the batches first, then reads the side records, and last the input.
+ * Each then holds all that the one before it depends on, even while the job runs.
  */
 public final class FeedAudit {
-  private final ConfiguredFeed plan;
-  private final OptionReader keys;
+  private final ConfiguredFeed feed;
+  private final OptionReader options;
   private final Map<String, String> kafka;
-  private final OutputLocation destination;
-  private int features = -1;
+  private final OutputLocation output;
 
-  private FeedAudit(ConfiguredFeed plan, OptionReader job) {
-    this.plan = plan;
-    this.keys = job.mapping("feeds").mapping(plan.name());
-    this.kafka = job.mapping("kafka").flattened(",");
-    this.destination = plan.output().location();
+  private FeedAudit(ConfiguredFeed feed, OptionReader jobOptions) {
+    this.feed = feed;
+    this.options = jobOptions.mapping("feeds").mapping(feed.name());
+    this.kafka = jobOptions.mapping("kafka").flattened(",");
+    this.output = feed.output().location();
   }
 
   /** Prints what was checked, or the first fault. Returns whether the feed passed. */
-  public static boolean run(ConfiguredFeed plan, OptionReader job, PrintWriter out)
+  public static boolean run(ConfiguredFeed feed, OptionReader jobOptions, PrintWriter out)
       throws IOException {
-    List<String> lines = new ArrayList<>();
-    boolean passed = true;
     try {
-      Findings findings = new FeedAudit(plan, job).audit();
-      lines.add(plan.name() + ": " + findings.verdict());
-      lines.addAll(findings.lines());
+      out.println(ReportText.printable(new FeedAudit(feed, jobOptions).audit().lines(feed.name())));
+      return true;
     } catch (Fault fault) {
-      lines.add(plan.name() + ": FAILED, " + fault.getMessage());
-      passed = false;
+      out.println(ReportText.printable(List.of(feed.name() + ": FAILED, " + fault.getMessage())));
+      return false;
     }
-    out.println(ReportText.printable(lines));
-    return passed;
   }
 
   private Findings audit() throws IOException {
     requireOutput();
-    Optional<JsonNode> summary = summary();
-    Published batches = new Published(plan.feed(), destination, kafka);
-    Notes notes =
-        new Notes(
-            destination,
-            kafka,
-            new Lexicon(!keys.has("tokenizer") && !keys.mapping("vocabulary").has("file")));
-    if (!notes.settled) {
-      batches.keepWhile(batch -> notes.dictionary.shortage(batch).isEmpty());
+    Optional<SummaryCheck> summary = SummaryCheck.read(output);
+    PublishedBatches batches = new PublishedBatches(feed.feed(), output, kafka);
+    PublishedDictionary dictionary =
+        new PublishedDictionary(
+            !options.has("tokenizer") && !options.mapping("vocabulary").has("file"));
+    SideRecords sideRecords = new SideRecords(output, kafka, dictionary);
+    if (!sideRecords.isComplete()) {
+      batches.keepWhile(dictionary::covers);
     }
-    Optional<String> doubt = InputDoubts.find(plan.input().topics(), keys.mapping("input"), kafka);
+    Optional<String> inputChanged =
+        InputTopics.whyChanged(feed.input().topics(), options.mapping("input"), kafka);
     Findings findings = new Findings();
     try {
-      new Comparison(
-              plan,
-              model(batches, notes.dictionary),
-              batches,
-              notes,
-              keys.isKeyword("late", "reject"))
-          .run(summary, findings);
-    } catch (Fault mismatch) {
-      if (doubt.isEmpty()) {
-        throw mismatch;
-      }
-      batches.forEach(batch -> requireEntries(notes.dictionary, batch));
+      new Comparison(feed.input(), model(batches, dictionary), batches, sideRecords)
+          .run(summary, options.isKeyword("late", "reject"), findings);
+    } catch (Fault difference) {
+      String reason = inputChanged.orElseThrow(() -> difference);
+      batches.forEach(dictionary::requireCovers);
       batches.requireAllSteps();
       findings.notChecked(
-          "the batches against the input, because "
-              + doubt.get()
-              + ". With what it holds now, the first difference is: "
-              + mismatch.getMessage());
+          "the batches against the input, because %s. With what it holds now, the first difference is: %s",
+          reason, String.valueOf(difference.getMessage()));
     }
     findings.checked(
-        "steps: "
-            + ReportText.number(batches.count())
-            + " without a gap, "
-            + (batches.ended() ? "to the end" : "of a job that has not ended"));
-    findings.checked(
-        "dictionary entries: "
-            + ReportText.number(notes.dictionary.size())
-            + ", all that the batches need");
+        "steps: %,d without a gap, %s",
+        batches.count(), batches.ended() ? "to the end" : "of a job that has not ended");
+    findings.checked("dictionary entries: %,d, all that the batches need", dictionary.size());
     if (!batches.ended()) {
       findings.notChecked("whether the newest window is whole");
     }
-    if (!notes.settled) {
+    if (!sideRecords.isComplete()) {
       findings.notChecked(
           "what depends on an open transaction in the dictionary or the rejected topic");
     }
@@ -109,51 +97,28 @@ public final class FeedAudit {
   }
 
   private void requireOutput() {
-    Collection<String> places = destination.batches().values();
-    Predicate<String> exists = place -> Files.isDirectory(Path.of(place));
-    if (destination.isKafka()) {
+    Predicate<String> exists = folder -> Files.isDirectory(Path.of(folder));
+    if (output.isKafka()) {
       try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-        exists =
-            cluster.call("list the output topics", admin -> admin.listTopics().names().get())
-                ::contains;
+        Set<String> topics =
+            cluster.call("list the output topics", admin -> admin.listTopics().names().get());
+        exists = topics::contains;
       }
     }
-    places.stream()
-        .filter(exists.negate())
-        .findFirst()
-        .ifPresent(
-            place -> {
-              throw new Fault("output", "there is no " + place + "; has the job run?");
-            });
-  }
-
-  private Optional<JsonNode> summary() throws IOException {
-    Optional<Path> file = destination.summary().filter(Files::exists);
-    return file.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Notes.parse(
-                Files.readString(file.get()), () -> new Fault("summary.json", "it is no JSON")));
-  }
-
-  private Model model(Published batches, Lexicon dictionary) {
-    if (plan.feed() instanceof GraphFeed graph) {
-      return new GraphModel(graph, dictionary, keys);
-    } else if (plan.feed() instanceof TextFeed text) {
-      return new TextModel(text, dictionary, keys.mapping("vocabulary"));
+    for (String location : output.batches().values()) {
+      if (!exists.test(location)) {
+        throw new Fault("output", "there is no %s; has the job run?", location);
+      }
     }
-    batches
-        .first()
-        .ifPresent(first -> first.examine(batch -> features = LabelledModel.width(batch)));
-    return new LabelledModel((LabelledFeed) plan.feed(), dictionary, features);
   }
 
-  static void requireEntries(Lexicon dictionary, Seen batch) {
-    dictionary
-        .shortage(batch)
-        .ifPresent(
-            shortage -> {
-              throw batch.fault(shortage);
-            });
+  private FeedModel model(PublishedBatches batches, PublishedDictionary dictionary) {
+    if (feed.feed() instanceof GraphFeed graph) {
+      return new GraphModel(feed, graph.graph(), dictionary, options);
+    } else if (feed.feed() instanceof TextFeed text) {
+      return new TextModel(feed, text.text(), dictionary, options.mapping("vocabulary"));
+    }
+    LabelledSettings labelled = ((LabelledFeed) feed.feed()).labelled();
+    return new LabelledModel(feed, labelled, dictionary, batches.first());
   }
 }

@@ -16,8 +16,14 @@ public final class ReportText {
 
   private ReportText() {}
 
+  /** Formats the same way in every locale. */
+  @SuppressWarnings("AnnotateFormatMethod") // That annotation is no dependency of this module.
+  public static String format(String template, Object... values) {
+    return String.format(Locale.ROOT, template, values);
+  }
+
   public static String number(long number) {
-    return String.format(Locale.ROOT, "%,d", number);
+    return format("%,d", number);
   }
 
   public static String count(long count, String noun) {
@@ -25,7 +31,7 @@ public final class ReportText {
   }
 
   public static String share(long part, long whole) {
-    return String.format(Locale.ROOT, "%.1f%%", 100.0 * part / Math.max(1, whole));
+    return format("%.1f%%", 100.0 * part / Math.max(1, whole));
   }
 
   /** The first items of a list, and how many more there are. */

@@ -1,0 +1,111 @@
+package io.batchmill.cli.audit.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.batchmill.cli.audit.output.Batch;
+import io.batchmill.feed.FeedSettings;
+import io.batchmill.input.Fields;
+import io.batchmill.input.Rejection;
+import io.batchmill.jobs.job.ConfiguredFeed;
+import io.batchmill.labelled.Balance;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The items of a feed's input, and how far the settings let batches differ from "each item once per
+ * epoch". A subclass for each kind of feed reduces input records and batch rows to comparable keys.
+ */
+public abstract class FeedModel {
+  public final FeedSettings settings;
+  public final Timeline timeline;
+
+  /** What messages call an item: "target", "sentence" or "sample". */
+  public final String noun;
+
+  private final Map<Object, EqualItems> byKey = new HashMap<>();
+  private final List<Item> items = new ArrayList<>();
+
+  protected FeedModel(ConfiguredFeed feed, String noun) {
+    this.settings = feed.feed().settings();
+    this.timeline = new Timeline(settings.windows().length(), feed.input());
+    this.noun = noun;
+  }
+
+  /** Calls {@link #addItem} for each item of an accepted record. */
+  public abstract void read(Fields fields, Arrival arrival) throws Rejection;
+
+  /** The key of each item in a batch. */
+  public abstract List<?> keys(Batch batch);
+
+  /**
+   * Adds an item of the input.
+   *
+   * @param key all that a batch shows of it
+   * @param splitKeys items that share one of these must be in the same split
+   */
+  protected final void addItem(Object key, int group, List<Object> splitKeys, Arrival arrival) {
+    Item item = new Item(arrival, group);
+    byKey.computeIfAbsent(key, unused -> new EqualItems(splitKeys)).add(item, splitKeys);
+    items.add(item);
+  }
+
+  public final void endInput() {
+    byKey.values().forEach(EqualItems::sort);
+  }
+
+  public final @Nullable EqualItems find(Object key) {
+    return byKey.get(key);
+  }
+
+  /** All items, sorted once the timeline has set their latest ticks. */
+  public final List<Item> itemsByLatestTick() {
+    items.sort(Comparator.comparingLong(item -> item.arrival.latestTick));
+    return items;
+  }
+
+  public final boolean hasSplits() {
+    return settings.splits().names().size() > 1;
+  }
+
+  public final boolean dropsRemainder() {
+    return settings.remainder() == FeedSettings.Remainder.DROP;
+  }
+
+  public final boolean carriesRemainder() {
+    return settings.remainder() == FeedSettings.Remainder.CARRY;
+  }
+
+  /** The most items that one group of one split can have left over without filling a batch. */
+  public long maxRemainder() {
+    return settings.batchSize() - 1L;
+  }
+
+  /** The most items that a window keeps. */
+  public long clip() {
+    return Long.MAX_VALUE;
+  }
+
+  public Balance balance() {
+    return Balance.OFF;
+  }
+
+  /** Whether a split key still has its split, this many milliseconds after its last window. */
+  public boolean remembersSplit(long millis) {
+    return true;
+  }
+
+  /** Whether the feed may reject this record because of other records in its window. */
+  public boolean mayRejectAtClose(Fields fields) throws Rejection {
+    return false;
+  }
+
+  /** Reduces content to 128 bits, so that the input need not stay in memory. */
+  static UUID digest(String content) {
+    return UUID.nameUUIDFromBytes(content.getBytes(UTF_8));
+  }
+}
