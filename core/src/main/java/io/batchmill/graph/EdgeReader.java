@@ -19,9 +19,10 @@ import io.batchmill.random.Seeds;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a record, and makes it a row of {@link EdgeColumns}. */
+/** Validates an edge record and writes it as a row of {@link EdgeColumns}. */
 final class EdgeReader implements Feed.RowReader {
   private static final byte[] DEFAULT_RELATION = GraphSchema.DEFAULT_RELATION.getBytes(UTF_8);
   private static final int RELATION_SPACE = 0;
@@ -38,8 +39,8 @@ final class EdgeReader implements Feed.RowReader {
   private final ByteBuffer idBytes = ByteBuffer.allocate(Long.BYTES);
   private boolean sawFloatKey;
 
-  /** A node as the input names it: by its text if ids are dense, else by its id. */
-  private record End(int type, long id, byte @Nullable [] text) {}
+  /** An edge's source or destination. It has a key if node ids are dense, and otherwise an id. */
+  private record Node(int type, long id, byte @Nullable [] key) {}
 
   EdgeReader(FeedSettings settings, GraphSettings graph) {
     this.graph = graph;
@@ -63,37 +64,37 @@ final class EdgeReader implements Feed.RowReader {
   public boolean read(Fields fields, RowBlockBuilder block, Counts counts) throws Rejection {
     String name = fields.text("relation");
     int relation = relationIds.isEmpty() ? 0 : declaredRelation(name, fields);
-    End src = end(fields, "src", schema.srcType(relation), counts);
-    End dst = end(fields, "dst", schema.dstType(relation), counts);
-    boolean adds = adds(fields.text("op"));
-    String id = fields.text("id");
-    block.set(EdgeColumns.ID, id == null ? block.position() : edgeId(id));
-    block.set(
-        EdgeColumns.WEIGHT,
-        readsWeights && adds ? Float.floatToIntBits(weight(fields.text("weight"))) : 0);
+    Node src = node(fields, "src", schema.srcType(relation), counts);
+    Node dst = node(fields, "dst", schema.dstType(relation), counts);
+    boolean isAdd = isAdd(fields.text("op"));
+    OptionalLong id = edgeId(fields);
+    block.set(EdgeColumns.ID, id.orElse(block.position()));
+    block.set(EdgeColumns.WEIGHT, readsWeights && isAdd ? Float.floatToIntBits(weight(fields)) : 0);
 
     block.set(
         EdgeColumns.OPERATION,
-        adds ? EdgeUpdates.ADD : id == null ? EdgeUpdates.DELETE : EdgeUpdates.DELETE_BY_ID);
+        isAdd ? EdgeUpdates.ADD : id.isPresent() ? EdgeUpdates.DELETE_BY_ID : EdgeUpdates.DELETE);
     block.set(
         EdgeColumns.RELATION,
         relationIds.isEmpty()
             ? block.key(
                 RELATION_SPACE,
                 name == null ? DEFAULT_RELATION : IdSpace.key("relation", name),
-                adds)
+                isAdd)
             : relation);
     block.set(EdgeColumns.SRC, src.id());
     block.set(EdgeColumns.DST, dst.id());
     if (graph.numbersNodes()) {
-      block.set(EdgeColumns.SRC_ORDINAL, key(block, src, adds));
-      block.set(EdgeColumns.DST_ORDINAL, key(block, dst, adds));
+      block.set(EdgeColumns.SRC_ORDINAL, dictionaryIndex(block, src, isAdd));
+      block.set(EdgeColumns.DST_ORDINAL, dictionaryIndex(block, dst, isAdd));
     }
     if (splits.names().size() > 1) {
-      long one = hash(src);
-      long other = hash(dst);
+      // Both directions of a pair get the same split, so a reverse edge cannot leak a label.
+      long srcHash = hash(src);
+      long dstHash = hash(dst);
       block.set(
-          RowBlock.SPLIT, splits.of(Seeds.derive(Math.min(one, other), Math.max(one, other))));
+          RowBlock.SPLIT,
+          splits.of(Seeds.derive(Math.min(srcHash, dstHash), Math.max(srcHash, dstHash))));
     }
     block.endRow();
     return true;
@@ -126,9 +127,9 @@ final class EdgeReader implements Feed.RowReader {
             + Rejection.quote(String.join(", ", relationIds.keySet())));
   }
 
-  private End end(Fields fields, String field, int type, Counts counts) throws Rejection {
+  private Node node(Fields fields, String field, int type, Counts counts) throws Rejection {
     if (dense) {
-      String key = fields.required(field);
+      byte[] key = fields.key(field);
       if (!sawFloatKey && Numbers.isIntegerAsFloat(key)) {
         sawFloatKey = true;
         counts.warn(
@@ -136,28 +137,32 @@ final class EdgeReader implements Feed.RowReader {
                 "float-keys",
                 ("'%s' is %s, and dense keys are text, so 1 and 1.0 are different nodes; save the"
                         + " ids as integers, or set node-ids: as-is")
-                    .formatted(field, Rejection.quote(key))));
+                    .formatted(field, Rejection.quote(new String(key, UTF_8)))));
       }
-      return new End(type, 0, IdSpace.key(field, key));
+      IdSpace.checkKeyLength(field, key.length);
+      return new Node(type, 0, key);
     }
     try {
-      return new End(type, fields.integer(field), null);
+      return new Node(type, fields.integer(field), null);
     } catch (Rejection notAnInteger) {
+      // A field that is absent or nested keeps its own reason, without the advice below.
       fields.required(field);
       throw new Rejection(notAnInteger.reason() + "; for ids that are text, set node-ids: dense");
     }
   }
 
-  private static long edgeId(String id) throws Rejection {
+  private static OptionalLong edgeId(Fields fields) throws Rejection {
     try {
-      return Numbers.integer("id", id);
+      return fields.optionalInteger("id");
     } catch (Rejection e) {
+      // A nested value keeps its own reason, without the advice below.
+      fields.required("id");
       throw new Rejection(
           e.reason() + "; to ignore it, as for a UUID, set input.fields: {id: null}");
     }
   }
 
-  private static boolean adds(@Nullable String op) throws Rejection {
+  private static boolean isAdd(@Nullable String op) throws Rejection {
     if (op == null || op.equalsIgnoreCase("add")) {
       return true;
     } else if (op.equalsIgnoreCase("delete")) {
@@ -166,29 +171,26 @@ final class EdgeReader implements Feed.RowReader {
     throw new Rejection("'op' is " + Rejection.quote(op) + "; make it add or delete");
   }
 
-  private float weight(@Nullable String text) throws Rejection {
-    if (text == null) {
-      return 1;
-    }
-    float weight = Numbers.real("weight", text);
+  private float weight(Fields fields) throws Rejection {
+    float weight = fields.real("weight", 1);
     if (graph.strategy() == GraphSettings.Strategy.WEIGHTED
         && (weight < 0 || !Float.isFinite(weight))) {
       throw new Rejection(
           "'weight' is "
-              + Rejection.quote(text)
+              + Rejection.quote(fields.required("weight"))
               + ", and strategy: weighted needs a finite number, 0 or more");
     }
     return weight;
   }
 
-  private int key(RowBlockBuilder block, End end, boolean adds) {
-    byte[] bytes = end.text() != null ? end.text() : idBytes.putLong(0, end.id()).array();
-    return block.key(FIRST_NODE_SPACE + end.type(), bytes, adds);
+  private int dictionaryIndex(RowBlockBuilder block, Node node, boolean isAdd) {
+    byte[] bytes = node.key() != null ? node.key() : idBytes.putLong(0, node.id()).array();
+    return block.key(FIRST_NODE_SPACE + node.type(), bytes, isAdd);
   }
 
-  private long hash(End end) {
-    return end.text() != null
-        ? Seeds.derive(typeKeys[end.type()], new String(end.text(), UTF_8))
-        : Seeds.derive(typeKeys[end.type()], end.id());
+  private long hash(Node node) {
+    return node.key() != null
+        ? Seeds.derive(typeKeys[node.type()], new String(node.key(), UTF_8))
+        : Seeds.derive(typeKeys[node.type()], node.id());
   }
 }

@@ -15,9 +15,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads dates and times of day that can mean only one instant. No zone means UTC. */
+/** Parses dates and times, and rejects ambiguous ones. A time without a zone is in UTC. */
 final class Dates {
-  private static final int LONGEST = 100;
+  private static final int MAX_LENGTH = 100;
   private static final String WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\.?,? +)?";
   private static final String DAY = "(?<day>\\d\\d?)(?:st|nd|rd|th)?";
   private static final String MONTH_NAME = "(?<month>[a-z]{3,9})\\.?";
@@ -29,14 +29,14 @@ final class Dates {
       " ?(?:z|utc?|gmt)? ?(?<offset>[-+]\\d\\d?(?::?\\d\\d)?)?(?: utc|\\[[-+\\w/]+])?";
   private static final String TIME = "(?:(?:t|_|,? +(?:at )?)" + CLOCK + ZONE + "|z)?";
 
-  private static final Pattern SLASHED =
+  private static final Pattern DAY_OR_MONTH_FIRST =
       pattern("(?<day>\\d\\d?)[-/](?<month>\\d\\d?)[-/]" + YEAR + TIME);
   private static final List<Pattern> FORMS =
       List.of(
           pattern(YEAR + "[-/.](?<month>\\d\\d?|[a-z]{3,9})[-/.]" + DAY + TIME),
           pattern(YEAR + "(?<month>\\d\\d)(?<day>\\d\\d)" + TIME),
           pattern("(?<day>\\d\\d?)\\. ?(?<month>\\d\\d?)\\. ?" + YEAR + TIME),
-          SLASHED,
+          DAY_OR_MONTH_FIRST,
           pattern(WEEKDAY + DAY + "\\.?[- /]" + MONTH_NAME + ",?[- /]" + YEAR + TIME),
           pattern(WEEKDAY + MONTH_NAME + " +" + DAY + ",? " + YEAR + TIME),
           pattern(WEEKDAY + MONTH_NAME + " +" + DAY + " " + CLOCK + ZONE + " " + YEAR));
@@ -51,12 +51,12 @@ final class Dates {
     return Pattern.compile(form, Pattern.CASE_INSENSITIVE);
   }
 
-  /** Milliseconds since the epoch. */
+  /** Returns milliseconds since the epoch. */
   static long parse(String text) throws Rejection {
-    String date = text.length() > LONGEST ? "" : text.strip();
+    String date = text.length() > MAX_LENGTH ? "" : text.strip();
     for (Pattern form : FORMS) {
       Matcher parts = form.matcher(date);
-      // A region without its offset would be read as UTC.
+      // A region such as [Europe/Paris] needs its offset, or it would be misread as UTC.
       if (parts.matches() && (parts.group("offset") != null || !date.matches(".*[^zZ]\\[.*"))) {
         try {
           return millis(parts, text);
@@ -78,7 +78,7 @@ final class Dates {
     int day = number(parts, "day");
     int month = month(parts.group("month"));
     int year = number(parts, "year");
-    boolean eitherOrder = parts.pattern().equals(SLASHED);
+    boolean eitherOrder = parts.pattern().equals(DAY_OR_MONTH_FIRST);
     if (eitherOrder && day <= 12 && month <= 12 && day != month) {
       throw Numbers.rejection(
           "time", text, "is ambiguous, as the day or the month may be first; write year-month-day");
@@ -104,7 +104,7 @@ final class Dates {
             offset.indexOf(':') == 2 ? offset.charAt(0) + "0" + offset.substring(1) : offset);
   }
 
-  /** 0, which no date has, for an unknown name. */
+  /** Returns the month's number, or the invalid month 0 for an unknown name. */
   private static int month(String text) {
     if (Character.isDigit(text.charAt(0))) {
       return Integer.parseInt(text);

@@ -2,7 +2,10 @@ package io.batchmill.input;
 
 import java.util.Locale;
 
-/** Limits that no one record breaks, so that none can be rejected for them: the job stops. */
+/**
+ * The limits on a feed as a whole. No single record is to blame for exceeding one, so the job fails
+ * instead of rejecting a record.
+ */
 public enum FeedLimit {
   BATCH_EDGES(
       1 << 24, "sampled edges in one batch", "lower fanouts, such as a -1 on a hub, and resume"),
@@ -11,17 +14,17 @@ public enum FeedLimit {
   DICTIONARY_ENTRIES(1 << 28, "dictionary entries", "divide the input among several feeds"),
   DICTIONARY_BYTES(2_000_000_000, "bytes of dictionary keys", "send shorter keys");
 
-  private final int most;
+  private final int max;
   private final String what;
   private final String advice;
 
-  FeedLimit(int most, String what, String advice) {
-    this.most = most;
+  FeedLimit(int max, String what, String advice) {
+    this.max = max;
     this.what = what;
     this.advice = advice;
   }
 
-  /** The same input would break the limit again, so a restart is of no use. */
+  /** Thrown for an exceeded limit. A restart cannot help, as the same input exceeds it again. */
   public static final class Exceeded extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -31,9 +34,9 @@ public enum FeedLimit {
   }
 
   public void check(long count) {
-    if (count > most) {
+    if (count > max) {
       throw new Exceeded(
-          String.format(Locale.ROOT, "over the limit of %,d %s; %s", most, what, advice));
+          String.format(Locale.ROOT, "over the limit of %,d %s; %s", max, what, advice));
     }
   }
 }

@@ -8,11 +8,11 @@ import java.util.Optional;
 /** Says in one line how the first records of an input were read. */
 public final class InputDescription {
   private final LongSummaryStatistics times = new LongSummaryStatistics();
-  private String reading = "";
+  private String format = "";
 
   public void parsed(Fields fields) {
-    if (reading.isEmpty()) {
-      reading = fields.describe();
+    if (format.isEmpty()) {
+      format = fields.describe();
     }
   }
 
@@ -20,9 +20,9 @@ public final class InputDescription {
     times.accept(time);
   }
 
-  /** Empty until a record has been parsed that can describe itself. */
+  /** Returns the line, or nothing until a record that can describe itself has been parsed. */
   public Optional<String> line() {
-    return reading.isEmpty() ? Optional.empty() : Optional.of("read as " + reading + range());
+    return format.isEmpty() ? Optional.empty() : Optional.of("read as " + format + range());
   }
 
   private String range() {

@@ -1,15 +1,18 @@
 package io.batchmill.input;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.io.NumberInput;
 import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads numbers as people and their programs spell them. */
+/** Parses numbers in the spellings that people and programs use, and rejects ambiguous ones. */
 public final class Numbers {
-  private static final int LONGEST = 400;
-  private static final int SAFE_DIGITS = 18;
+  private static final int MAX_LENGTH = 400;
+  private static final int MAX_SHORT_INTEGER_LENGTH = 18;
 
   /** Spreadsheets round longer numbers to forms such as 1.23457E+11. */
   private static final int SPREADSHEET_DIGITS = 11;
@@ -31,7 +34,17 @@ public final class Numbers {
     return (text.contains(".0") || text.indexOf('+') > 0) && WHOLE_FLOAT.matcher(text).matches();
   }
 
-  /** A 64-bit integer, also as "007", "+7" or "7.0"; the reason names the field otherwise. */
+  /** Does the same for a key in UTF-8, and decodes only the few keys that may match. */
+  public static boolean isIntegerAsFloat(byte[] key) {
+    for (int i = 1; i < key.length; i++) {
+      if (key[i] == '+' || (key[i] == '0' && key[i - 1] == '.')) {
+        return isIntegerAsFloat(new String(key, UTF_8));
+      }
+    }
+    return false;
+  }
+
+  /** Parses a 64-bit integer, which may be spelt "007", "+7" or "7.0". */
   public static long integer(String field, String text) throws Rejection {
     long natural = shortNatural(text);
     if (natural >= 0) {
@@ -54,7 +67,7 @@ public final class Numbers {
     throw rejection(field, text, "is no 64-bit integer");
   }
 
-  /** Any float, infinite ones and NaN too. */
+  /** Parses a 32-bit float, which may be infinite or NaN. */
   public static float real(String field, String text) throws Rejection {
     String plain = isSimpleDecimal(text) ? text : plain(field, text);
     if (plain == null) {
@@ -65,14 +78,15 @@ public final class Numbers {
         default -> throw rejection(field, text, "is no number");
       };
     }
-    float value = Float.parseFloat(plain);
+    // Jackson's fast parser rounds as Float.parseFloat does.
+    float value = NumberInput.parseFloat(plain, true);
     if (Float.isInfinite(value)) {
       throw rejection(field, text, "is too large for a 32-bit float");
     }
     return value;
   }
 
-  /** The exact value, or null if the text is no finite number. */
+  /** Returns the exact value, or null if the text is no finite number. */
   static @Nullable BigDecimal decimal(String field, String text) throws Rejection {
     String plain = plain(field, text);
     return plain == null ? null : new BigDecimal(plain);
@@ -82,13 +96,13 @@ public final class Numbers {
   public static boolean isShortInteger(String text) {
     int start = text.startsWith("-") ? 1 : 0;
     return text.length() > start
-        && text.length() <= SAFE_DIGITS
+        && text.length() <= MAX_SHORT_INTEGER_LENGTH
         && endOfDigits(text, start) == text.length();
   }
 
-  /** Reads the usual id in one pass; -1 for anything but a few digits. */
+  /** Parses the usual id in one pass. Returns -1 for anything but a few digits. */
   private static long shortNatural(String text) {
-    if (text.isEmpty() || text.length() > SAFE_DIGITS) {
+    if (text.isEmpty() || text.length() > MAX_SHORT_INTEGER_LENGTH) {
       return -1;
     }
     long value = 0;
@@ -105,7 +119,7 @@ public final class Numbers {
   private static boolean isSimpleDecimal(String text) {
     int start = text.startsWith("-") ? 1 : 0;
     int end = endOfDigits(text, start);
-    if (end == start || text.length() > LONGEST) {
+    if (end == start || text.length() > MAX_LENGTH) {
       return false;
     }
     return (text.startsWith(".", end) ? endOfDigits(text, end + 1) : end) == text.length();
@@ -119,9 +133,9 @@ public final class Numbers {
     return end;
   }
 
-  /** The number with a decimal point and no grouping, or null if the text is none. */
+  /** Returns the number with a decimal point and no grouping, or null if it is no number. */
   private static @Nullable String plain(String field, String text) throws Rejection {
-    if (text.length() > LONGEST) {
+    if (text.length() > MAX_LENGTH) {
       return null;
     }
     String number = text.strip().replace('\u2212', '-');

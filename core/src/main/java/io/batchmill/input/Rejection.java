@@ -1,9 +1,12 @@
 package io.batchmill.input;
 
-/** Why one record cannot be used. The message goes to the rejected output as the reason. */
+/**
+ * Thrown when one record cannot be used. The job goes on, and writes the message to the rejected
+ * output as the reason.
+ */
 public final class Rejection extends Exception {
   private static final long serialVersionUID = 1L;
-  private static final int LONGEST_QUOTE = 60;
+  private static final int MAX_QUOTE_LENGTH = 60;
 
   public Rejection(String reason) {
     super(reason, null, false, false);
@@ -13,10 +16,10 @@ public final class Rejection extends Exception {
     return String.valueOf(getMessage());
   }
 
-  /** A user's value in quotes, shortened to fit in a reason. */
+  /** Returns a user's value in quotes, shortened to fit in a reason. */
   public static String quote(String value) {
     return "'"
-        + (value.length() > LONGEST_QUOTE ? value.substring(0, LONGEST_QUOTE) + "..." : value)
+        + (value.length() > MAX_QUOTE_LENGTH ? value.substring(0, MAX_QUOTE_LENGTH) + "..." : value)
         + "'";
   }
 }

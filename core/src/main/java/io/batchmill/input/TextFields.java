@@ -1,6 +1,5 @@
 package io.batchmill.input;
 
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,10 +8,5 @@ public record TextFields(Map<String, String> values) implements Fields {
   @Override
   public @Nullable String text(String field) {
     return values.get(field);
-  }
-
-  @Override
-  public @Nullable List<String> list(String field) {
-    return null;
   }
 }

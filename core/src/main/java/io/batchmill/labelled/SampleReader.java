@@ -11,17 +11,16 @@ import io.batchmill.input.Fields;
 import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.Warning;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Cleans a record and makes it a row. */
+/** Filters and validates a labelled sample, and writes it as a row. */
 final class SampleReader implements Feed.RowReader {
   private static final int LABEL_SPACE = 0;
-  private static final int BATCH_FEATURES = 1 << 26;
+  private static final int MAX_BATCH_FEATURES = 1 << 26;
 
-  /** Escaping can double these, and safetensors readers refuse a header above 100 MB. */
-  private static final int BATCH_JSON_BYTES = 44_000_000;
+  /** Escaping can double these bytes, and safetensors readers refuse a header above 100 MB. */
+  private static final int MAX_BATCH_JSON_BYTES = 44_000_000;
 
   private final int batchSize;
   private final LabelledSettings labelled;
@@ -40,21 +39,22 @@ final class SampleReader implements Feed.RowReader {
       counts.add("filtered", 1);
       return false;
     }
-    checkSpelling(label, counts);
+    warnOfMixedSpelling(label, counts);
     byte[] labelKey = IdSpace.key("label", label);
-    int[] features = features(Objects.requireNonNullElse(fields.list("features"), List.of()));
+    float[] features = features(fields);
     String id = fields.text("id");
     String group = fields.text("group");
     byte[] idJson = bytes(id == null ? null : TextNode.valueOf(id).toString());
     byte[] payload = bytes(fields.json("payload"));
-    checkRoom("bytes of 'id' and 'payload'", idJson.length + payload.length, BATCH_JSON_BYTES);
+    checkFitsBatch(
+        "bytes of 'id' and 'payload'", idJson.length + payload.length, MAX_BATCH_JSON_BYTES);
 
     block.set(LabelledFeed.LABEL, block.key(LABEL_SPACE, labelKey, true));
     block.set(LabelledFeed.ID_KEY, LinkedSamples.key("id", id));
     block.set(LabelledFeed.GROUP_KEY, LinkedSamples.key("group", group));
     block.set(LabelledFeed.WITH_PAYLOADS, payload.length > 0 ? 1 : 0);
-    for (int feature : features) {
-      block.addListValue(LabelledFeed.FEATURES, feature);
+    for (float feature : features) {
+      block.addListValue(LabelledFeed.FEATURES, Float.floatToIntBits(feature));
     }
     PackedJson.add(block, LabelledFeed.ID, idJson);
     PackedJson.add(block, LabelledFeed.PAYLOAD, payload);
@@ -62,32 +62,30 @@ final class SampleReader implements Feed.RowReader {
     return true;
   }
 
-  private int[] features(List<String> texts) throws Rejection {
+  private float[] features(Fields fields) throws Rejection {
+    float[] features;
+    try {
+      features = Objects.requireNonNullElse(fields.reals("features"), new float[0]);
+    } catch (Rejection badValue) {
+      // A wrong length is reported before a bad value, as it often means a wrong column.
+      checkFeatureCount(Objects.requireNonNull(fields.list("features")).size());
+      throw badValue;
+    }
+    checkFeatureCount(features.length);
+    return features;
+  }
+
+  private void checkFeatureCount(int count) throws Rejection {
     if (labelled.featureCount() != LabelledSettings.DISCOVERED
-        && texts.size() != labelled.featureCount()) {
+        && count != labelled.featureCount()) {
       throw new Rejection(
-          "'features' has "
-              + texts.size()
-              + " values, but feature-count is "
-              + labelled.featureCount());
+          "'features' has " + count + " values, but feature-count is " + labelled.featureCount());
     }
-    checkRoom("features", texts.size(), BATCH_FEATURES);
-    int[] bits = new int[texts.size()];
-    for (int i = 0; i < bits.length; i++) {
-      bits[i] = Float.floatToIntBits(feature(texts.get(i)));
-    }
-    return bits;
+    checkFitsBatch("features", count, MAX_BATCH_FEATURES);
   }
 
-  private static float feature(String text) throws Rejection {
-    if (text.equalsIgnoreCase("true")) {
-      return 1;
-    }
-    return text.equalsIgnoreCase("false") ? 0 : Numbers.real("features", text);
-  }
-
-  /** Labels that are all floats, or all integers, are as many classes as they should be. */
-  private void checkSpelling(String label, Counts counts) {
+  /** Warns once if labels are spelt both as "1" and as "1.0", which makes two classes of one. */
+  private void warnOfMixedSpelling(String label, Counts counts) {
     if (sawInteger && sawFloat) {
       return;
     }
@@ -102,8 +100,8 @@ final class SampleReader implements Feed.RowReader {
     }
   }
 
-  private void checkRoom(String what, int size, int inBatch) throws Rejection {
-    if (size > inBatch / batchSize) {
+  private void checkFitsBatch(String what, int size, int maxPerBatch) throws Rejection {
+    if (size > maxPerBatch / batchSize) {
       throw new Rejection(
           "the sample has "
               + size
@@ -112,7 +110,7 @@ final class SampleReader implements Feed.RowReader {
               + ", and a batch of "
               + batchSize
               + " has room for "
-              + inBatch / batchSize
+              + maxPerBatch / batchSize
               + " each; lower batch-size");
     }
   }

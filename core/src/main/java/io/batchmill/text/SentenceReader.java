@@ -8,7 +8,6 @@ import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.feed.Splits;
 import io.batchmill.input.Fields;
-import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import io.batchmill.random.Seeds;
 import java.util.Arrays;
@@ -17,15 +16,16 @@ import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a record's text, tokens or ids into rows that are no longer than the widest batch. */
+/** Writes a record's text, tokens or token ids as rows that fit the longest sequence length. */
 final class SentenceReader implements Feed.RowReader {
   /**
    * One record's tokens.
    *
-   * @param numbered whether its items are final ids, and not keys for the dictionary
+   * @param numbered whether the tokens are final ids, and not keys for the dictionary
+   * @param splitHash the hash of the content, which chooses the split
    */
   private record Sentence(
-      int length, boolean numbered, IntToLongFunction item, LongSupplier contentKey) {
+      int length, boolean numbered, IntToLongFunction token, LongSupplier splitHash) {
     static final Sentence BLANK = new Sentence(0, true, token -> 0, () -> 0);
   }
 
@@ -50,13 +50,13 @@ final class SentenceReader implements Feed.RowReader {
     counts.add(DiagnosticCounts.ONE_TOKEN, length == 1 ? 1 : 0);
     block.set(
         RowBlock.SPLIT,
-        splits.names().size() == 1 ? 0 : splits.of(sentence.contentKey().getAsLong()));
+        splits.names().size() == 1 ? 0 : splits.of(sentence.splitHash().getAsLong()));
     block.set(TextFeed.NUMBERED, sentence.numbered() ? 1 : 0);
     BatchShape shape = text.shape();
     for (int from = 0; from < length; from += shape.maxLength()) {
       int to = Math.min(length, from + shape.maxLength());
       for (int token = from; token < to; token++) {
-        block.addListValue(TextFeed.TOKENS, sentence.item().applyAsLong(token));
+        block.addListValue(TextFeed.TOKENS, sentence.token().applyAsLong(token));
       }
       block.set(RowBlock.GROUP, shape.bucket(to - from));
       block.endRow();
@@ -65,19 +65,19 @@ final class SentenceReader implements Feed.RowReader {
   }
 
   private int keptLength(int length, Counts counts) throws Rejection {
-    int most = text.shape().maxLength();
-    if (length <= most) {
+    int maxLength = text.shape().maxLength();
+    if (length <= maxLength) {
       return length;
     }
     counts.add("overlong", 1);
     return switch (text.overlong()) {
       case SPLIT -> length;
-      case TRUNCATE -> most;
+      case TRUNCATE -> maxLength;
       case REJECT ->
           throw new Rejection(
               ("the sentence has %d tokens and the widest row holds %d; widen it, or set overlong"
                       + " to split or truncate")
-                  .formatted(length, most));
+                  .formatted(length, maxLength));
     };
   }
 
@@ -85,7 +85,7 @@ final class SentenceReader implements Feed.RowReader {
     for (String field : text.fields()) {
       Sentence found =
           switch (field) {
-            case "input_ids" -> ofIds(fields.list(field));
+            case "input_ids" -> ofIds(fields.integers(field));
             case "tokens" -> ofTokens(fields.list(field), block);
             default -> ofText(fields.text(field), block);
           };
@@ -93,19 +93,16 @@ final class SentenceReader implements Feed.RowReader {
         return found;
       }
     }
+    // An empty string is a blank sentence to skip, and not a missing field.
     if (text.fields().contains("text") && fields.json("text") != null) {
       return Sentence.BLANK;
     }
     throw fields.missing(text.fields().size() == 1 ? text.fields().get(0) : "text");
   }
 
-  private @Nullable Sentence ofIds(@Nullable List<String> spelt) throws Rejection {
-    if (spelt == null) {
+  private @Nullable Sentence ofIds(long @Nullable [] ids) {
+    if (ids == null) {
       return null;
-    }
-    long[] ids = new long[spelt.size()];
-    for (int i = 0; i < ids.length; i++) {
-      ids[i] = Numbers.integer("input_ids", spelt.get(i));
     }
     return new Sentence(
         ids.length, true, i -> ids[i], () -> Arrays.stream(ids).reduce(splitSeed, Seeds::derive));

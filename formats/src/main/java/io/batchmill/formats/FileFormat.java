@@ -20,7 +20,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The one format of an input's files, and the signs that a file has another. */
+/**
+ * The format that all files of an input share. Unless the job file gives it, it is guessed from the
+ * first file's name, and files that seem to have another one cause an error or a warning.
+ */
 public final class FileFormat implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final Set<String> TABLES = Set.of("csv", "tsv");
@@ -31,24 +34,24 @@ public final class FileFormat implements Serializable {
 
   private final RecordFormat format;
   private final String charset;
-  private final boolean several;
+  private final boolean severalFiles;
 
-  /** What the first file's name suggests; null if the job file gives the format. */
+  /** What the first file's name suggests, or null if the job file gives the format. */
   private final Formats.@Nullable Name guessed;
 
-  /** Why the files cannot be read together; null if they can. */
-  private final @Nullable String mix;
+  /** Why the files cannot be read together, or null if they can. */
+  private final @Nullable String formatConflict;
 
   public FileFormat(OptionReader input, List<Path> files, boolean textFeed, FieldNames names) {
-    Formats.Name usual = usualFormat(files.get(0), textFeed);
-    format = Formats.choose(input, usual, textFeed, names);
+    Formats.Name byName = formatByName(files.get(0), textFeed);
+    format = Formats.create(input, byName, textFeed, names);
     charset = Formats.charset(input).name();
-    several = files.size() > 1;
-    guessed = input.has("format") ? null : usual;
-    mix = guessed == null ? null : mix(files, usual, textFeed);
+    severalFiles = files.size() > 1;
+    guessed = input.has("format") ? null : byName;
+    formatConflict = guessed == null ? null : formatConflict(files, byName, textFeed);
   }
 
-  private static Formats.Name usualFormat(Path file, boolean textFeed) {
+  private static Formats.Name formatByName(Path file, boolean textFeed) {
     return switch (InputFile.extension(file)) {
       case "json", "jsonl", "ndjson" -> Formats.Name.JSON;
       case "safetensors" -> Formats.Name.SAFETENSORS;
@@ -56,17 +59,18 @@ public final class FileFormat implements Serializable {
     };
   }
 
-  private static @Nullable String mix(List<Path> files, Formats.Name first, boolean textFeed) {
+  private static @Nullable String formatConflict(
+      List<Path> files, Formats.Name first, boolean textFeed) {
     for (Path file : files) {
-      Formats.Name own = usualFormat(file, textFeed);
+      Formats.Name own = formatByName(file, textFeed);
       String extension = InputFile.extension(file);
-      // A name such as "edges.jsonl.1" says nothing.
-      boolean named =
+      // A name such as "edges.jsonl.1" does not show the format, so it cannot conflict.
+      boolean knownExtension =
           own == Formats.Name.JSON
               || own == Formats.Name.SAFETENSORS
               || TABLES.contains(extension)
               || PLAIN_TEXT.contains(extension);
-      if (named && own != first) {
+      if (knownExtension && own != first) {
         return ("%s and %s have different formats, by their names; pick one kind with a glob in"
                 + " input.file, such as *.%s, or set input.format for all")
             .formatted(files.get(0), file, extension);
@@ -77,16 +81,16 @@ public final class FileFormat implements Serializable {
 
   /** Opens a file at its start. Throws, naming the cause, if it is unusable as a whole. */
   public FileRecords open(Path file, ReadingRules rules) throws IOException {
-    if (mix != null && rules != ReadingRules.V1) {
-      throw new IOException(mix);
+    if (formatConflict != null && rules != ReadingRules.V1) {
+      throw new IOException(formatConflict);
     }
     return format.open(new InputFile(file, Charset.forName(charset), rules));
   }
 
-  /** The signs that a file is not what it is read as. */
+  /** Returns warnings if a file seems to have another format, or to be no data. */
   public List<Warning> warningsAbout(Path file) throws IOException {
     List<Warning> warnings = new ArrayList<>();
-    if (several && NOTES.matcher(String.valueOf(file.getFileName())).matches()) {
+    if (severalFiles && NOTES.matcher(String.valueOf(file.getFileName())).matches()) {
       warnings.add(
           new Warning(
               "notes-as-data", file + " is read as data; leave it out with a glob in input.file"));

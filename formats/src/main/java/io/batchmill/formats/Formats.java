@@ -15,7 +15,7 @@ import io.batchmill.options.OptionReader;
 import java.nio.charset.Charset;
 import java.util.List;
 
-/** Picks an input's format from its settings. */
+/** Creates an input's format from its options in the job file. */
 public final class Formats {
   enum Name {
     JSON,
@@ -27,15 +27,16 @@ public final class Formats {
 
   private Formats() {}
 
-  /** Reads the keys that say how the records of a topic are parsed. */
+  /** Returns the format of a topic's records. */
   public static RecordFormat forTopic(OptionReader input, boolean textFeed, FieldNames names) {
-    RecordFormat format = choose(input, Name.JSON, textFeed, names);
+    RecordFormat format = create(input, Name.JSON, textFeed, names);
     Charset charset = charset(input);
     return charset.equals(UTF_8) ? format : new TranscodedFormat(format, charset.name());
   }
 
-  /** The format for text that is already in UTF-8. */
-  static RecordFormat choose(OptionReader input, Name usual, boolean textFeed, FieldNames names) {
+  /** Returns the format for input that is already in UTF-8. */
+  static RecordFormat create(
+      OptionReader input, Name fallback, boolean textFeed, FieldNames names) {
     input.describe("format", "`json`, `table`, `text`, `debezium`, `safetensors`", "By the input");
     input.describe("fields", "Our fields, and their places", "Their own names");
     input.describe("separator", "Any text", "Found in the table");
@@ -43,7 +44,7 @@ public final class Formats {
     input.describe("quotes", "`true`, `false`", "`true`");
     input.describe("comments", "`true`, `false`", "`true`");
     input.describe("encoding", "The name of a character set", "`UTF-8`");
-    Name format = input.choice("format", usual);
+    Name format = input.choice("format", fallback);
     FieldMap fields = FieldMap.read(input.mapping("fields"), names);
     for (String key : List.of("separator", "header", "quotes", "comments")) {
       if (input.has(key) && format != Name.TABLE) {

@@ -24,8 +24,8 @@ public final class InputFiles {
   private InputFiles() {}
 
   /**
-   * One file, the files directly in a folder, or those that a glob matches: absolute and sorted by
-   * name. Hidden files count only if they are named in full.
+   * Returns one file, the files directly in a folder, or those that a glob matches, as absolute
+   * paths in order of name. Hidden files count only if they are named in full.
    */
   public static List<Path> list(Path folderOfJobFile, String fileOrFolderOrGlob)
       throws IOException {
@@ -34,7 +34,8 @@ public final class InputFiles {
       if (Files.isRegularFile(named)) {
         return List.of(named);
       } else if (Files.isDirectory(named)) {
-        String below = subfolders(named).isEmpty() ? "" : "; " + takeAll(fileOrFolderOrGlob);
+        String below =
+            subfolders(named).isEmpty() ? "" : "; " + subfolderAdvice(fileOrFolderOrGlob);
         return matching(named, "*", 1, "the folder " + named + " holds no files" + below);
       } else if (Files.exists(named)) {
         throw new IOException(named + " is not a regular file");
@@ -59,7 +60,7 @@ public final class InputFiles {
     }
   }
 
-  /** A warning if the name is a folder's, and {@link #list} leaves out what is below it. */
+  /** Returns a warning if the name is a folder whose subfolders {@link #list} leaves out. */
   public static List<Warning> subfolderWarnings(Path folderOfJobFile, String name)
       throws IOException {
     Path folder = folderOfJobFile.resolve(name);
@@ -70,7 +71,8 @@ public final class InputFiles {
             new Warning(
                 "subfolders",
                 "the subfolders of %s are left out: %s; %s"
-                    .formatted(name, DescriptionBuilder.some(subfolders), takeAll(name))));
+                    .formatted(
+                        name, DescriptionBuilder.abbreviate(subfolders), subfolderAdvice(name))));
   }
 
   private static List<String> subfolders(Path folder) throws IOException {
@@ -78,41 +80,41 @@ public final class InputFiles {
       return entries
           .filter(Files::isDirectory)
           .map(folder::relativize)
-          .filter(subfolder -> !hidden(subfolder))
+          .filter(subfolder -> !isHidden(subfolder))
           .map(subfolder -> DescriptionBuilder.name(subfolder.toString()))
           .sorted()
           .toList();
     }
   }
 
-  private static String takeAll(String folder) {
+  private static String subfolderAdvice(String folder) {
     return "to read subfolders too, set input.file: '" + folder.replaceFirst("/*$", "/**'");
   }
 
-  private static List<Path> matching(Path folder, String glob, int depth, String none)
+  private static List<Path> matching(Path folder, String glob, int depth, String noMatchMessage)
       throws IOException {
     PathMatcher matcher = folder.getFileSystem().getPathMatcher("glob:" + glob);
     if (!Files.isDirectory(folder)) {
-      throw new IOException(none);
+      throw new IOException(noMatchMessage);
     }
     try (Stream<Path> found = Files.walk(folder, depth, FileVisitOption.FOLLOW_LINKS)) {
       List<Path> files =
           found
               .filter(Files::isRegularFile)
               .map(folder::relativize)
-              .filter(file -> matcher.matches(file) && !hidden(file))
+              .filter(file -> matcher.matches(file) && !isHidden(file))
               .map(folder::resolve)
               .sorted(Comparator.comparing(Path::toString))
               .toList();
       if (files.isEmpty()) {
-        throw new IOException(none);
+        throw new IOException(noMatchMessage);
       }
       return files;
     }
   }
 
   /** Spark and Hadoop hide their markers, such as _SUCCESS, behind an underscore. */
-  private static boolean hidden(Path relative) {
+  private static boolean isHidden(Path relative) {
     for (Path part : relative) {
       if (part.toString().startsWith(".") || part.toString().startsWith("_")) {
         return true;

@@ -14,7 +14,7 @@ import java.nio.charset.CharsetDecoder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A topic's format when its records are in another character set than UTF-8. */
+/** Converts a topic's records from another character set to UTF-8 before they are parsed. */
 record TranscodedFormat(RecordFormat format, String charset) implements RecordFormat {
   @Override
   public RecordParser newParser(String state) {

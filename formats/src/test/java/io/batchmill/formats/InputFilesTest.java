@@ -121,7 +121,7 @@ class InputFilesTest {
   @Test
   void linesKeepTheirNumbersAcrossBuffersAndPastTheLimit() throws IOException {
     String full = "x".repeat((1 << 16) - 4);
-    String text = "\uFEFF" + full + "\r\n \r# a \n" + "y".repeat(Utf8.LONGEST_RECORD + 1) + "\nz";
+    String text = "\uFEFF" + full + "\r\n \r# a \n" + "y".repeat(Utf8.MAX_RECORD_BYTES + 1) + "\nz";
     assertThat(TestInput.file(TEXT, "", Files.writeString(folder.resolve("t.txt"), text)))
         .containsExactly(
             "1: text=" + full,

@@ -32,20 +32,20 @@ public record TestInput(RecordFormat format, FieldNames names) {
       new FieldNames(List.of("label", "features", "id", "group", "payload", "time"), List.of());
 
   public static TestInput of(FieldNames names, String settings) {
-    OptionReader input = section(settings);
+    OptionReader input = options(settings);
     RecordFormat format = Formats.forTopic(input, names.equals(TEXT), names);
     input.rejectUnknownKeys();
     // Flink ships formats to its workers.
     return new TestInput(SerializationUtils.clone(format), names);
   }
 
-  private static OptionReader section(String settings) {
+  private static OptionReader options(String settings) {
     return new OptionReader(new Yaml().<Map<?, ?>>load("{" + settings + "}"));
   }
 
-  public static FileRecords open(FieldNames names, String settings, Path file, ReadingRules rules)
+  private static FileRecords open(FieldNames names, String settings, Path file, ReadingRules rules)
       throws IOException {
-    OptionReader input = section(settings);
+    OptionReader input = options(settings);
     FileFormat format = new FileFormat(input, List.of(file), names.equals(TEXT), names);
     input.rejectUnknownKeys();
     return SerializationUtils.clone(format).open(file, rules);
@@ -55,7 +55,7 @@ public record TestInput(RecordFormat format, FieldNames names) {
     return file(names, settings, file, ReadingRules.LATEST);
   }
 
-  /** Each row as "line: fields", and each warning; skipped records are left out. */
+  /** Returns each row as "line: fields", and each warning; skipped records are left out. */
   public static List<String> file(FieldNames names, String settings, Path file, ReadingRules rules)
       throws IOException {
     List<String> rows = new ArrayList<>();
@@ -84,16 +84,16 @@ public record TestInput(RecordFormat format, FieldNames names) {
 
   /** Also checks that a restart before every record changes nothing. */
   public List<String> topic(List<byte[]> records) {
-    RecordParser steady = format.newParser("");
+    RecordParser uninterrupted = format.newParser("");
     String state = "";
     List<String> rows = new ArrayList<>();
     for (byte[] record : records) {
       RecordParser restarted = format.newParser(state);
-      List<String> outcome = parse(steady, record);
+      List<String> outcome = parse(uninterrupted, record);
       assertThat(parse(restarted, record)).isEqualTo(outcome);
       state = restarted.state();
       rows.addAll(outcome);
-      steady.takeWarnings().forEach(warning -> rows.add("warning: " + warning.text()));
+      uninterrupted.takeWarnings().forEach(warning -> rows.add("warning: " + warning.text()));
     }
     return rows;
   }

@@ -9,6 +9,7 @@ import io.batchmill.input.Rejection;
 import io.batchmill.input.TimestampUnit;
 import io.batchmill.input.Warning;
 import java.time.Instant;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -102,7 +103,7 @@ final class RecordEmitter {
   }
 
   private boolean accept(InputSplit split, RawRecord record, Fields fields) throws Rejection {
-    long time = time(fields.text("time"), record.timestamp());
+    long time = time(fields.time(settings.timeUnit()), record.timestamp());
     long tick =
         inAnyOrder
             ? settings.windows().start(time)
@@ -124,8 +125,8 @@ final class RecordEmitter {
     return accepted;
   }
 
-  private long time(@Nullable String text, long timestamp) throws Rejection {
-    if (text == null) {
+  private long time(OptionalLong field, long timestamp) throws Rejection {
+    if (field.isEmpty()) {
       if (timestamp > TimestampUnit.LAST) {
         throw new Rejection(
             "the record's Kafka timestamp, "
@@ -134,7 +135,7 @@ final class RecordEmitter {
       }
       return Math.max(timestamp, 0);
     }
-    long time = settings.timeUnit().parse(text);
+    long time = field.getAsLong();
     if (timestamp != NO_TIMESTAMP && time - timestamp > timeOptions.maxAhead()) {
       throw new Rejection(
           "'time' is "

@@ -20,7 +20,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One Debezium event as rows: a delete of {@code before}, an add of {@code after}, or both. */
+/**
+ * Parses a Debezium event into a delete of its {@code before} row, an add of its {@code after} row,
+ * or both. The parser itself serves as the fields of the current row.
+ */
 final class ChangeEventParser implements RecordParser, Fields {
   private static final List<String> EVENT_KEYS =
       List.of("op", "before", "after", "payload", "schema", "source.connector");
@@ -30,9 +33,10 @@ final class ChangeEventParser implements RecordParser, Fields {
   private static final int PAYLOAD = 3;
   private static final int SCHEMA = 4;
   private static final int CONNECTOR = 5;
-  private static final Set<String> NUMBERS = Set.of("weight", "features", "time", "input_ids");
+  private static final Set<String> NUMERIC_FIELDS =
+      Set.of("weight", "features", "time", "input_ids");
 
-  /** What stands for a large value that an update left as it was: as text, bytes or integers. */
+  /** Debezium's placeholder for a large value that an update left unchanged. */
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
 
   private static final String UNAVAILABLE_BYTES =
@@ -40,11 +44,11 @@ final class ChangeEventParser implements RecordParser, Fields {
   private static final List<String> UNAVAILABLE_INTEGERS =
       UNAVAILABLE.chars().mapToObj(Integer::toString).toList();
 
-  /** What stands in an old row for a NOT NULL column that PostgreSQL did not log. */
+  /** The values that an old row has for a NOT NULL column that PostgreSQL did not log. */
   private static final Set<String> ZEROS =
       Set.of("0", "0.0", "AA==", "1970-01-01T00:00:00Z", "1970-01-01T00:00:00.000000Z");
 
-  private static final String FULL_ROWS =
+  private static final String FULL_ROW_ADVICE =
       "; deletes need the whole old row (in PostgreSQL, REPLICA IDENTITY FULL)";
 
   private final boolean deletes;
@@ -54,11 +58,11 @@ final class ChangeEventParser implements RecordParser, Fields {
   private final PendingWarnings warnings = new PendingWarnings();
   private final ConnectValues values;
 
-  /** The fields that pick a delete's edges and time, and that no add has had empty or zero. */
+  /** The fields that a delete needs, and that were never empty or zero in an add so far. */
   private final List<String> neverZero =
       new ArrayList<>(List.of("src", "dst", "relation", "id", "time"));
 
-  private boolean anyAdd;
+  private boolean sawAdd;
   private boolean integerWanted;
   private boolean deleting;
   private boolean addFollows;
@@ -82,7 +86,8 @@ final class ChangeEventParser implements RecordParser, Fields {
               }
               List<String> places =
                   source.places().stream().map(at -> at.replaceFirst("^after\\.", "")).toList();
-              columns.put(field, new FieldMap.Source(places, source.mapped(), source.gathered()));
+              columns.put(
+                  field, new FieldMap.Source(places, source.mapped(), source.concatenated()));
             });
     event = new JsonValues(eventPaths);
     row = new JsonFields(new FieldMap(columns, fields.positional()), this::decode);
@@ -90,11 +95,13 @@ final class ChangeEventParser implements RecordParser, Fields {
 
   private @Nullable String decode(JsonValues image, int slot, String field, String place)
       throws Rejection {
-    boolean number = integerWanted || NUMBERS.contains(field) || (deletes && field.equals("id"));
-    return available(field, values.text(image, slot, field, place, number));
+    boolean number =
+        integerWanted || NUMERIC_FIELDS.contains(field) || (deletes && field.equals("id"));
+    return checkAvailable(field, values.text(image, slot, field, place, number));
   }
 
-  private static @Nullable String available(String field, @Nullable String value) throws Rejection {
+  private static @Nullable String checkAvailable(String field, @Nullable String value)
+      throws Rejection {
     if (UNAVAILABLE.equals(value) || UNAVAILABLE_BYTES.equals(value)) {
       throw unavailable(field);
     }
@@ -149,14 +156,14 @@ final class ChangeEventParser implements RecordParser, Fields {
       if (!event.isNested(image)) {
         throw new Rejection(
             deleting
-                ? "the event has no 'before' row" + FULL_ROWS
+                ? "the event has no 'before' row" + FULL_ROW_ADVICE
                 : "the event has no 'after' row");
       }
       row.values().read(event, image);
       if (deleting) {
         checkOldRow();
       } else if (deletes) {
-        anyAdd = true;
+        sawAdd = true;
         neverZero.removeAll(zeros(neverZero));
       }
       rowRead = true;
@@ -170,27 +177,28 @@ final class ChangeEventParser implements RecordParser, Fields {
     if (connector != null && !connector.equals("postgresql")) {
       return;
     }
-    String src = row.spelling("src");
-    String dst = row.spelling("dst");
+    String src = row.undecoded("src");
+    String dst = row.undecoded("dst");
     if (src == null || dst == null) {
       return; // The feed rejects the row for that.
     } else if (ZEROS.contains(src) && ZEROS.contains(dst)) {
       throw new Rejection(
-          "the old row has 0 for 'src' and 'dst', as when only its key is logged" + FULL_ROWS);
+          "the old row has 0 for 'src' and 'dst', as when only its key is logged"
+              + FULL_ROW_ADVICE);
     }
-    List<String> zeros = anyAdd ? zeros(neverZero) : List.of();
+    List<String> zeros = sawAdd ? zeros(neverZero) : List.of();
     if (!zeros.isEmpty()) {
       warnings.add(
           "partial-old-row",
           "a delete has 0 or nothing for '%s', unlike the adds before it, so it may miss its edge%s"
-              .formatted(zeros.get(0), FULL_ROWS));
+              .formatted(zeros.get(0), FULL_ROW_ADVICE));
     }
   }
 
   private List<String> zeros(List<String> fields) throws Rejection {
     List<String> zeros = new ArrayList<>();
     for (String field : fields) {
-      String text = row.spelling(field);
+      String text = row.undecoded(field);
       if (text == null || ZEROS.contains(text)) {
         zeros.add(field);
       }
@@ -215,8 +223,8 @@ final class ChangeEventParser implements RecordParser, Fields {
       throw unavailable(field);
     }
     for (String element : list == null ? List.<String>of() : list) {
-      available(field, element);
-      if (NUMBERS.contains(field)) {
+      checkAvailable(field, element);
+      if (NUMERIC_FIELDS.contains(field)) {
         ConnectValues.refuseBase64(field, element);
       }
     }
@@ -261,6 +269,6 @@ final class ChangeEventParser implements RecordParser, Fields {
   @Override
   public Rejection missing(String field) {
     Rejection missing = row.missing(field);
-    return deleting ? new Rejection(missing.reason() + FULL_ROWS) : missing;
+    return deleting ? new Rejection(missing.reason() + FULL_ROW_ADVICE) : missing;
   }
 }

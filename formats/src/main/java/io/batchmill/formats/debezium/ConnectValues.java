@@ -20,7 +20,9 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the values that Debezium and Kafka Connect encode, by the event's schema if it has one. */
+/**
+ * Decodes the values that Debezium and Kafka Connect encode, by the event's schema if it has one.
+ */
 final class ConnectValues {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String DECIMAL = "org.apache.kafka.connect.data.Decimal";
@@ -39,9 +41,10 @@ final class ConnectValues {
   private static final Pattern NUMBER =
       Pattern.compile("(?i)[-+]?(\\d+(e\\+?\\d+)?|nan|inf(inity)?)|true|\\d{8}t\\w+");
 
-  private static final String AS_STRINGS = "set the connector's decimal.handling.mode to string";
+  private static final String STRING_MODE_ADVICE =
+      "set the connector's decimal.handling.mode to string";
 
-  /** PostgreSQL's limit. */
+  /** The largest scale that PostgreSQL allows. */
   private static final int LARGEST_SCALE = 16_383;
 
   /** The years 1990 to 2069, in days since 1970. */
@@ -59,7 +62,7 @@ final class ConnectValues {
     this.warnings = warnings;
   }
 
-  /** Takes an event's schema, or null. Events repeat theirs, so it is parsed when it changes. */
+  /** Sets the event's schema, if it has one. Events repeat it, so only a new one is parsed. */
   void useSchema(@Nullable ByteBuffer next) throws Rejection {
     if (Objects.equals(next, schema)) {
       return;
@@ -86,7 +89,7 @@ final class ConnectValues {
   }
 
   /**
-   * A column's value as a person would spell it.
+   * Returns a column's decoded value as text.
    *
    * @param number whether the feed takes it as a number, and not as a key
    */
@@ -109,11 +112,11 @@ final class ConnectValues {
       if (number) {
         return decimal(field, text, column.path("parameters").path("scale").asInt());
       }
-      // Decoding it would give a resumed feed a second key for each that it has.
+      // A resumed feed has these keys in base64, so decoding them would duplicate its nodes.
       warnings.add(
           "base64-keys",
           "'%s' is a NUMERIC in base64, so its keys look like %s; %s, and start anew"
-              .formatted(field, Rejection.quote(text), AS_STRINGS));
+              .formatted(field, Rejection.quote(text), STRING_MODE_ADVICE));
     } else if (field.equals("time") && !row.isString(slot)) {
       return time(text, TIME_UNITS.get(type), column.isMissingNode());
     } else if (number && row.isString(slot) && column.isMissingNode()) {
@@ -137,14 +140,14 @@ final class ConnectValues {
     return text;
   }
 
-  /** The scale is in the schema, so without that the number cannot be known. */
+  /** Rejects a decimal in base64, which cannot be decoded without the scale in the schema. */
   static void refuseBase64(String field, String text) throws Rejection {
     if (text.length() % 4 == 0
         && BASE64.matcher(text).matches()
         && !NUMBER.matcher(text).matches()) {
       throw new Rejection(
           "'%s' is %s, which is no number; if it is a NUMERIC in base64, %s"
-              .formatted(field, Rejection.quote(text), AS_STRINGS));
+              .formatted(field, Rejection.quote(text), STRING_MODE_ADVICE));
     }
   }
 
@@ -159,6 +162,6 @@ final class ConnectValues {
     }
     throw new Rejection(
         "'%s' is %s, which is no NUMERIC in base64; %s"
-            .formatted(field, Rejection.quote(base64), AS_STRINGS));
+            .formatted(field, Rejection.quote(base64), STRING_MODE_ADVICE));
   }
 }

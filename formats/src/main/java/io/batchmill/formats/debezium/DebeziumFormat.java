@@ -10,9 +10,9 @@ import io.batchmill.formats.parser.RecordParser;
 import java.io.IOException;
 
 /**
- * Debezium's change events in JSON, with or without the schema envelope.
+ * Reads Debezium's change events in JSON, with or without the schema envelope.
  *
- * @param deletes whether the feed has the field {@code op}, and so can take deletes
+ * @param deletes whether the feed has the field {@code op}, and so can apply deletes
  * @param timeUnitGiven whether the job file has {@code input.time-unit}
  */
 public record DebeziumFormat(FieldMap fields, boolean deletes, boolean timeUnitGiven)

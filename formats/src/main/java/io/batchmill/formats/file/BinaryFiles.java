@@ -8,13 +8,16 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Knows files that are not text. Cut at line feeds, some of their pieces would pass for it. */
+/**
+ * Recognizes binary files by their first bytes. Otherwise, some of their fragments between line
+ * feeds would be accepted as text.
+ */
 final class BinaryFiles {
-  /** How many of a file's first bytes are judged. */
+  /** How many of a file's first bytes are examined. */
   static final int HEAD = 8192;
 
-  /** Text may have a damaged line, or be padded, but it has no NUL bytes strewn all over. */
-  private static final int MOST_NUL_RUNS = 8;
+  /** A text file may have a damaged line or padding, but not many separate runs of NUL bytes. */
+  private static final int MAX_NUL_RUNS = 8;
 
   private static final String EXPORT = "; export it as JSON lines or CSV";
   private static final String UNPACK = "; unpack it, or pack it with gzip as a .gz file";
@@ -32,7 +35,7 @@ final class BinaryFiles {
 
   private BinaryFiles() {}
 
-  /** What the file is and what to do about it; null if it may be text in this character set. */
+  /** Returns what the file is and what to do, or null if it may be text in this character set. */
   static @Nullable String problem(byte[] head, Charset charset) {
     String bytes = new String(head, ISO_8859_1);
     for (Map.Entry<Pattern, String> signature : SIGNATURES.entrySet()) {
@@ -47,7 +50,7 @@ final class BinaryFiles {
     } else if (bytes.startsWith("\u00FF\u00FE") || bytes.startsWith("\u00FE\u00FF")) {
       return "it has the byte-order mark of UTF-16; set input.encoding: UTF-16";
     }
-    return bytes.indexOf(0) >= 0 && bytes.split("\\x00+", -1).length - 1 > MOST_NUL_RUNS
+    return bytes.indexOf(0) >= 0 && bytes.split("\\x00+", -1).length - 1 > MAX_NUL_RUNS
         ? "it is binary or UTF-16" + EXPORT + ", or set input.encoding"
         : null;
   }

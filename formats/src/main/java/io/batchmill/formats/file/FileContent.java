@@ -18,7 +18,9 @@ import java.nio.file.Path;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
-/** An open file's bytes: gunzipped if its name says so, and in UTF-8. Errors name the file. */
+/**
+ * Reads a file's bytes, unzipping a .gz file and converting text to UTF-8. Errors name the file.
+ */
 public final class FileContent implements Closeable {
   private final Path file;
   private final SeekableByteChannel disk;
@@ -41,7 +43,7 @@ public final class FileContent implements Closeable {
     }
   }
 
-  public static FileContent ofText(InputFile file) throws IOException {
+  static FileContent ofText(InputFile file) throws IOException {
     return new FileContent(file, file.rules() != ReadingRules.V1);
   }
 
@@ -65,17 +67,18 @@ public final class FileContent implements Closeable {
             .get();
   }
 
-  public static byte[] start(InputFile file, int mostBytes) throws IOException {
+  /** Returns the first bytes of a file, which need not be text. */
+  public static byte[] start(InputFile file, int maxBytes) throws IOException {
     FileContent content = new FileContent(file, false);
     try (content) {
-      return content.in.readNBytes(mostBytes);
+      return content.in.readNBytes(maxBytes);
     } catch (IOException e) {
       throw content.unreadable(e);
     }
   }
 
   /** Returns the number of bytes, which is 0 at the end. */
-  public int read(byte[] buffer) throws IOException {
+  int read(byte[] buffer) throws IOException {
     try {
       return Math.max(0, in.read(buffer));
     } catch (IOException e) {
@@ -83,8 +86,8 @@ public final class FileContent implements Closeable {
     }
   }
 
-  /** How far the file on disk has been read. */
-  public long bytesRead() throws IOException {
+  /** Returns how many bytes of the file on disk have been read. */
+  long bytesRead() throws IOException {
     return disk.position();
   }
 

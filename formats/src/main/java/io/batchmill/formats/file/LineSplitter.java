@@ -5,9 +5,9 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a file at LF, CRLF or CR. */
+/** Splits a file into lines at LF, CRLF or CR. */
 public final class LineSplitter extends RecordSplitter {
-  private static final byte[] NOTHING = {};
+  private static final byte[] EMPTY_LINE = {};
 
   private boolean afterCarriageReturn;
   private long line;
@@ -23,7 +23,7 @@ public final class LineSplitter extends RecordSplitter {
     }
     afterCarriageReturn = false;
     line++;
-    ByteArrayOutputStream pieces = null;
+    ByteArrayOutputStream longLine = null;
     while (fill()) {
       int start = position;
       int end = start;
@@ -33,18 +33,19 @@ public final class LineSplitter extends RecordSplitter {
       boolean ended = end < limit;
       afterCarriageReturn = ended && buffer[end] == '\r';
       position = ended ? end + 1 : end;
-      if (pieces == null) {
+      if (longLine == null) {
         if (ended) {
-          return start == end ? NOTHING : Arrays.copyOfRange(buffer, start, end);
+          return start == end ? EMPTY_LINE : Arrays.copyOfRange(buffer, start, end);
         }
-        pieces = new ByteArrayOutputStream();
+        longLine = new ByteArrayOutputStream();
       }
-      pieces.write(buffer, start, Math.min(end - start, Utf8.LONGEST_RECORD + 1 - pieces.size()));
+      longLine.write(
+          buffer, start, Math.min(end - start, Utf8.MAX_RECORD_BYTES + 1 - longLine.size()));
       if (ended) {
         break;
       }
     }
-    return pieces == null ? null : pieces.toByteArray();
+    return longLine == null ? null : longLine.toByteArray();
   }
 
   @Override

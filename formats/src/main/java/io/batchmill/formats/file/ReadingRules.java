@@ -3,22 +3,23 @@ package io.batchmill.formats.file;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules that pick a file's or a table topic's rows and columns. A partition keeps those that it
- * began with, because others would change the meaning of what is already in the feed's state.
+ * The version of the rules that find the rows and columns of a file or a table topic. A partition
+ * keeps the version that it began with, because newer rules could give the records that are already
+ * in the feed's state another meaning.
  */
 public enum ReadingRules {
-  /** Those of state that names none. */
+  /** The first version. State that was saved without a version has this one. */
   V1,
 
   /**
-   * Adds index columns, the usual names of an edge's ends, lists that end a row, Matrix Market and
+   * Adds index columns, well-known names for src and dst, lists that end a row, Matrix Market and
    * leading % comments. Refuses binary files and a mix of formats.
    */
   V2;
 
   public static final ReadingRules LATEST = V2;
 
-  /** Takes the name that was stored, if any. */
+  /** Returns the version with this stored name, or the first version if there is no name. */
   public static ReadingRules stored(@Nullable String name) {
     return name == null || name.isEmpty() ? V1 : valueOf(name);
   }

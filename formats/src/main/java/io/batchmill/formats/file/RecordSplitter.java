@@ -4,7 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a file into records. They stay bytes, so that a badly encoded one spoils no other. */
+/** Splits a text file into records. They stay bytes, so that bad encoding affects only one. */
 public abstract class RecordSplitter implements Closeable {
   private final FileContent content;
   protected final byte[] buffer = new byte[1 << 16];
@@ -15,13 +15,15 @@ public abstract class RecordSplitter implements Closeable {
     content = FileContent.ofText(file);
   }
 
-  /** The next record, or null at the end. An overlong one is cut just past the record limit. */
+  /** Returns the next record, or null at the end. A long one is cut just past the size limit. */
   public abstract byte @Nullable [] next() throws IOException;
 
-  /** The line on which that record starts, from 1. */
+  /** Returns the line on which that record starts, from 1. */
   public abstract long line();
 
-  /** Makes sure that the buffer has a byte at its position; false at the end of the file. */
+  /**
+   * Makes sure that the buffer has a byte at its position. Returns false at the end of the file.
+   */
   protected final boolean fill() throws IOException {
     if (position == limit) {
       position = 0;

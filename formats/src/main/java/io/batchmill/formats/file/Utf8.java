@@ -9,14 +9,14 @@ import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
 
-/** The checks that every record of a text format passes first. */
+/** Checks that a record of a text format is valid UTF-8 and within the size limit. */
 public final class Utf8 {
-  public static final int LONGEST_RECORD = 16 << 20;
+  public static final int MAX_RECORD_BYTES = 16 << 20;
 
   private Utf8() {}
 
-  /** Bytes that the character set lacks become NUL, so that only their record is rejected. */
-  public static CharsetDecoder decoder(Charset charset) {
+  /** Returns a decoder that turns invalid bytes into NUL, so that only their record is rejected. */
+  static CharsetDecoder decoder(Charset charset) {
     return charset
         .newDecoder()
         .onMalformedInput(CodingErrorAction.REPLACE)
@@ -24,7 +24,7 @@ public final class Utf8 {
         .replaceWith("\0");
   }
 
-  /** The record as text, without a byte-order mark or a final line ending. */
+  /** Returns the record as text, without a byte-order mark or a final line ending. */
   public static String line(byte[] record) throws Rejection {
     int start = check(record);
     int end = record.length;
@@ -34,10 +34,10 @@ public final class Utf8 {
     return new String(record, start, end - start, UTF_8);
   }
 
-  /** Refuses what is too long or not UTF-8 text. Gives the offset past any byte-order mark. */
+  /** Rejects a record that is too long or not UTF-8. Returns the length of its byte-order mark. */
   public static int check(byte[] record) throws Rejection {
-    if (record.length > LONGEST_RECORD) {
-      throw new Rejection("the record is over the limit of " + (LONGEST_RECORD >> 20) + " MiB");
+    if (record.length > MAX_RECORD_BYTES) {
+      throw new Rejection("the record is over the limit of " + (MAX_RECORD_BYTES >> 20) + " MiB");
     }
     boolean ascii = true;
     for (byte b : record) {

@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a file that is one JSON array into its elements. It only matches brackets: a parser would
- * stop for good at the first bad element.
+ * Splits a file that is one JSON array into its elements. It only matches brackets, because a
+ * parser could not go on after a bad element.
  */
 public final class JsonArraySplitter extends RecordSplitter {
   private static final Pattern ARRAY_OF_OBJECTS = Pattern.compile("\uFEFF?\\s*\\[\\s*(\\{|]\\s*$)");
@@ -28,7 +28,7 @@ public final class JsonArraySplitter extends RecordSplitter {
     super(file);
   }
 
-  /** The file's elements if it is an array of objects, and else its lines. */
+  /** Returns a splitter of elements if the file is an array of objects, and otherwise of lines. */
   public static RecordSplitter orLines(InputFile file) throws IOException {
     String start = new String(FileContent.start(file, LOOKAHEAD), UTF_8);
     return ARRAY_OF_OBJECTS.matcher(start).lookingAt()
@@ -44,7 +44,7 @@ public final class JsonArraySplitter extends RecordSplitter {
     if (!fill()) {
       return null;
     }
-    // Rows get their ids from this, so elements that share a line count as one line each.
+    // Default ids come from line numbers, so elements that share a line each get their own.
     line = Math.max(line + 1, currentLine);
     ByteArrayOutputStream element = new ByteArrayOutputStream();
     long depth = 0;
@@ -52,7 +52,7 @@ public final class JsonArraySplitter extends RecordSplitter {
     boolean escaped = false;
     while (fill() && (quoted || depth > 0 || ",]\n".indexOf(buffer[position]) < 0)) {
       byte next = take();
-      if (element.size() <= Utf8.LONGEST_RECORD) {
+      if (element.size() <= Utf8.MAX_RECORD_BYTES) {
         element.write(next);
       }
       if (quoted) {

@@ -6,17 +6,24 @@ import io.batchmill.formats.parser.DescriptionBuilder;
 import io.batchmill.formats.parser.FieldMap;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.TimestampUnit;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Our fields in one JSON document. */
+/** The feed's fields in the current JSON document. */
 public final class JsonFields implements Fields {
   private record Slots(FieldMap.Source source, int[] slots) {}
 
-  /** Makes text of the single value that a field has at a place. */
+  /**
+   * Converts a single value to text, for formats that encode values inside JSON. The typed
+   * accessors bypass it, so such a format reads only {@link #text}, {@link #list} and {@link
+   * #json}.
+   */
   public interface Decoder {
     @Nullable String text(JsonValues values, int slot, String field, String place) throws Rejection;
   }
@@ -26,7 +33,7 @@ public final class JsonFields implements Fields {
   private final JsonValues values;
   private final Map<String, Slots> byField = new HashMap<>();
 
-  public JsonFields(FieldMap fields) {
+  JsonFields(FieldMap fields) {
     this(fields, (values, slot, field, place) -> values.text(slot, field));
   }
 
@@ -38,13 +45,13 @@ public final class JsonFields implements Fields {
         .sources()
         .forEach(
             (field, source) ->
-                // Readers ask with literals, which an interned key equals at once.
+                // Readers look fields up by string literals, which match interned keys fastest.
                 byField.put(
                     field.intern(),
                     new Slots(source, source.places().stream().mapToInt(values::slot).toArray())));
   }
 
-  /** Reading a document into these makes it the current one. */
+  /** Returns the values behind these fields. Reading a document into them makes it current. */
   public JsonValues values() {
     return values;
   }
@@ -55,8 +62,8 @@ public final class JsonFields implements Fields {
     return at == null ? null : decoder.text(values, at.slots[0], field, at.source.place());
   }
 
-  /** The field as the document has it, without the decoder; null if it is absent or empty. */
-  public @Nullable String spelling(String field) throws Rejection {
+  /** Returns the field without decoding it, or null if it is absent or empty. */
+  public @Nullable String undecoded(String field) throws Rejection {
     Slots at = byField.get(field);
     if (at == null) {
       return null;
@@ -69,23 +76,70 @@ public final class JsonFields implements Fields {
   @Override
   public @Nullable List<String> list(String field) throws Rejection {
     Slots at = byField.get(field);
-    if (at == null || !at.source.gathered()) {
+    if (at == null || !at.source.concatenated()) {
       return at == null ? null : values.list(at.slots[0], field);
     }
-    List<String> gathered = new ArrayList<>(at.slots.length);
+    List<String> elements = new ArrayList<>(at.slots.length);
     for (int i = 0; i < at.slots.length; i++) {
       int slot = at.slots[i];
       if (values.isArray(slot)) {
-        gathered.addAll(requireNonNull(values.list(slot, field)));
+        elements.addAll(requireNonNull(values.list(slot, field)));
       } else {
         String element = decoder.text(values, slot, field, at.source.places().get(i));
         if (element == null) {
           throw FieldMap.missing(field, at.source.places().get(i));
         }
-        gathered.add(element);
+        elements.add(element);
       }
     }
-    return gathered;
+    return elements;
+  }
+
+  @Override
+  public OptionalLong optionalInteger(String field) throws Rejection {
+    OptionalLong value = parsedInteger(field);
+    return value.isPresent() ? value : Fields.super.optionalInteger(field);
+  }
+
+  @Override
+  public long integer(String field) throws Rejection {
+    OptionalLong value = parsedInteger(field);
+    return value.isPresent() ? value.getAsLong() : Fields.super.integer(field);
+  }
+
+  @Override
+  public OptionalLong time(TimestampUnit unit) throws Rejection {
+    OptionalLong value = parsedInteger("time");
+    return value.isPresent()
+        ? OptionalLong.of(unit.toMillis(value.getAsLong()))
+        : Fields.super.time(unit);
+  }
+
+  private OptionalLong parsedInteger(String field) {
+    Slots at = byField.get(field);
+    return at == null ? OptionalLong.empty() : values.integer(at.slots[0]);
+  }
+
+  @Override
+  public long @Nullable [] integers(String field) throws Rejection {
+    ByteBuffer array = array(field);
+    long[] parsed = array == null ? null : JsonNumbers.integers(array);
+    return parsed != null ? parsed : Fields.super.integers(field);
+  }
+
+  @Override
+  public float @Nullable [] reals(String field) throws Rejection {
+    ByteBuffer array = array(field);
+    float[] parsed = array == null ? null : JsonNumbers.reals(array);
+    return parsed != null ? parsed : Fields.super.reals(field);
+  }
+
+  /** Returns the field's bytes if it is one JSON array, and otherwise null. */
+  private @Nullable ByteBuffer array(String field) {
+    Slots at = byField.get(field);
+    return at != null && at.slots.length == 1 && values.isArray(at.slots[0])
+        ? values.bytes(at.slots[0])
+        : null;
   }
 
   @Override
@@ -99,7 +153,7 @@ public final class JsonFields implements Fields {
     return describe("json");
   }
 
-  /** Takes the format's name. */
+  /** Describes the record under another format's name. */
   public String describe(String format) {
     DescriptionBuilder description = new DescriptionBuilder(format);
     fields
@@ -111,7 +165,7 @@ public final class JsonFields implements Fields {
                     field, source.places().stream().map(DescriptionBuilder::place).toList());
               }
             });
-    return description.withUnused(values.unused());
+    return description.build(values.unused());
   }
 
   @Override

@@ -9,7 +9,7 @@ import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.formats.parser.RecordParser;
 import java.io.IOException;
 
-/** One JSON object per record or line; or an array, if the fields go by column number. */
+/** Reads one JSON object per record or line, or one array if fields are mapped to numbers. */
 public record JsonFormat(FieldMap fields) implements RecordFormat {
   @Override
   public RecordParser newParser(String state) {

@@ -18,36 +18,35 @@ import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The JSON that input may hold: its limits, and its lists and nested values as text. */
+/** Parses single JSON values and lists, and words Jackson's errors as reasons for users. */
 public final class JsonText {
-  private static final int DEEPEST = 100;
+  private static final int MAX_DEPTH = 100;
 
   /** Python's json module writes NaN and Infinity bare. */
-  public static final JsonFactory FACTORY =
+  static final JsonFactory FACTORY =
       new JsonFactoryBuilder()
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-          .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(DEEPEST).build())
+          .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
           .build();
 
   /** pandas saves a list of strings in a cell with single quotes. */
-  private static final JsonFactory IN_TEXT =
+  private static final JsonFactory LENIENT_FACTORY =
       FACTORY.rebuild().enable(JsonReadFeature.ALLOW_SINGLE_QUOTES).build();
 
   private JsonText() {}
 
-  /** The elements of a list that is spelt out in a cell or a string. */
+  /** Returns the elements of a JSON list that is inside a table's cell or a JSON string. */
   public static List<String> elements(String field, String list) throws Rejection {
-    try (JsonParser parser = IN_TEXT.createParser(list)) {
+    try (JsonParser parser = LENIENT_FACTORY.createParser(list)) {
       return elements(field, parser);
     } catch (IOException e) {
       throw invalid("'" + field + "'", e);
     }
   }
 
-  public static List<String> elements(String field, byte[] bytes, int start, int end)
-      throws Rejection {
+  static List<String> elements(String field, byte[] bytes, int start, int end) throws Rejection {
     try (JsonParser parser = FACTORY.createParser(bytes, start, end - start)) {
       return elements(field, parser);
     } catch (IOException e) {
@@ -77,8 +76,8 @@ public final class JsonText {
     return elements;
   }
 
-  /** The current value as it is spelt. */
-  public static String scalar(JsonParser parser) throws IOException, Rejection {
+  /** Returns the parser's current value in its own spelling. */
+  static String scalar(JsonParser parser) throws IOException, Rejection {
     String text = parser.getText();
     if (parser.currentToken() == JsonToken.VALUE_STRING) {
       // An escape can spell half a character, which UTF-8 would later turn into '?'.
@@ -92,7 +91,7 @@ public final class JsonText {
     return text;
   }
 
-  /** A scalar as standard JSON, which has no NaN or Infinity except as strings. */
+  /** Returns a scalar as standard JSON, which has no NaN or Infinity except as strings. */
   public static String literal(JsonToken kind, String text) {
     boolean quoted =
         kind == JsonToken.VALUE_STRING
@@ -100,8 +99,8 @@ public final class JsonText {
     return quoted ? TextNode.valueOf(text).toString() : text;
   }
 
-  /** An object or array without its spacing, and with its numbers as they are spelt. */
-  public static String compact(byte[] bytes, int start, int end) throws Rejection {
+  /** Returns an object or array without white space. Its numbers keep their spelling. */
+  static String compact(byte[] bytes, int start, int end) throws Rejection {
     StringWriter text = new StringWriter();
     try (JsonParser parser = FACTORY.createParser(bytes, start, end - start);
         JsonGenerator out = FACTORY.createGenerator(text)) {

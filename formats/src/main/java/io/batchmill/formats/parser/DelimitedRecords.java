@@ -10,20 +10,20 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A file whose records are parsed each on its own. */
+/** Reads a file by splitting it into records and parsing each as if it came from a topic. */
 public final class DelimitedRecords implements FileRecords {
-  private final RecordSplitter pieces;
+  private final RecordSplitter splitter;
   private final RecordParser parser;
   private byte[] record = {};
 
-  public DelimitedRecords(RecordSplitter pieces, RecordParser parser) {
-    this.pieces = pieces;
+  public DelimitedRecords(RecordSplitter splitter, RecordParser parser) {
+    this.splitter = splitter;
     this.parser = parser;
   }
 
   @Override
   public boolean next() throws IOException {
-    byte[] next = pieces.next();
+    byte[] next = splitter.next();
     if (next == null) {
       return false;
     }
@@ -33,12 +33,12 @@ public final class DelimitedRecords implements FileRecords {
 
   @Override
   public long line() {
-    return pieces.line();
+    return splitter.line();
   }
 
   @Override
   public long bytesRead() throws IOException {
-    return pieces.bytesRead();
+    return splitter.bytesRead();
   }
 
   @Override
@@ -58,6 +58,6 @@ public final class DelimitedRecords implements FileRecords {
 
   @Override
   public void close() throws IOException {
-    pieces.close();
+    splitter.close();
   }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Builds the line that says how a record was read. */
 public final class DescriptionBuilder {
-  private static final int MOST_PLACES = 6;
+  private static final int MAX_LISTED = 6;
 
   private final String format;
   private final List<String> fields = new ArrayList<>();
@@ -15,15 +15,17 @@ public final class DescriptionBuilder {
     this.format = format;
   }
 
-  /** Takes names or column numbers, as {@link #name} and {@link #column} spell them. */
+  /** Adds a field with its places, as {@link #name} and {@link #column} format them. */
   public void field(String field, List<String> places) {
-    fields.add(field + " from " + (places.size() == 1 ? places.get(0) : "[" + some(places) + "]"));
+    fields.add(
+        field + " from " + (places.size() == 1 ? places.get(0) : "[" + abbreviate(places) + "]"));
   }
 
-  public String withUnused(List<String> places) {
+  /** Returns the line, ending with the places that no field reads. */
+  public String build(List<String> places) {
     return format
         + (fields.isEmpty() ? "; no field found" : "; " + String.join(", ", fields))
-        + (places.isEmpty() ? "" : "; unused: " + some(places));
+        + (places.isEmpty() ? "" : "; unused: " + abbreviate(places));
   }
 
   public static String name(String name) {
@@ -34,17 +36,17 @@ public final class DescriptionBuilder {
     return "column " + (index + 1);
   }
 
-  /** A place as {@code input.fields} gives it. */
+  /** Formats a place as {@code input.fields} gives it. */
   public static String place(String place) {
     return FieldMap.column(place) < 0 ? name(place) : "column " + place;
   }
 
-  public static String some(List<String> places) {
-    return places.size() <= MOST_PLACES
+  public static String abbreviate(List<String> places) {
+    return places.size() <= MAX_LISTED
         ? String.join(", ", places)
-        : String.join(", ", places.subList(0, MOST_PLACES))
+        : String.join(", ", places.subList(0, MAX_LISTED))
             + " and "
-            + (places.size() - MOST_PLACES)
+            + (places.size() - MAX_LISTED)
             + " more";
   }
 }

@@ -14,26 +14,28 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Where the input keeps each of our fields: {@code input.fields}, completed by the defaults.
+ * Maps each of the feed's fields to its place in the input, which is a name, a dotted path or a
+ * column number. It holds {@code input.fields}, completed by the defaults.
  *
  * @param sources the fields to look for, in the feed's order
- * @param positional the fields that columns 1, 2, ... hold in a table that names none of ours
+ * @param positional the fields that columns 1, 2, ... hold in a table that does not name them
  */
 public record FieldMap(Map<String, Source> sources, List<String> positional)
     implements Serializable {
-  private static final Set<String> GATHERED = Set.of("features", "tokens", "input_ids");
+  private static final Set<String> LIST_FIELDS = Set.of("features", "tokens", "input_ids");
 
-  /** These may share a column with the field that it is named after. */
-  private static final Set<String> SHARING = Set.of("payload", "group");
+  /** Mapping one of these to a column such as "id" still lets the field {@code id} read it. */
+  private static final Set<String> COLUMN_SHARING_FIELDS = Set.of("payload", "group");
 
   /**
-   * One field's place.
+   * Where one field comes from.
    *
-   * @param places their names, dotted paths or column numbers; one unless gathered
-   * @param mapped whether the job file gave it
-   * @param gathered whether it gave a list, each place of which supplies an element
+   * @param places the field's place, or several if it is concatenated
+   * @param mapped whether the job file gave the places
+   * @param concatenated whether the job file gave a list of places, whose values make up the
+   *     field's list
    */
-  public record Source(List<String> places, boolean mapped, boolean gathered)
+  public record Source(List<String> places, boolean mapped, boolean concatenated)
       implements Serializable {
     public String place() {
       return places.get(0);
@@ -47,7 +49,7 @@ public record FieldMap(Map<String, Source> sources, List<String> positional)
       if (fields.has(field)) {
         Source source = source(fields, field);
         mapped.put(field, source);
-        if (!source.gathered() && !SHARING.contains(field)) {
+        if (!source.concatenated() && !COLUMN_SHARING_FIELDS.contains(field)) {
           taken.add(source.place().toLowerCase(Locale.ROOT));
         }
       }
@@ -66,32 +68,32 @@ public record FieldMap(Map<String, Source> sources, List<String> positional)
   }
 
   private static Source source(OptionReader fields, String field) {
-    boolean gathered = isList(field) && fields.isList(field);
-    List<String> places = gathered ? fields.list(field) : List.of(fields.requiredText(field));
+    boolean concatenated = isList(field) && fields.isList(field);
+    List<String> places = concatenated ? fields.list(field) : List.of(fields.requiredText(field));
     if (places.isEmpty() || places.stream().anyMatch(String::isBlank)) {
       throw fields.error(field, "must give a name, a dotted path or a column number");
     }
     if (places.stream().anyMatch(place -> place.matches("0+|-\\d+"))) {
       throw fields.error(field, "columns are numbered from 1");
     }
-    return new Source(places, true, gathered);
+    return new Source(places, true, concatenated);
   }
 
   public static boolean isList(String field) {
-    return GATHERED.contains(field);
+    return LIST_FIELDS.contains(field);
   }
 
-  /** The index from 0 that a column number stands for, or -1 for a name. */
+  /** Returns the index from 0 that a column number stands for, or -1 for a name. */
   public static int column(String place) {
     return place.matches("\\d{1,9}") ? Integer.parseInt(place) - 1 : -1;
   }
 
-  /** Every place, once. */
+  /** Returns the distinct places of all fields. */
   public List<String> places() {
     return sources.values().stream().flatMap(s -> s.places().stream()).distinct().toList();
   }
 
-  /** The places that the job file gave. */
+  /** Returns the places that the job file gave. */
   public List<String> mappedPlaces() {
     return sources.values().stream()
         .filter(Source::mapped)
@@ -100,7 +102,7 @@ public record FieldMap(Map<String, Source> sources, List<String> positional)
         .toList();
   }
 
-  /** The names that a table's header must have, because no position can stand in for them. */
+  /** Returns the names that a table's header must have, because they have no default column. */
   public List<String> neededNames() {
     List<String> names = new ArrayList<>(mappedPlaces());
     names.removeIf(place -> column(place) >= 0);
@@ -115,7 +117,7 @@ public record FieldMap(Map<String, Source> sources, List<String> positional)
     return source != null && source.mapped();
   }
 
-  /** Why a required field is absent, in the input's own names. */
+  /** Says why a required field is absent, in the input's own names. */
   public Rejection missing(String field) {
     Source source = sources.get(field);
     return source != null && source.mapped()

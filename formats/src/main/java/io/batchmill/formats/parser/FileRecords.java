@@ -10,22 +10,25 @@ import org.jspecify.annotations.Nullable;
 
 /** A cursor over the records of a file. */
 public interface FileRecords extends Closeable {
-  /** Moves to the next record; false at the end of the file. */
+  /** Moves to the next record. Returns false at the end of the file. */
   boolean next() throws IOException;
 
-  /** The line on which the record starts, from 1. */
+  /** Returns the line on which the record starts, from 1. */
   long line();
 
-  /** How far the file on disk has been read. At a given record it is the same in every pass. */
+  /** Returns the bytes read from disk. For a given record, this is the same in every run. */
   long bytesRead() throws IOException;
 
-  /** The record as the file has it, for the rejected output. */
+  /** Returns the record as the file has it, for the rejected output. */
   String raw();
 
-  /** The record's fields, or null for one to skip. A resumed reader passes records without it. */
+  /**
+   * Returns the record's fields, or null to skip it. A resumed reader does not call this for the
+   * records before its checkpoint.
+   */
   @Nullable Fields fields() throws Rejection;
 
-  /** The doubts that it has had since the last call. */
+  /** Returns the warnings that have arisen since the last call. */
   default List<Warning> takeWarnings() {
     return List.of();
   }

@@ -6,7 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** A reader's warnings until they are taken, one for each cause. */
+/** Holds a parser's warnings until the source takes them. Each cause is reported only once. */
 public final class PendingWarnings {
   private final Set<String> causes = new HashSet<>();
   private List<Warning> pending = List.of();

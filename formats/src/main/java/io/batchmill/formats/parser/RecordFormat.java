@@ -5,16 +5,22 @@ import io.batchmill.formats.file.LineSplitter;
 import java.io.IOException;
 import java.io.Serializable;
 
-/** Turns the records of one input into fields. */
+/**
+ * An input format, with its options. Flink sends it to the source's subtasks, where it creates the
+ * parsers for partitions and files.
+ */
 public interface RecordFormat extends Serializable {
   /**
-   * A parser for one partition of a topic.
+   * Creates a parser for one partition of a topic.
    *
-   * @param state what its predecessor's {@link RecordParser#state} last gave; empty at first
+   * @param state the checkpointed {@link RecordParser#state}, or "" for a new partition
    */
   RecordParser newParser(String state);
 
-  /** Opens a file at its start. Throws, naming the cause, if the file as a whole is unusable. */
+  /**
+   * Opens a file at its start, by default with one record per line. Throws, naming the cause, if
+   * the file as a whole is unusable.
+   */
   default FileRecords open(InputFile file) throws IOException {
     return new DelimitedRecords(new LineSplitter(file), newParser(""));
   }

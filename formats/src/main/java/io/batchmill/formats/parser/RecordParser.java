@@ -8,15 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses the records of one partition, in order. */
 public interface RecordParser {
-  /** The record's fields, or null for one to skip: a blank, a comment, a header. */
+  /** Returns the record's fields, or null to skip it, as for a blank, a comment or a header. */
   @Nullable Fields parse(byte[] record) throws Rejection;
 
-  /** The doubts that it has had since the last call. */
+  /** Returns the warnings that have arisen since the last call. */
   default List<Warning> takeWarnings() {
     return List.of();
   }
 
-  /** What it has learnt from the records so far, such as a header. Checkpoints store it. */
+  /** Returns what a checkpoint must keep of the records so far, such as a header. */
   default String state() {
     return "";
   }

@@ -15,10 +15,10 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
-/** Many rows per record, with a tensor for each field. A file is one record. */
+/** Reads safetensors documents, with a tensor per field and many rows. A file is one record. */
 public record SafetensorsFormat(FieldMap fields) implements RecordFormat {
-  private static final int LARGEST_DOCUMENT = 256 << 20;
-  private static final int LARGEST_HEADER = 1 << 20;
+  private static final int MAX_DOCUMENT_BYTES = 256 << 20;
+  private static final int MAX_HEADER_BYTES = 1 << 20;
 
   @Override
   public RecordParser newParser(String state) {
@@ -26,9 +26,9 @@ public record SafetensorsFormat(FieldMap fields) implements RecordFormat {
   }
 
   private @Nullable Fields parse(byte[] record) throws Rejection {
-    if (record.length > LARGEST_DOCUMENT) {
+    if (record.length > MAX_DOCUMENT_BYTES) {
       throw new Rejection(
-          "the document is over the limit of " + (LARGEST_DOCUMENT >> 20) + " MiB; split it up");
+          "the document is over the limit of " + (MAX_DOCUMENT_BYTES >> 20) + " MiB; split it up");
     } else if (record.length == 0) {
       return null;
     }
@@ -36,8 +36,8 @@ public record SafetensorsFormat(FieldMap fields) implements RecordFormat {
         record.length < Long.BYTES
             ? 0
             : ByteBuffer.wrap(record).order(ByteOrder.LITTLE_ENDIAN).getLong();
-    if (headerSize > LARGEST_HEADER && headerSize < record.length) {
-      throw new Rejection("the header is over the limit of " + (LARGEST_HEADER >> 20) + " MiB");
+    if (headerSize > MAX_HEADER_BYTES && headerSize < record.length) {
+      throw new Rejection("the header is over the limit of " + (MAX_HEADER_BYTES >> 20) + " MiB");
     }
     Safetensors document;
     try {
@@ -51,7 +51,7 @@ public record SafetensorsFormat(FieldMap fields) implements RecordFormat {
 
   @Override
   public FileRecords open(InputFile file) throws IOException {
-    byte[] document = FileContent.start(file, LARGEST_DOCUMENT + 1);
+    byte[] document = FileContent.start(file, MAX_DOCUMENT_BYTES + 1);
     return new FileRecords() {
       private boolean taken;
 

@@ -11,18 +11,23 @@ import io.batchmill.formats.parser.FieldMap;
 import io.batchmill.formats.parser.ListLimit;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.TimestampUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a safetensors document. The first {@link #nextRow} moves to the first of them. */
+/**
+ * The feed's fields in the rows of a safetensors document. The first {@link #nextRow} moves to the
+ * first of them.
+ */
 final class TensorFields implements Fields {
-  /** Tensors hold no text, so the metadata may give these for all rows. */
+  /** Tensors hold no text, so the metadata may give these fields for all rows. */
   private static final List<String> CONSTANTS = List.of("relation", "op");
 
   /** A row's elements start at row times stride; a scalar has stride 0 and serves every row. */
@@ -39,7 +44,7 @@ final class TensorFields implements Fields {
     this.fields = fields;
     this.tensors = document.tensors().keySet();
     for (Map.Entry<String, FieldMap.Source> entry : fields.sources().entrySet()) {
-      // Readers ask with literals, which an interned key equals at once.
+      // Readers look fields up by string literals, which match interned keys fastest.
       String field = entry.getKey().intern();
       FieldMap.Source source = entry.getValue();
       List<Column> found = new ArrayList<>();
@@ -47,7 +52,7 @@ final class TensorFields implements Fields {
         Tensor tensor = document.tensors().get(name);
         if (tensor != null) {
           found.add(column(name, tensor));
-        } else if (source.gathered()) {
+        } else if (source.concatenated()) {
           throw FieldMap.missing(field, name);
         }
       }
@@ -62,7 +67,7 @@ final class TensorFields implements Fields {
           "no tensor holds rows of %s; it has %s, so name yours in input.fields"
               .formatted(fields.places(), Rejection.quote(document.tensors().keySet().toString())));
     }
-    // One reason for the record, rather than the same one for each of its rows.
+    // A missing tensor rejects the record once, and not each of its rows.
     if (fields.positional().size() > 1) {
       for (String field : fields.positional()) {
         if (!columns.containsKey(field)) {
@@ -103,15 +108,74 @@ final class TensorFields implements Fields {
   }
 
   @Override
+  public OptionalLong optionalInteger(String field) throws Rejection {
+    return columns.containsKey(field)
+        ? OptionalLong.of(integer(field))
+        : Fields.super.optionalInteger(field);
+  }
+
+  @Override
   public long integer(String field) throws Rejection {
     Column column = single(field);
-    if (column != null && column.tensor.type().isInteger()) {
-      long value = column.tensor.integer(row * column.stride);
-      if (value >= 0 || column.tensor.type() != Tensor.Type.U64) {
-        return value;
+    return column == null
+        ? Fields.super.integer(field)
+        : TensorNumbers.integer(field, column.tensor, row * column.stride);
+  }
+
+  @Override
+  public float real(String field, float fallback) throws Rejection {
+    Column column = single(field);
+    return column == null
+        ? Fields.super.real(field, fallback)
+        : TensorNumbers.real(field, column.tensor, row * column.stride);
+  }
+
+  @Override
+  public OptionalLong time(TimestampUnit unit) throws Rejection {
+    Column column = single("time");
+    return column != null && TensorNumbers.isLong(column.tensor, row * column.stride)
+        ? OptionalLong.of(unit.toMillis(column.tensor.integer(row * column.stride)))
+        : Fields.super.time(unit);
+  }
+
+  @Override
+  public long @Nullable [] integers(String field) throws Rejection {
+    Column[] found = columns.get(field);
+    if (found == null) {
+      return null;
+    }
+    long[] values = new long[width(found)];
+    int size = 0;
+    for (Column column : found) {
+      for (int i = 0; i < column.width; i++) {
+        values[size++] = TensorNumbers.integer(field, column.tensor, row * column.stride + i);
       }
     }
-    return Fields.super.integer(field);
+    return values;
+  }
+
+  @Override
+  public float @Nullable [] reals(String field) throws Rejection {
+    Column[] found = columns.get(field);
+    if (found == null) {
+      return null;
+    }
+    float[] values = new float[width(found)];
+    int size = 0;
+    for (Column column : found) {
+      for (int i = 0; i < column.width; i++) {
+        values[size++] = TensorNumbers.real(field, column.tensor, row * column.stride + i);
+      }
+    }
+    return values;
+  }
+
+  private static int width(Column[] columns) {
+    int width = 0;
+    for (Column column : columns) {
+      width = Math.addExact(width, column.width);
+    }
+    return width;
   }
 
   private @Nullable Column single(String field) throws Rejection {
@@ -165,7 +229,7 @@ final class TensorFields implements Fields {
               }
             });
     List<String> used = fields.places();
-    return description.withUnused(
+    return description.build(
         tensors.stream()
             .filter(name -> !used.contains(name))
             .sorted()

@@ -6,19 +6,20 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What the headers that other programs write say about their columns. */
+/** Recognizes the column names that pandas, Neo4j and other programs write. */
 final class ColumnNames {
-  private record Ends(Pattern src, Pattern dst) {
-    Ends(String src, String dst) {
+  private record Endpoints(Pattern src, Pattern dst) {
+    Endpoints(String src, String dst) {
       this(pattern(src), pattern(dst));
     }
   }
 
-  private static final Ends NEO4J = new Ends(".*:START_ID(\\(.*\\))?", ".*:END_ID(\\(.*\\))?");
-  private static final List<Ends> USUAL_ENDS =
-      List.of(new Ends("source", "target"), new Ends("from", "to"), NEO4J);
+  private static final Endpoints NEO4J =
+      new Endpoints(".*:START_ID(\\(.*\\))?", ".*:END_ID(\\(.*\\))?");
+  private static final List<Endpoints> KNOWN_ENDPOINTS =
+      List.of(new Endpoints("source", "target"), new Endpoints("from", "to"), NEO4J);
 
-  /** pandas leaves its index unnamed, and names it so once it has read it back. */
+  /** pandas leaves its index unnamed, and calls it "Unnamed: 0" after reading it back. */
   private static final Pattern INDEX = pattern("|Unnamed: \\d+");
 
   private static final Pattern LIST = pattern("(.*[\\W_])?(list|feat(ure)?s?)([\\W_].*)?");
@@ -30,11 +31,11 @@ final class ColumnNames {
     return Pattern.compile(names, Pattern.CASE_INSENSITIVE);
   }
 
-  /** The columns of an edge's two ends, if both have their usual names; else null. */
-  static int @Nullable [] ends(List<String> names, ReadingRules rules) {
-    for (Ends ends : USUAL_ENDS) {
-      int[] columns = {find(ends.src, names), find(ends.dst, names)};
-      if (columns[0] >= 0 && columns[1] >= 0 && !(ends.equals(NEO4J) && rules == ReadingRules.V1)) {
+  /** Returns the columns of src and dst if both have a well-known name, and otherwise null. */
+  static int @Nullable [] endpoints(List<String> names, ReadingRules rules) {
+    for (Endpoints pair : KNOWN_ENDPOINTS) {
+      int[] columns = {find(pair.src, names), find(pair.dst, names)};
+      if (columns[0] >= 0 && columns[1] >= 0 && !(pair.equals(NEO4J) && rules == ReadingRules.V1)) {
         return columns;
       }
     }
@@ -49,10 +50,10 @@ final class ColumnNames {
   }
 
   /**
-   * How many of the first columns are an index. None are if that would leave fewer than are needed:
-   * a matrix that pandas has stacked has an edge's ends in its index.
+   * Returns how many of the first columns are pandas' index. It is 0 if too few columns would
+   * remain, because a stacked matrix has src and dst in its index.
    */
-  static int indexes(List<String> names, int needed) {
+  static int indexColumnCount(List<String> names, int needed) {
     int count = 0;
     while (count < Separator.width(names) && INDEX.matcher(names.get(count)).matches()) {
       count++;

@@ -10,18 +10,13 @@ import io.batchmill.input.Rejection;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Splits a table's rows into cells. A single space stands for any run of spaces and tabs. */
 final class Separator {
-  /** Those that are rarer within a cell come first. */
-  static final List<Separator> USUAL =
-      Stream.of("\t", ";", "|", ",", " ").map(text -> new Separator(text, true)).toList();
-
-  /** No record holds NUL, so it can mark what is not part of one. */
-  private static final String MARK = "\0";
+  /** No valid record holds NUL, so it can mark text that this class adds or wants to drop. */
+  private static final String MARKER = "\0";
 
   private static final String SEVERAL_LINES =
       "the record has several lines; send one row per record";
@@ -45,7 +40,7 @@ final class Separator {
             .missingFieldStrategy(FieldMismatchStrategy.IGNORE);
     handler =
         StringArrayHandler.builder()
-            .maxFields(ListLimit.MOST_VALUES)
+            .maxFields(ListLimit.MAX_VALUES)
             .fieldModifier(
                 new FieldModifier() {
                   @Override
@@ -53,7 +48,7 @@ final class Separator {
                     if (quoted) {
                       return cell;
                     }
-                    return spaces && cell.isBlank() ? MARK : cell.strip();
+                    return spaces && cell.isBlank() ? MARKER : cell.strip();
                   }
                 });
   }
@@ -70,8 +65,8 @@ final class Separator {
     return text.equals("\t");
   }
 
-  /** The cells, without their quotes and the spaces around them. Null if a quote stays open. */
-  @Nullable List<String> split(String row) throws Rejection {
+  /** Returns the cells without quotes and surrounding spaces, or null if a quote stays open. */
+  @Nullable List<String> splitIfClosed(String row) throws Rejection {
     if (isOneLine(row) && !(quotes && row.indexOf('"') >= 0)) {
       return splitPlain(row);
     } else if (!quotes) {
@@ -79,8 +74,8 @@ final class Separator {
     }
     List<String[]> rows;
     try {
-      // The reader closes an open quote silently at the end; it then swallows this extra row.
-      rows = csv.build(handler.build(), row + "\n" + MARK + text).stream().limit(3).toList();
+      // FastCSV accepts an unclosed quote. It shows itself by swallowing this extra row.
+      rows = csv.build(handler.build(), row + "\n" + MARKER + text).stream().limit(3).toList();
     } catch (CsvParseException e) {
       ListLimit.check("the row", StringUtils.countMatches(row, text) + 1L);
       throw new Rejection(
@@ -91,13 +86,13 @@ final class Separator {
     }
     return rows.size() < 2
         ? null
-        : Arrays.stream(rows.get(0)).filter(cell -> !cell.equals(MARK)).toList();
+        : Arrays.stream(rows.get(0)).filter(cell -> !cell.equals(MARKER)).toList();
   }
 
-  /** The cells of a whole row. */
+  /** Returns the cells of a complete row, and rejects it if a quote stays open. */
   List<String> cells(String row) throws Rejection {
     try {
-      List<String> cells = split(row);
+      List<String> cells = splitIfClosed(row);
       if (cells == null) {
         throw new Rejection("a quote is opened and never closed" + NO_QUOTING);
       }
@@ -115,7 +110,7 @@ final class Separator {
     return row.indexOf('\n') < 0 && row.indexOf('\r') < 0;
   }
 
-  /** The cells if quotes were plain text. */
+  /** Returns the cells, treating quotes as plain text. */
   List<String> splitPlain(String line) throws Rejection {
     String row = spaces ? line.replace('\t', ' ') : line;
     List<String> cells = new ArrayList<>();
@@ -131,7 +126,7 @@ final class Separator {
     return cells;
   }
 
-  /** The number of cells up to the last that is not empty. */
+  /** Returns the number of cells up to the last that is not empty. */
   static int width(List<String> cells) {
     int width = cells.size();
     while (width > 0 && cells.get(width - 1).isEmpty()) {

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Our fields in the rows of a table whose separator and header are known. */
+/** The feed's fields in the current row of a table whose separator and header are known. */
 final class TableFields implements Fields {
   static final Pattern DECIMAL_COMMA = Pattern.compile("[-+]?\\d+,\\d+");
 
@@ -29,7 +29,7 @@ final class TableFields implements Fields {
 
   private final TableFormat format;
   private final FieldMap fields;
-  private final TableWarnings doubts;
+  private final TableWarnings warnings;
   private final Separator separator;
   private final Map<String, Columns> byField = new HashMap<>();
   private List<String> header = List.of();
@@ -41,7 +41,7 @@ final class TableFields implements Fields {
   TableFields(TableFormat format, Separator separator, List<String> header) throws Rejection {
     this.format = format;
     this.fields = format.fields();
-    this.doubts = new TableWarnings(format, separator);
+    this.warnings = new TableWarnings(format, separator);
     this.separator = separator;
     this.start = header.isEmpty() ? "no header" : "with a header";
     bind(header);
@@ -55,21 +55,21 @@ final class TableFields implements Fields {
     return header;
   }
 
-  TableWarnings doubts() {
-    return doubts;
+  TableWarnings warnings() {
+    return warnings;
   }
 
-  /** Says, for the description, what stands above the rows. */
-  void startsWith(String start) {
+  /** Sets what {@link #describe} says about the lines above the rows. */
+  void describeStart(String start) {
     this.start = start;
   }
 
-  /** Shows it the first row, to which the comments above that are compared. */
-  void expect(List<String> firstRow) {
+  /** Sets the first row early, so that the comments above it can be compared with a row. */
+  void setFirstRow(List<String> firstRow) {
     cells = firstRow;
   }
 
-  /** Settles what "2,125" means in weights and features. */
+  /** Reads "2,125" in weights and features as 2.125, where it would be rejected as ambiguous. */
   void useDecimalCommas() {
     decimalCommas = true;
   }
@@ -93,27 +93,27 @@ final class TableFields implements Fields {
       }
     }
     if (!byField.containsKey("tokens") && !byField.containsKey("input_ids")) {
-      bindUsualEnds();
+      bindEndpointsByName();
       bindByPosition();
     }
   }
 
-  private void bindUsualEnds() {
-    List<String> ends = fields.positional();
-    int[] columns = format.isV1() ? null : ColumnNames.ends(header, format.rules());
+  private void bindEndpointsByName() {
+    List<String> endpoints = fields.positional();
+    int[] columns = format.isV1() ? null : ColumnNames.endpoints(header, format.rules());
     if (columns != null
-        && ends.size() == columns.length
-        && ends.stream().noneMatch(byField::containsKey)
+        && endpoints.size() == columns.length
+        && endpoints.stream().noneMatch(byField::containsKey)
         && Arrays.stream(columns).allMatch(this::isFree)) {
-      bind(ends.get(0), columns[0]);
-      bind(ends.get(1), columns[1]);
-      doubts.usualEnds(header, columns[0], columns[1]);
+      bind(endpoints.get(0), columns[0]);
+      bind(endpoints.get(1), columns[1]);
+      warnings.checkEndpoints(header, columns[0], columns[1]);
     }
   }
 
   private void bindByPosition() throws Rejection {
     List<String> positional = fields.positional();
-    int indexes = format.isV1() ? 0 : indexesToSkip(positional);
+    int indexes = format.isV1() ? 0 : indexColumnsToSkip(positional);
     for (int i = 0; i < positional.size(); i++) {
       String field = positional.get(i);
       if (byField.containsKey(field)) {
@@ -127,9 +127,9 @@ final class TableFields implements Fields {
     }
   }
 
-  /** The index is data itself where a column after it already belongs to another field. */
-  private int indexesToSkip(List<String> positional) {
-    int indexes = ColumnNames.indexes(header, positional.size());
+  /** Skips pandas' index, unless that would move a field onto another field's column. */
+  private int indexColumnsToSkip(List<String> positional) {
+    int indexes = ColumnNames.indexColumnCount(header, positional.size());
     return IntStream.range(0, positional.size())
             .allMatch(i -> byField.containsKey(positional.get(i)) || isFree(indexes + i))
         ? indexes
@@ -165,7 +165,7 @@ final class TableFields implements Fields {
             .formatted(Rejection.quote(String.join(", ", header)), Rejection.quote(name)));
   }
 
-  /** Makes a row the current one. Null for a comment, an empty row, or the header again. */
+  /** Makes a row current. Returns null for a comment, an empty row or a repeated header. */
   @Nullable Fields read(String line) throws Rejection {
     if (TableFormat.isFiller(line)) {
       return null;
@@ -193,7 +193,7 @@ final class TableFields implements Fields {
   }
 
   void skipComment(String line) {
-    doubts.comment(line, header, cells);
+    warnings.checkComment(line, header, cells);
   }
 
   private boolean endsInList() {
@@ -226,7 +226,7 @@ final class TableFields implements Fields {
     Columns columns = byField.get(field);
     if (columns == null) {
       if (field.equals("weight")) {
-        doubts.noWeight(cells);
+        warnings.checkUnreadWeight(cells);
       }
       return null;
     }
@@ -249,7 +249,7 @@ final class TableFields implements Fields {
     Columns columns = byField.get(field);
     if (columns == null) {
       return null;
-    } else if (!columns.source.gathered()) {
+    } else if (!columns.source.concatenated()) {
       String cell = cell(columns.indexes[0]);
       if (cell == null) {
         return null;
@@ -264,24 +264,24 @@ final class TableFields implements Fields {
       }
       return isBracketed(cell) ? JsonText.elements(field, cell) : words(field, cell);
     }
-    List<String> gathered = new ArrayList<>(columns.indexes.length);
+    List<String> elements = new ArrayList<>(columns.indexes.length);
     for (int i = 0; i < columns.indexes.length; i++) {
       String cell = cell(columns.indexes[i]);
       if (cell == null) {
         throw FieldMap.missing(field, columns.source.places().get(i));
       }
-      gathered.add(value(field, cell));
+      elements.add(value(field, cell));
     }
-    return gathered;
+    return elements;
   }
 
   private static List<String> words(String field, String cell) throws Rejection {
-    String[] words = cell.strip().split("\\s+", ListLimit.MOST_VALUES + 1);
+    String[] words = cell.strip().split("\\s+", ListLimit.MAX_VALUES + 1);
     ListLimit.check("'" + field + "'", words.length);
     return List.of(words);
   }
 
-  /** Tells a list in brackets from tokens such as "[CLS] a [SEP]". */
+  /** Distinguishes a list in brackets from tokens such as "[CLS] a [SEP]". */
   private static boolean isBracketed(String cell) {
     return cell.startsWith("[") && cell.endsWith("]") && !Character.isUpperCase(cell.charAt(1));
   }
@@ -305,7 +305,7 @@ final class TableFields implements Fields {
               description.field(field, Arrays.stream(indexes).mapToObj(this::place).toList());
             });
     int width = Separator.width(header.isEmpty() ? cells : header);
-    return description.withUnused(
+    return description.build(
         IntStream.range(0, width).filter(i -> !used.get(i)).mapToObj(this::place).toList());
   }
 

@@ -16,18 +16,21 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A table in a file, whose quoted cells may span lines. */
+/**
+ * Reads the rows of a table file. It reads the first lines twice, once to find the layout. A quoted
+ * cell may span several lines.
+ */
 final class TableFileRecords implements FileRecords {
   private static final int SAMPLE_ROWS = 100;
   private static final int SAMPLE_BYTES = 4 << 20;
-  private static final int MOST_LINES = 10_000;
+  private static final int MAX_LINES_PER_ROW = 10_000;
 
   private final TableFormat format;
   private final TableSniffer.Layout layout;
   private final long firstRowLine;
   private final boolean csvFile;
   private final LineSplitter lines;
-  private final Deque<byte[]> ahead = new ArrayDeque<>();
+  private final Deque<byte[]> lookahead = new ArrayDeque<>();
   private byte[] record = {};
   private long line;
   private long nextLine = 1;
@@ -36,50 +39,50 @@ final class TableFileRecords implements FileRecords {
 
   TableFileRecords(TableFormat format, InputFile file) throws IOException {
     this.format = format;
-    TableSniffer sample = new TableSniffer(format, true);
-    layout = layout(sample, format, file);
-    firstRowLine = sample.firstRowLine();
+    TableSniffer sniffer = new TableSniffer(format, true);
+    layout = layout(sniffer, format, file);
+    firstRowLine = sniffer.firstRowLine();
     csvFile = InputFile.extension(file.path()).equals("csv");
     lines = new LineSplitter(file);
   }
 
-  private static TableSniffer.Layout layout(TableSniffer sample, TableFormat format, InputFile file)
-      throws IOException {
+  private static TableSniffer.Layout layout(
+      TableSniffer sniffer, TableFormat format, InputFile file) throws IOException {
     Rejection unreadable = null;
     try (LineSplitter start = new LineSplitter(file)) {
       long bytes = 0;
-      while (sample.size() < SAMPLE_ROWS && bytes < SAMPLE_BYTES) {
+      while (sniffer.rowCount() < SAMPLE_ROWS && bytes < SAMPLE_BYTES) {
         byte[] next = start.next();
         if (next == null) {
           break;
         }
         try {
-          sample.add(start.line(), Utf8.line(next));
-          bytes += sample.size() > 0 ? next.length : 0;
+          sniffer.add(start.line(), Utf8.line(next));
+          bytes += sniffer.rowCount() > 0 ? next.length : 0;
         } catch (Rejection e) {
-          if (sample.size() == 0 && unreadable == null) {
+          if (sniffer.rowCount() == 0 && unreadable == null) {
             unreadable = new Rejection("line " + start.line() + ": " + e.reason());
           }
         }
       }
     }
     try {
-      TableSniffer.Layout named = sample.headerByNames();
-      if (named == null && unreadable != null && format.header() == TableFormat.Header.PRESENT) {
+      // The line that could not be decoded was probably the header, so report that first.
+      if (unreadable != null
+          && format.header() == TableFormat.Header.PRESENT
+          && sniffer.layoutByNames() == null) {
         throw unreadable;
       }
-      TableSniffer.Layout layout = named != null ? named : sample.layout();
-      sample.inform(layout);
-      return layout;
+      return sniffer.fileLayout();
     } catch (Rejection e) {
       throw new IOException(file.path() + ": " + e.reason());
     }
   }
 
-  /** Rows are read here and not on request, because one may be a header that changes the rest. */
+  /** Parses eagerly, because a row that a resumed reader passes over may be a new header. */
   @Override
   public boolean next() throws IOException {
-    byte[] next = ahead.isEmpty() ? lines.next() : ahead.remove();
+    byte[] next = lookahead.isEmpty() ? lines.next() : lookahead.remove();
     if (next == null) {
       return false;
     }
@@ -91,11 +94,12 @@ final class TableFileRecords implements FileRecords {
       try {
         String text = Utf8.line(record);
         if (line < firstRowLine && format.isLeadingComment(text)) {
-          layout.row().skipComment(text);
+          layout.fields().skipComment(text);
           return true;
         }
-        boolean mayGoOn = text.indexOf('"') >= 0 && ahead.isEmpty() && !format.isComment(text);
-        fields = layout.row().read(mayGoOn && joinLines(text) ? Utf8.line(record) : text);
+        boolean mayContinue =
+            text.indexOf('"') >= 0 && lookahead.isEmpty() && !format.isComment(text);
+        fields = layout.fields().read(mayContinue && joinLines(text) ? Utf8.line(record) : text);
       } catch (Rejection e) {
         rejection = e;
       }
@@ -108,26 +112,26 @@ final class TableFileRecords implements FileRecords {
    * they stay records of their own, so that one stray quote costs one row.
    */
   private boolean joinLines(String first) throws IOException {
-    Separator separator = layout.row().separator();
+    Separator separator = layout.fields().separator();
     try {
-      if (separator.split(first) != null) {
+      if (separator.splitIfClosed(first) != null) {
         return false;
       }
       ByteArrayOutputStream joined = new ByteArrayOutputStream();
       joined.writeBytes(record);
-      while (ahead.size() < MOST_LINES && joined.size() <= Utf8.LONGEST_RECORD) {
+      while (lookahead.size() < MAX_LINES_PER_ROW && joined.size() <= Utf8.MAX_RECORD_BYTES) {
         byte[] next = lines.next();
         if (next == null) {
           break;
         }
-        ahead.add(next);
+        lookahead.add(next);
         joined.write('\n');
         joined.writeBytes(next);
-        if (separator.split('"' + new String(next, UTF_8)) != null) {
+        if (separator.splitIfClosed('"' + new String(next, UTF_8)) != null) {
           record = joined.toByteArray();
-          nextLine += ahead.size();
-          ahead.clear();
-          layout.row().doubts().joined(raw().lines().toList(), csvFile);
+          nextLine += lookahead.size();
+          lookahead.clear();
+          layout.fields().warnings().checkJoinedLines(raw().lines().toList(), csvFile);
           return true;
         }
       }
@@ -162,7 +166,7 @@ final class TableFileRecords implements FileRecords {
 
   @Override
   public List<Warning> takeWarnings() {
-    return layout.row().doubts().take();
+    return layout.fields().warnings().take();
   }
 
   @Override

@@ -11,20 +11,21 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows of cells, as in CSV.
+ * The format of CSV and other tables, with the options of the job file that describe them.
  *
- * @param separator null to find it out
- * @param prose whether cells hold sentences, so that spaces separate nothing unless asked to
- * @param comments whether lines that start as comments do are skipped
+ * @param separator null if it is to be detected
+ * @param textFeed whether cells hold sentences, so that a space is never detected as the separator
+ * @param comments whether comment lines are skipped
  */
 public record TableFormat(
     FieldMap fields,
     @Nullable String separator,
     Header header,
-    boolean prose,
+    boolean textFeed,
     Quotes quotes,
     boolean comments,
     ReadingRules rules)
@@ -44,13 +45,13 @@ public record TableFormat(
 
   enum Quotes {
     NONE,
-    /** As in CSV, since the job file does not say. */
+    /** The job file does not say, so quotes work as in CSV and may cause a warning. */
     ASSUMED,
     STATED
   }
 
   public static TableFormat read(OptionReader input, FieldMap fields, boolean textFeed) {
-    String separator = input.text("separator").map(TableFormat::spelledOut).orElse(null);
+    String separator = input.text("separator").map(TableFormat::separatorByName).orElse(null);
     if (separator != null && !separator.matches("[^\"\\r\\n]+")) {
       throw input.error("separator", "must not be empty, or hold a double quote or a line break");
     }
@@ -75,15 +76,15 @@ public record TableFormat(
         fields, separator, header, textFeed, quotes, comments, ReadingRules.LATEST);
   }
 
-  TableFormat under(ReadingRules other) {
-    return new TableFormat(fields, separator, header, prose, quotes, comments, other);
+  TableFormat withRules(ReadingRules other) {
+    return new TableFormat(fields, separator, header, textFeed, quotes, comments, other);
   }
 
   boolean isV1() {
     return rules == ReadingRules.V1;
   }
 
-  private static String spelledOut(String separator) {
+  private static String separatorByName(String separator) {
     return switch (separator.toLowerCase(Locale.ROOT)) {
       case "tab", "\\t" -> "\t";
       case "space", "spaces" -> " ";
@@ -94,13 +95,13 @@ public record TableFormat(
     };
   }
 
-  /** The separators that a table may have. */
+  /** Returns the separators to try. Those that are rarer inside a cell come first. */
   List<Separator> separators() {
     return separator != null
         ? List.of(separator(separator))
-        : Separator.USUAL.stream()
-            .filter(usual -> !(prose && usual.isSpaces()))
-            .map(usual -> quotes == Quotes.NONE ? separator(usual.text()) : usual)
+        : Stream.of("\t", ";", "|", ",", " ")
+            .filter(text -> !(textFeed && text.equals(" ")))
+            .map(this::separator)
             .toList();
   }
 
@@ -108,7 +109,7 @@ public record TableFormat(
     return new Separator(text, quotes != Quotes.NONE);
   }
 
-  /** Weka and SQL dumps put single quotes around values. */
+  /** Removes the single quotes that Weka and SQL dumps put around values. */
   String unquoted(String cell) {
     boolean quoted =
         cell.length() > 2 && cell.charAt(0) == '\'' && cell.indexOf('\'', 1) == cell.length() - 1;
@@ -122,8 +123,8 @@ public record TableFormat(
   }
 
   /**
-   * Whether a line above the first row is a comment. A header may start with "% iron", and a key
-   * with "%C3".
+   * Whether a line above the first row is a comment. Not every "%" starts one: a header may start
+   * with "% iron", and a key with "%C3".
    */
   boolean isLeadingComment(String line) {
     return isComment(line)
@@ -135,12 +136,12 @@ public record TableFormat(
             && !(header == Header.PRESENT && PERCENT_NAME.matcher(line).lookingAt()));
   }
 
-  /** In such a file, the first line that is no comment holds the matrix's size. */
+  /** Whether this line opens a Matrix Market file, whose first row is the matrix's size. */
   boolean isMatrixMarket(String line) {
     return comments && !isV1() && MATRIX_MARKET.matcher(line).lookingAt();
   }
 
-  /** Blank lines, and the hint that some programs write for Excel. */
+  /** Whether a line is blank, or is the hint "sep=;" that some programs write for Excel. */
   static boolean isFiller(String line) {
     return line.isBlank() || (line.length() == 5 && line.startsWith("sep="));
   }
@@ -152,6 +153,6 @@ public record TableFormat(
 
   @Override
   public FileRecords open(InputFile file) throws IOException {
-    return new TableFileRecords(under(file.rules()), file);
+    return new TableFileRecords(withRules(file.rules()), file);
   }
 }

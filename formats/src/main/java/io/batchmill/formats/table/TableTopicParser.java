@@ -12,15 +12,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table in one partition, a row per record. It cannot look ahead, so it learns from its first
- * records, one at a time, until it has met a header or more rows than titles can account for.
+ * Parses a table in one Kafka partition, with one row per record. It cannot look ahead, so it
+ * learns from its first records, one at a time, until it has met a header or more rows than titles
+ * can account for.
  */
 final class TableTopicParser implements RecordParser {
-  private static final int MOST_SKIPPED_TITLES = 3;
+  private static final int MAX_SKIPPED_TITLES = 3;
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  /** State from before the last two were added has neither. */
-  record Memory(
+  /** The state in checkpoints, as JSON with these keys. Old state lacks the last two. */
+  record State(
       int rows,
       @Nullable String separator,
       List<String> header,
@@ -28,7 +29,7 @@ final class TableTopicParser implements RecordParser {
       boolean sizeFollows) {}
 
   private final TableFormat format;
-  private @Nullable TableFields row;
+  private @Nullable TableFields fields;
   private int rows;
 
   /** Whether a Matrix Market banner has come, and the line with the matrix's size has not. */
@@ -39,12 +40,12 @@ final class TableTopicParser implements RecordParser {
       this.format = format;
     } else {
       try {
-        Memory learnt = JSON.readValue(state, Memory.class);
-        this.format = format.under(ReadingRules.stored(learnt.rules));
-        rows = learnt.rows;
-        sizeFollows = learnt.sizeFollows;
-        if (learnt.separator != null) {
-          row = new TableFields(this.format, format.separator(learnt.separator), learnt.header);
+        State saved = JSON.readValue(state, State.class);
+        this.format = format.withRules(ReadingRules.stored(saved.rules));
+        rows = saved.rows;
+        sizeFollows = saved.sizeFollows;
+        if (saved.separator != null) {
+          fields = new TableFields(this.format, format.separator(saved.separator), saved.header);
         }
       } catch (IOException | Rejection e) {
         throw new IllegalStateException(
@@ -56,53 +57,53 @@ final class TableTopicParser implements RecordParser {
   @Override
   public @Nullable Fields parse(byte[] record) throws Rejection {
     String line = Utf8.line(record);
-    if (row != null && (rows > TableSniffer.MOST_TITLES || !row.header().isEmpty())) {
-      return row.read(line);
+    if (fields != null && (rows > TableSniffer.MAX_TITLE_ROWS || !fields.header().isEmpty())) {
+      return fields.read(line);
     }
-    TableSniffer sample = new TableSniffer(format, rows == 0);
-    sample.add(1, line);
-    if (sample.size() == 0) {
+    TableSniffer sniffer = new TableSniffer(format, rows == 0);
+    sniffer.add(1, line);
+    if (sniffer.rowCount() == 0) {
       sizeFollows |= format.isMatrixMarket(line);
-      if (row != null && format.isComment(line)) {
-        row.skipComment(line);
+      if (fields != null && format.isComment(line)) {
+        fields.skipComment(line);
       }
       return null;
     } else if (sizeFollows) {
       sizeFollows = false;
       return null;
     }
-    rows = Math.min(rows, TableSniffer.MOST_TITLES) + 1;
-    TableSniffer.Layout named = sample.headerByNames();
+    rows = Math.min(rows, TableSniffer.MAX_TITLE_ROWS) + 1;
+    TableSniffer.Layout named = sniffer.layoutByNames();
     if (named != null) {
-      row = named.row();
+      fields = named.fields();
       return null;
     }
-    Separator separator = sample.likeliestSeparator();
+    Separator separator = sniffer.likeliest().separator();
     if (isTitle(separator, line)) {
       return null;
     }
-    if (row != null && !mayReplace(row.separator(), separator, line)) {
-      return row.read(line);
+    if (fields != null && !mayReplace(fields.separator(), separator, line)) {
+      return fields.read(line);
     }
-    TableSniffer.Layout layout = sample.layout();
-    if (layout.headerLine() > 0 || isSplit(separator, line) || rows > TableSniffer.MOST_TITLES) {
-      row = layout.row();
+    TableSniffer.Layout layout = sniffer.layout();
+    if (layout.headerLine() > 0 || isSplit(separator, line) || rows > TableSniffer.MAX_TITLE_ROWS) {
+      fields = layout.fields();
     }
-    return layout.headerLine() > 0 ? null : layout.row().read(line);
+    return layout.headerLine() > 0 ? null : layout.fields().read(line);
   }
 
-  /** Only a few are skipped, lest a topic without its header be skipped whole in silence. */
+  /** Only a few titles are skipped, so that a topic that lacks its header causes rejections. */
   private boolean isTitle(Separator separator, String line) throws Rejection {
-    return rows <= MOST_SKIPPED_TITLES
+    return rows <= MAX_SKIPPED_TITLES
         && !format.fields().neededNames().isEmpty()
         && (separator.isSpaces() || !isSplit(separator, line))
         && !Character.isDigit(line.strip().charAt(0));
   }
 
-  /** Spaces in the first records may have been a title's. */
-  private boolean mayReplace(Separator present, Separator found, String line) throws Rejection {
-    return rows <= MOST_SKIPPED_TITLES + 1
-        && present.isSpaces()
+  /** Whether to drop the space as the separator, because it may have come from a title. */
+  private boolean mayReplace(Separator current, Separator found, String line) throws Rejection {
+    return rows <= MAX_SKIPPED_TITLES + 1
+        && current.isSpaces()
         && !found.isSpaces()
         && isSplit(found, line);
   }
@@ -113,16 +114,16 @@ final class TableTopicParser implements RecordParser {
 
   @Override
   public List<Warning> takeWarnings() {
-    return row == null ? List.of() : row.doubts().take();
+    return fields == null ? List.of() : fields.warnings().take();
   }
 
   @Override
   public String state() {
     String rules = format.rules().name();
-    Memory learnt =
-        row == null
-            ? new Memory(rows, null, List.of(), rules, sizeFollows)
-            : new Memory(rows, row.separator().text(), row.header(), rules, sizeFollows);
-    return rows == 0 && !sizeFollows ? "" : JSON.valueToTree(learnt).toString();
+    State saved =
+        fields == null
+            ? new State(rows, null, List.of(), rules, sizeFollows)
+            : new State(rows, fields.separator().text(), fields.header(), rules, sizeFollows);
+    return rows == 0 && !sizeFollows ? "" : JSON.valueToTree(saved).toString();
   }
 }

@@ -7,14 +7,14 @@ import io.batchmill.input.Warning;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Warns where a table may not mean what its rules make of it. It never changes what is read. */
+/** Warns of signs that a table is being misread. It never changes what is read. */
 final class TableWarnings {
   private static final String COMMENT = "row-as-comment";
   private static final String QUOTE = "rows-in-quotes";
   private static final String ATTRIBUTES = "edge-attributes";
 
-  /** An edge with attributes has no more cells than this, as a rule. */
-  private static final int WIDEST_EDGE = 100;
+  /** A single row with this many numbers is unlikely to be an edge with its attributes. */
+  private static final int MAX_EDGE_WIDTH = 100;
 
   private final TableFormat format;
   private final Separator separator;
@@ -29,8 +29,8 @@ final class TableWarnings {
     return warnings.take();
   }
 
-  /** Takes a line that is skipped, and the nearest row, which is empty if there is none yet. */
-  void comment(String line, List<String> header, List<String> near) {
+  /** Warns if a skipped comment looks like the nearest row, which may be empty, or the header. */
+  void checkComment(String line, List<String> header, List<String> nearestRow) {
     if (warnings.has(COMMENT)) {
       return;
     }
@@ -41,18 +41,18 @@ final class TableWarnings {
       return;
     }
     int width = Separator.width(cells);
-    // A sentence may start as a heading does, but a key is followed by no space.
+    // A key such as "#ai" has no space after its "#". A sentence may, as in a Markdown heading.
     boolean startsAsRow =
-        (format.prose() && !header.isEmpty()) || line.matches("\\s*[#%][^\\s#%].*");
+        (format.textFeed() && !header.isEmpty()) || line.matches("\\s*[#%][^\\s#%].*");
     if (startsAsRow
         && width > 0
-        && (width == Separator.width(near) || width == Separator.width(header))
-        && hasNumbersOf(near, cells, 1)
-        && !(!near.isEmpty()
-            && ColumnNames.isNumber(near.get(0))
+        && (width == Separator.width(nearestRow) || width == Separator.width(header))
+        && hasNumbersInSameColumns(nearestRow, cells, 1)
+        && !(!nearestRow.isEmpty()
+            && ColumnNames.isNumber(nearestRow.get(0))
             && ColumnNames.isNumber(cells.get(0)))
         && !cells.equals(header)
-        && ColumnNames.ends(cells, format.rules()) == null) {
+        && ColumnNames.endpoints(cells, format.rules()) == null) {
       warnings.add(
           COMMENT,
           ("%s looks like a row, but is skipped as a comment, as all such lines are; to read"
@@ -61,23 +61,23 @@ final class TableWarnings {
     }
   }
 
-  /** Takes the lines that quotes have made one row of. */
-  void joined(List<String> lines, boolean csvFile) throws Rejection {
+  /** Warns if the lines that a quote has joined into one row each look like a row. */
+  void checkJoinedLines(List<String> lines, boolean csvFile) throws Rejection {
     if (format.quotes() == TableFormat.Quotes.STATED || warnings.has(QUOTE)) {
       return;
     }
     List<String> first = separator.splitPlain(lines.get(0));
     // Commas are common in sentences, so only numbers in the same columns tell rows apart.
-    boolean telling =
+    boolean comparable =
         separator.isTab()
             ? first.size() > 1 || !csvFile
             : first.size() > 1 && first.stream().anyMatch(ColumnNames::isNumber);
     int alike = 0;
     for (String line : lines.subList(1, lines.size())) {
       List<String> cells = separator.splitPlain(line);
-      alike += cells.size() == first.size() && hasNumbersOf(first, cells, 0) ? 1 : 0;
+      alike += cells.size() == first.size() && hasNumbersInSameColumns(first, cells, 0) ? 1 : 0;
     }
-    if (telling && 2 * alike >= lines.size()) {
+    if (comparable && 2 * alike >= lines.size()) {
       warnings.add(
           QUOTE,
           ("a quote makes one row of %d lines that each look like a row; set input.quotes: false"
@@ -86,17 +86,17 @@ final class TableWarnings {
     }
   }
 
-  private static boolean hasNumbersOf(List<String> row, List<String> other, int from) {
+  private static boolean hasNumbersInSameColumns(List<String> row, List<String> other, int from) {
     return IntStream.range(from, Math.min(row.size(), other.size()))
         .allMatch(i -> !ColumnNames.isNumber(row.get(i)) || ColumnNames.isNumber(other.get(i)));
   }
 
-  /** Takes the first rows of a file whose columns have no names. */
-  void unnamedColumns(List<List<String>> rows) {
+  /** Warns if the first rows of a file without column names are few and wide. */
+  void checkTransposed(List<List<String>> rows) {
     int width = Separator.width(rows.get(0));
     // An edge_index has two rows, and a third if it has weights. Only one may fit in the sample.
     if (rows.size() <= 3
-        && width >= (rows.size() == 1 ? WIDEST_EDGE : 2 * rows.size())
+        && width >= (rows.size() == 1 ? MAX_EDGE_WIDTH : 2 * rows.size())
         && rows.stream()
             .allMatch(
                 row ->
@@ -111,9 +111,9 @@ final class TableWarnings {
     }
   }
 
-  /** Takes the columns that their names made an edge's ends. */
-  void usualEnds(List<String> header, int src, int dst) {
-    int first = ColumnNames.indexes(header, 2);
+  /** Warns if "from" and "to" became src and dst although two other columns come first. */
+  void checkEndpoints(List<String> header, int src, int dst) {
+    int first = ColumnNames.indexColumnCount(header, 2);
     if (header.get(src).equalsIgnoreCase("from") && Math.min(src, dst) >= first + 2) {
       warnings.add(
           "from-and-to",
@@ -122,7 +122,7 @@ final class TableWarnings {
     }
   }
 
-  void shortHeader(String line) {
+  void warnOfShortHeader(String line) {
     warnings.add(
         "short-header",
         ("%s may be a header with a name too few, as R writes it above row names; src and dst are"
@@ -130,8 +130,8 @@ final class TableWarnings {
             .formatted(DescriptionBuilder.name(line)));
   }
 
-  /** Takes a row whose weight is wanted, and has no column. */
-  void noWeight(List<String> cells) {
+  /** Warns if a row without a weight column has a weight in a networkx dictionary. */
+  void checkUnreadWeight(List<String> cells) {
     if (cells.size() > 2
         && cells.get(2).startsWith("{'")
         && !warnings.has(ATTRIBUTES)

@@ -4,10 +4,12 @@ import io.batchmill.formats.file.Utf8;
 import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.formats.parser.RecordParser;
 import io.batchmill.input.Fields;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The line is the field {@code text}, with its spaces, which some tokenizers count. */
+/**
+ * Reads each line or record as the field {@code text}. It keeps the spaces around the line, because
+ * some tokenizers count them.
+ */
 public record TextFormat() implements RecordFormat {
   @Override
   public RecordParser newParser(String state) {
@@ -21,11 +23,6 @@ public record TextFormat() implements RecordFormat {
     @Override
     public @Nullable String text(String field) {
       return field.equals("text") ? line : null;
-    }
-
-    @Override
-    public @Nullable List<String> list(String field) {
-      return null;
     }
 
     @Override

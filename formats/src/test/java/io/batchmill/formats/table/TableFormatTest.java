@@ -134,7 +134,7 @@ class TableFormatTest {
   }
 
   @Test
-  void rowsThatAreSkippedAsCommentsAreNamed() throws IOException {
+  void rowsThatAreSkippedAsCommentsCauseAWarning() throws IOException {
     String tags = "src,dst\n#ai,ann\nann,#ml\n";
     assertThat(warnings(GRAPH, "", tags))
         .singleElement(STRING)
@@ -161,13 +161,13 @@ class TableFormatTest {
         "0.0e+00,1.0e+00,1.0e+00,2.0e+00\n1.0e+00,0.0e+00,2.0e+00,1.0e+00\n",
         ",0,1,2\n0,5,6,7\n1,6,7,5\n"
       })
-  void aTransposedTableIsPointedOut(String table) throws IOException {
+  void aTransposedTableCausesAWarning(String table) throws IOException {
     assertThat(warnings(GRAPH, "", table)).singleElement(STRING).contains("transposed");
     assertThat(warnings(GRAPH, "fields: {src: 1, dst: 2}", table)).isEmpty();
   }
 
   @Test
-  void aTransposedTableIsPointedOutWhenOneRowFillsTheSample() throws IOException {
+  void aTransposedTableCausesAWarningWhenOneRowFillsTheSample() throws IOException {
     assertThat(
             warnings(
                 GRAPH, "", ("1" + "0".repeat(17) + " ").repeat(230_000).concat("\n").repeat(2)))
@@ -177,7 +177,7 @@ class TableFormatTest {
 
   @ParameterizedTest
   @ValueSource(strings = {",,count", ",,weight", ",dst,weight", ",other,weight"})
-  void anIndexThatHoldsAnEndIsRead(String header) throws IOException {
+  void anIndexThatHoldsSrcOrDstIsRead(String header) throws IOException {
     assertThat(read(GRAPH, "", header + "\n0,100,1\n"))
         .singleElement(STRING)
         .startsWith("2: src=0 dst=100");
@@ -197,7 +197,7 @@ class TableFormatTest {
   }
 
   @Test
-  void fromAndToBehindTwoOtherColumnsArePointedOut() throws IOException {
+  void fromAndToBehindTwoOtherColumnsCauseAWarning() throws IOException {
     String table = "employee,company,from,to\n0,100,2000,2010\n";
     assertThat(warnings(GRAPH, "", table)).singleElement(STRING).contains("input.fields");
     assertThat(warnings(GRAPH, "fields: {src: from, dst: to}", table)).isEmpty();
@@ -205,7 +205,7 @@ class TableFormatTest {
   }
 
   @Test
-  void columnsThatAreProbablyMisreadArePointedOut() throws IOException {
+  void columnsThatAreProbablyMisreadCauseAWarning() throws IOException {
     assertThat(warnings(GRAPH, "", "\"a\" \"b\"\n\"1\" 10 20\n\"2\" 30 40\n"))
         .singleElement(STRING)
         .contains("row names");
@@ -215,7 +215,7 @@ class TableFormatTest {
   }
 
   @Test
-  void quotesThatSwallowRowsArePointedOut() throws IOException {
+  void quotesThatSwallowRowsCauseAWarning() throws IOException {
     String table = "text\tkind\n" + "a\tx\n".repeat(200) + "\"Well\tx\nb\tx\nc\tx\n'd' is 5\"\tx\n";
     assertThat(warnings(TEXT, "format: table", table))
         .singleElement(STRING)
@@ -232,7 +232,7 @@ class TableFormatTest {
   }
 
   @Test
-  void aPartitionFromBeforeTheSecondRulesKeepsItsColumns() throws Rejection {
+  void aPartitionWithV1RulesKeepsItsColumns() throws Rejection {
     RecordFormat format = TestInput.of(GRAPH, "format: table").format();
     String state = "{\"rows\":1,\"separator\":\",\",\"header\":[\"\",\"source\",\"target\"]}";
     for (int resume = 0; resume < 2; resume++) {

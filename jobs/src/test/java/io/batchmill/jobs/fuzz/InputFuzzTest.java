@@ -42,7 +42,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.yaml.snakeyaml.Yaml;
 
 /**
- * Whatever a record holds, it is accepted, skipped, or rejected with a reason and without trace.
+ * Checks that any damaged record is accepted, skipped, or rejected with a reason and no side
+ * effect.
  */
 @ParameterizedClass(name = "{0}, {1}")
 @MethodSource("feeds")
@@ -69,7 +70,7 @@ class InputFuzzTest {
   private int accepted;
   private int rejected;
 
-  private interface Source {
+  private interface ParsedRecord {
     @Nullable Fields fields() throws Rejection;
   }
 
@@ -169,7 +170,7 @@ class InputFuzzTest {
   }
 
   @AfterEach
-  void theDamageWasNeitherHarmlessNorTotal() {
+  void someRecordsWereAcceptedAndSomeRejected() {
     assertThat(accepted).isGreaterThan(10);
     assertThat(rejected).isGreaterThan(10);
   }
@@ -192,13 +193,13 @@ class InputFuzzTest {
   }
 
   private void readPartition(List<byte[]> records) {
-    RecordParser steady = format.newParser("");
+    RecordParser uninterrupted = format.newParser("");
     for (byte[] record : records) {
-      RecordParser restarted = format.newParser(steady.state());
+      RecordParser restarted = format.newParser(uninterrupted.state());
       String text = new String(record, UTF_8);
-      assertThat(admit(() -> restarted.parse(record)))
+      assertThat(readRows(() -> restarted.parse(record)))
           .as(text)
-          .isEqualTo(admit(() -> steady.parse(record)));
+          .isEqualTo(readRows(() -> uninterrupted.parse(record)));
     }
   }
 
@@ -216,7 +217,7 @@ class InputFuzzTest {
                   assertThat(records.line())
                       .isGreaterThan(line)
                       .isLessThanOrEqualTo(content.length);
-                  admit(records::fields);
+                  readRows(records::fields);
                 }
               } catch (IOException unusable) {
                 assertThat(unusable).hasMessageContaining(file.toString());
@@ -224,8 +225,8 @@ class InputFuzzTest {
             });
   }
 
-  /** The reason for each rejected row, and then the bytes of the accepted ones. */
-  private List<Object> admit(Source record) {
+  /** Returns the reason for each rejected row, and then the bytes of the accepted ones. */
+  private List<Object> readRows(ParsedRecord record) {
     List<Object> outcome = new ArrayList<>();
     int rows = 0;
     try {
@@ -235,15 +236,14 @@ class InputFuzzTest {
       }
       for (boolean more = fields != null; more && fields != null; more = fields.nextRow()) {
         try {
-          String time = fields.text("time");
-          long millis = time == null ? 0 : feed.settings().timeUnit().parse(time);
+          long millis = fields.time(feed.settings().timeUnit()).orElse(0);
           rows += builder.accept(fields, 0, millis, rows) ? 1 : 0;
         } catch (Rejection e) {
-          outcome.add(checked(e));
+          outcome.add(checkReason(e));
         }
       }
     } catch (Rejection e) {
-      outcome.add(checked(e));
+      outcome.add(checkReason(e));
     }
     accepted += rows;
     byte[] stored = new WireWriter().put(builder.take()).toBytes();
@@ -251,7 +251,7 @@ class InputFuzzTest {
     int kept = parsed.blocks().stream().mapToInt(block -> block.table().size()).sum();
     // A long sentence makes several rows.
     assertThat(keys.contains(TEXT) ? Math.min(kept, 1) : kept).isEqualTo(rows);
-    // Not the tally, which tells of the input and of each warning only the first time.
+    // Warnings and the description of the input are left out, as they are reported only once.
     outcome.add(
         HexFormat.of()
             .formatHex(new WireWriter().putAll(parsed.blocks()).putAll(parsed.keys()).toBytes()));
@@ -259,7 +259,7 @@ class InputFuzzTest {
     return outcome;
   }
 
-  private String checked(Rejection rejection) {
+  private String checkReason(Rejection rejection) {
     rejected++;
     assertThat(rejection.getMessage()).hasSizeBetween(10, 500).doesNotContain("Exception");
     return rejection.reason();

@@ -8,7 +8,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SpellingTest {
+class TimestampUnitTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -74,55 +74,5 @@ class SpellingTest {
     assertThatThrownBy(() -> TimestampUnit.S.parse(text))
         .isInstanceOf(Rejection.class)
         .hasMessageContaining(reason);
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "007|7",
-        "+7|7",
-        "12.0|12",
-        "12,0|12",
-        "1.63e+02|163",
-        "1e+05|100000",
-        "1,234,567|1234567",
-        "-9223372036854775808|-9223372036854775808",
-        "9007199254740993.0|9007199254740993"
-      })
-  void integers(String text, long value) throws Rejection {
-    assertThat(Numbers.integer("id", text)).isEqualTo(value);
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {"", "-", "1.5", "9223372036854775808", "1L", "0x10", "1e9999", "1.23457E+15"})
-  void notIntegers(String text) {
-    assertThatThrownBy(() -> Numbers.integer("id", text)).hasMessageStartingWith("'id' is");
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "-0.5|-0.5",
-        ".5|0.5",
-        "0,125|0.125",
-        "1.234|1.234",
-        "1.234,5|1234.5",
-        "1,234.5|1234.5",
-        "1 234,5|1234.5",
-        "−2E-1|-0.2",
-        "NAN|NaN",
-        "-Inf|-Infinity"
-      })
-  void reals(String text, Float value) throws Rejection {
-    assertThat(Float.valueOf(Numbers.real("weight", text))).isEqualTo(value);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"1f", "1d", "0x1p3", "1,234", "1,2,3", "1e39", "."})
-  void notReals(String text) {
-    assertThatThrownBy(() -> Numbers.real("weight", text)).hasMessageStartingWith("'weight' is");
   }
 }

@@ -1,0 +1,2 @@
+/** The plain text format, in which each line or record is a sentence. */
+package io.batchmill.formats.text;
