@@ -84,6 +84,12 @@
   </dependencies>
 
   <build>
+    <testResources>
+      <testResource>
+        <!-- Without the shared time limit, which the long fault runs would exceed. -->
+        <directory>src/test/resources</directory>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
