@@ -10,6 +10,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
+/** The {@code audit} command audits each feed of a job, and exits with 1 if any fails. */
 @Command(
     name = "audit",
     description = "Check a job's output against its input: nothing lost, repeated or leaked.")
@@ -19,10 +20,10 @@ final class AuditCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    OptionReader keys = arguments.keys();
+    OptionReader options = arguments.options();
     boolean passed = true;
     for (ConfiguredFeed feed : arguments.job().feeds()) {
-      passed &= FeedAudit.run(feed, keys, spec.commandLine().getOut());
+      passed &= FeedAudit.run(feed, options, spec.commandLine().getOut());
     }
     return passed ? 0 : 1;
   }

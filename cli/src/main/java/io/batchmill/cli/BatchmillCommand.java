@@ -15,7 +15,10 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** The command line. Exit status: 0 done, 1 failed while running, 2 wrong call or setting. */
+/**
+ * The top-level command. It exits with 0 on success, 1 on a failure, and 2 on a wrong call or
+ * setting.
+ */
 @Command(
     name = "batchmill",
     description = "Training batches from Kafka streams, sampled online in Apache Flink.",
@@ -44,7 +47,7 @@ public final class BatchmillCommand {
       description = "Show the logs of Flink and Kafka, and stack traces.")
   boolean verbose;
 
-  /** False inside another program, such as a test. */
+  /** False inside another program, such as a test, which a fatal error must not halt. */
   private final boolean ownsProcess;
 
   private BatchmillCommand(boolean ownsProcess) {
@@ -53,8 +56,8 @@ public final class BatchmillCommand {
 
   /** Runs one command as the whole process, and exits with its status. */
   public static void executeAndExit(String[] args) {
-    if (Terminal.isAttached()) {
-      System.setErr(new PrintStream(new Terminal(System.err), true, UTF_8));
+    if (TerminalStream.isAttached()) {
+      System.setErr(new PrintStream(new TerminalStream(System.err), true, UTF_8));
     }
     System.exit(
         execute(
@@ -77,7 +80,7 @@ public final class BatchmillCommand {
           .setErr(err)
           .setExpandAtFiles(false)
           .setExecutionStrategy(main::run)
-          .setParameterExceptionHandler((wrong, given) -> reportWrongCall(wrong, given, err))
+          .setParameterExceptionHandler((error, given) -> reportWrongCall(error, given, err))
           .setExecutionExceptionHandler((thrown, command, parsed) -> main.report(thrown, err))
           .execute(args);
     } catch (OutOfMemoryError | LinkageError e) {
@@ -94,15 +97,15 @@ public final class BatchmillCommand {
       Configurator.setLevel("io.batchmill", Level.DEBUG);
     }
     if (ownsProcess) {
-      FatalErrors.watch(verbose);
+      FatalErrorFilter.install(verbose);
     }
     return new CommandLine.RunLast().execute(parsed);
   }
 
-  private static int reportWrongCall(ParameterException wrong, String[] args, PrintWriter err) {
-    CommandLine command = wrong.getCommandLine();
-    err.println("error: " + UsageError.describe(wrong, args));
-    UnmatchedArgumentException.printSuggestions(wrong, err);
+  private static int reportWrongCall(ParameterException error, String[] args, PrintWriter err) {
+    CommandLine command = error.getCommandLine();
+    err.println("error: " + UsageError.describe(error, args));
+    UnmatchedArgumentException.printSuggestions(error, err);
     if (command.getParent() == null) {
       command.usage(err);
     } else {

@@ -9,6 +9,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
+/** The {@code broker} command runs a local Kafka broker until Ctrl-C. */
 @Command(name = "broker", description = "Run a one-node Kafka on 127.0.0.1, for development.")
 final class BrokerCommand implements Runnable {
   @Spec CommandSpec spec = CommandSpec.create();

@@ -9,6 +9,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
+/** The {@code check} command prints what would stop a job, and exits with 1 if anything would. */
 @Command(
     name = "check",
     description = "Find what would stop a job, before it starts. Changes nothing.")
@@ -21,7 +22,7 @@ final class CheckCommand implements Callable<Integer> {
     Job job = arguments.job();
     Checklist list =
         new Checklist(spec.commandLine().getOut(), thrown -> Failure.of(thrown).message());
-    JobCheck.run(job, arguments.keys().mapping("kafka").flattened(","), list);
-    return list.conclude() ? 0 : 1;
+    JobCheck.run(job, arguments.options().mapping("kafka").flattened(","), list);
+    return list.printVerdict() ? 0 : 1;
   }
 }

@@ -22,6 +22,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
+/** The {@code demo} command runs a broker, a job and readers of its batches in one process. */
 @Command(
     name = "demo",
     description = "Start Kafka and Flink in this process, stream data through, and show batches.")
@@ -50,25 +51,25 @@ final class DemoCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     checkExists("--edges", edges);
     checkExists("--text", text);
-    say("Starting Kafka ...");
+    print("Starting Kafka ...");
     try (LocalBroker broker = LocalBroker.temporary(0);
-        Interruption interruption = new Interruption(broker)) {
+        ShutdownHandler shutdown = new ShutdownHandler(broker)) {
       DemoJob demo =
           new DemoJob(Map.of("bootstrap.servers", broker.bootstrapServers()), keep, edges, text);
       Job job = demo.job();
-      FatalErrors.whenHeapIsFullSay(HeapAdvice.of(job));
+      FatalErrorFilter.setHeapAdvice(HeapAdvice.of(job));
       try (DemoProducer producer = new DemoProducer(demo, HISTORY)) {
-        say(
+        print(
             String.format(
                 Locale.ROOT,
                 "Kafka is at %s, and has %,d made-up records. Starting Flink ...",
                 broker.bootstrapServers(),
                 producer.sendHistory()));
-        try (LocalRun run = interruption.closeFirst(LocalRun.start(job));
+        try (LocalRun run = shutdown.closeFirst(LocalRun.start(job));
             DemoViewer graph = new DemoViewer(demo.kafka(), DemoJob.EDGES);
             DemoViewer sentences = new DemoViewer(demo.kafka(), DemoJob.SENTENCES)) {
-          say("Flink's UI is at " + run.webAddress() + (keep ? ". Ctrl-C ends the demo." : ""));
-          return interruption.quietly(
+          print("Flink's UI is at " + run.webAddress() + (keep ? ". Ctrl-C ends the demo." : ""));
+          return shutdown.callUnlessStopped(
               () -> watch(run.result(), producer, List.of(graph, sentences)));
         }
       }
@@ -87,7 +88,7 @@ final class DemoCommand implements Callable<Integer> {
       List<DemoViewer> viewers)
       throws Exception {
     boolean shown = false;
-    boolean news = false;
+    boolean hasNewBatches = false;
     long nextProgress = 0;
     while (!viewers.stream().allMatch(DemoViewer::ended)) {
       if (result.isCompletedExceptionally()) {
@@ -97,41 +98,41 @@ final class DemoCommand implements Callable<Integer> {
         producer.catchUp();
       }
       for (DemoViewer viewer : viewers) {
-        news |= viewer.read();
+        hasNewBatches |= viewer.read();
       }
-      if (news && System.currentTimeMillis() >= nextProgress) {
-        say(
+      if (hasNewBatches && System.currentTimeMillis() >= nextProgress) {
+        print(
             "Batches read from Kafka: "
                 + viewers.stream()
                     .map(DemoViewer::describeProgress)
                     .collect(Collectors.joining(", ")));
         nextProgress = System.currentTimeMillis() + PROGRESS_MILLIS;
-        news = false;
+        hasNewBatches = false;
       }
       if (keep && !shown && viewers.stream().allMatch(DemoViewer::hasBatch)) {
         shown = true;
-        viewers.forEach(viewer -> say("\n" + viewer.describeLatest() + "\n"));
+        viewers.forEach(viewer -> print("\n" + viewer.describeLatest() + "\n"));
       }
     }
     Map<String, Object> counts = result.get();
     if (!shown) {
-      viewers.forEach(viewer -> say("\n" + viewer.describeLatest()));
+      viewers.forEach(viewer -> print("\n" + viewer.describeLatest()));
     }
-    say(
+    print(
         "\nRecords:\n  "
-            + RunCommand.counts(DemoJob.EDGES, counts)
+            + RunCommand.describeCounts(DemoJob.EDGES, counts)
             + "\n  "
-            + RunCommand.counts(DemoJob.SENTENCES, counts)
+            + RunCommand.describeCounts(DemoJob.SENTENCES, counts)
             + "\nTotals:");
-    viewers.forEach(viewer -> say("  " + viewer.describeTotals()));
+    viewers.forEach(viewer -> print("  " + viewer.describeTotals()));
     if (keep) {
-      say("Both files are done. Kafka and the UI stay up until Ctrl-C.");
+      print("Both files are done. Kafka and the UI stay up until Ctrl-C.");
       Thread.sleep(Long.MAX_VALUE);
     }
     return 0;
   }
 
-  private void say(String line) {
+  private void print(String line) {
     spec.commandLine().getOut().println(line);
   }
 }

@@ -9,36 +9,41 @@ import java.util.List;
 import org.apache.flink.util.SerializedThrowable;
 import org.apache.kafka.common.config.ConfigException;
 
-/** What to tell the user of an exception that Flink or Kafka may have wrapped many times. */
+/**
+ * The message for the user that is picked from an exception, which Flink or Kafka may have wrapped
+ * many times.
+ */
 record Failure(String message, boolean wrongSetting) {
   static Failure of(Throwable thrown) {
     List<Throwable> chain = chain(thrown);
     Throwable root = chain.get(chain.size() - 1);
-    Throwable telling = root;
-    for (Throwable link : chain) {
-      if (link instanceof SettingException || link instanceof ConfigException) {
-        return new Failure(describe(link), true);
-      } else if (thrownByBatchmill(link)) {
-        telling = link;
+    Throwable innermostOwn = root;
+    for (Throwable cause : chain) {
+      if (cause instanceof SettingException || cause instanceof ConfigException) {
+        return new Failure(describe(cause), true);
+      } else if (thrownByBatchmill(cause)) {
+        innermostOwn = cause;
       }
     }
     // Our innermost exception says what was being done, and the root says what went wrong.
-    String what = describe(telling);
+    String what = describe(innermostOwn);
     String why = describe(root);
     return new Failure(what.contains(why) ? what : what + ": " + why, false);
   }
 
   private static List<Throwable> chain(Throwable thrown) {
     List<Throwable> chain = new ArrayList<>();
-    for (Throwable link = thrown; link != null && !chain.contains(link); link = link.getCause()) {
+    for (Throwable cause = thrown;
+        cause != null && !chain.contains(cause);
+        cause = cause.getCause()) {
       // Flink hands over a task's failure in serialized form.
-      link = SerializedThrowable.get(link, Failure.class.getClassLoader());
-      chain.add(link);
+      cause = SerializedThrowable.get(cause, Failure.class.getClassLoader());
+      chain.add(cause);
     }
     return chain;
   }
 
-  /** One that only wraps its cause, with no words of its own, does not count. */
+  /** An exception that only wraps its cause, with no message of its own, does not count. */
   private static boolean thrownByBatchmill(Throwable thrown) {
     StackTraceElement[] stack = thrown.getStackTrace();
     return stack.length > 0
@@ -46,7 +51,7 @@ record Failure(String message, boolean wrongSetting) {
         && !String.valueOf(thrown.getCause()).equals(thrown.getMessage());
   }
 
-  /** Other memory can run out too: that for buffers, classes or threads. */
+  /** Tells a full heap from a lack of memory for buffers, classes or threads. */
   static boolean isFullHeap(Throwable thrown) {
     String message = String.valueOf(thrown.getMessage());
     return thrown instanceof OutOfMemoryError

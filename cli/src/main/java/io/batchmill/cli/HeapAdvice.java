@@ -6,7 +6,7 @@ import io.batchmill.jobs.job.Job;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** What to say when the heap is full. */
+/** Builds the message that tells the user what to do about a full heap. */
 final class HeapAdvice {
   private HeapAdvice() {}
 
@@ -22,14 +22,14 @@ final class HeapAdvice {
   /** Adds a line for each feed, with what it keeps on the heap and the keys that shrink that. */
   static String of(Job job) {
     return job.feeds().stream()
-        .map(plan -> "\n  " + plan.name() + " keeps there " + contents(plan.feed()))
+        .map(feed -> "\n  " + feed.name() + " keeps there " + contents(feed.feed()))
         .collect(Collectors.joining("", general(), ""));
   }
 
   private static String contents(Feed feed) {
-    boolean all = feed.settings().windows().isGlobal();
-    String window = all ? "its whole input, which is one window" : "a window of records";
-    String shorter = all ? "a 'window'" : "a shorter 'window'";
+    boolean global = feed.settings().windows().isGlobal();
+    String window = global ? "its whole input, which is one window" : "a window of records";
+    String shorter = global ? "a 'window'" : "a shorter 'window'";
     return feed instanceof GraphFeed
         ? "%s, and its graph once for each hop and for negatives; %s, 'retention' or fewer hops in 'fanouts' need less"
             .formatted(window, shorter)

@@ -17,6 +17,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
+/** The {@code inspect} command prints the first batches and the totals of a feed's output. */
 @Command(name = "inspect", description = "Show a feed's batches in readable form, with totals.")
 final class InspectCommand implements Callable<Integer> {
   @Spec CommandSpec spec = CommandSpec.create();

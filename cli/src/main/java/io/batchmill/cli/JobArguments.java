@@ -9,7 +9,7 @@ import java.util.List;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** A job file and its overrides. */
+/** The arguments of a command that takes a job file and overrides of its keys. */
 final class JobArguments {
   @Parameters(paramLabel = "JOB.yaml", description = "The job file.")
   Path file = Path.of("");
@@ -24,7 +24,7 @@ final class JobArguments {
     return Job.load(file, overrides);
   }
 
-  OptionReader keys() {
+  OptionReader options() {
     return JobFile.load(file, overrides);
   }
 }

@@ -18,7 +18,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How a command reaches Kafka. */
+/** The flags that say how a command without a job file connects to Kafka. */
 final class KafkaOptions {
   private static final String SERVERS = CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
   private static final String TIMEOUT = CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG;

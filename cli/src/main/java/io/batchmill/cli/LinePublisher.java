@@ -21,19 +21,19 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
  * Sends each line as one record, blank ones too, to a topic's partitions in turn. The bytes go out
- * as they are, so that it is the job that judges them.
+ * as they are, so that the job decides whether they are valid.
  */
 final class LinePublisher implements AutoCloseable {
   private static final String BYTE_ORDER_MARK = new String("\uFEFF".getBytes(UTF_8), ISO_8859_1);
   private static final int BUFFER = 8192;
 
-  private record Refusal(long line, Exception cause) {}
+  private record SendFailure(long line, Exception cause) {}
 
   private final String topic;
   private final int limit;
   private final KafkaProducer<byte[], byte[]> producer;
   private final AtomicLong delivered = new AtomicLong();
-  private final AtomicReference<Refusal> refusal = new AtomicReference<>();
+  private final AtomicReference<SendFailure> firstFailure = new AtomicReference<>();
 
   LinePublisher(Map<String, String> kafka, String topic) {
     int timeout = KafkaOptions.timeoutMs(kafka);
@@ -57,24 +57,26 @@ final class LinePublisher implements AutoCloseable {
   /** Returns the number of lines once the broker has them all. */
   long publish(InputStream in) throws IOException {
     int partitions = partitions();
-    Rationed rationed = new Rationed(in);
+    LimitedInputStream limited = new LimitedInputStream(in);
     // Latin-1 maps each byte to one character and back.
-    BufferedReader lines = new BufferedReader(new InputStreamReader(rationed, ISO_8859_1), BUFFER);
-    for (long number = 1; refusal.get() == null; number++) {
-      rationed.left = limit + 2L * BUFFER;
+    BufferedReader lines = new BufferedReader(new InputStreamReader(limited, ISO_8859_1), BUFFER);
+    for (long number = 1; firstFailure.get() == null; number++) {
+      limited.left = limit + 2L * BUFFER;
       String line = lines.readLine();
       if (line == null) {
         break;
       } else if (line.length() > limit) {
         String problem = "it is longer than max.request.size, " + limit + " bytes";
-        refusal.compareAndSet(null, new Refusal(number, new RecordTooLargeException(problem)));
+        firstFailure.compareAndSet(
+            null, new SendFailure(number, new RecordTooLargeException(problem)));
       } else {
-        boolean marked = number == 1 && line.startsWith(BYTE_ORDER_MARK);
-        send(number, marked ? line.substring(BYTE_ORDER_MARK.length()) : line, partitions);
+        boolean hasByteOrderMark = number == 1 && line.startsWith(BYTE_ORDER_MARK);
+        send(
+            number, hasByteOrderMark ? line.substring(BYTE_ORDER_MARK.length()) : line, partitions);
       }
     }
     producer.flush();
-    Refusal first = refusal.get();
+    SendFailure first = firstFailure.get();
     if (first != null) {
       throw new IllegalStateException(
           String.format(
@@ -97,7 +99,7 @@ final class LinePublisher implements AutoCloseable {
               if (failure == null) {
                 delivered.incrementAndGet();
               } else {
-                refusal.compareAndSet(null, new Refusal(number, failure));
+                firstFailure.compareAndSet(null, new SendFailure(number, failure));
               }
             });
   }
@@ -107,11 +109,11 @@ final class LinePublisher implements AutoCloseable {
     producer.close();
   }
 
-  /** Ends early when its ration is spent, so that an endless line cannot fill the memory. */
-  private static final class Rationed extends FilterInputStream {
+  /** Ends after a number of bytes, so that an endless line cannot fill the memory. */
+  private static final class LimitedInputStream extends FilterInputStream {
     long left;
 
-    Rationed(InputStream in) {
+    LimitedInputStream(InputStream in) {
       super(in);
     }
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Words how far a job has come, summed over its feeds. */
+/** Formats one line that says how far a job has come, summed over its feeds. */
 final class ProgressLine {
   private static final Duration RATE_SPAN = Duration.ofSeconds(10);
 
@@ -46,7 +46,7 @@ final class ProgressLine {
         "%d:%02d %s%,d records (%s/s), %,d batches (%s/s)",
         time.toMinutes(),
         time.toSecondsPart(),
-        share(counts),
+        percentDone(counts),
         now.records,
         rate((now.records - then.records) / seconds),
         now.batches,
@@ -58,27 +58,27 @@ final class ProgressLine {
         Locale.ROOT, perSecond > 0 && perSecond < 10 ? "%.1f" : "%,.0f", Math.max(0, perSecond));
   }
 
-  /** Files are read whole before their first batch. */
-  private String share(Map<String, Object> counts) {
+  /** Only files have a known size. They are read to their end before the first batch is made. */
+  private String percentDone(Map<String, Object> counts) {
     if (fileBytes == 0) {
       return "";
     }
     long bytes = sum(counts, Counts.FILE_BYTES);
     long batched = sum(counts, Counts.BATCHED) + sum(counts, Counts.DROPPED);
-    long due = 0;
+    long expected = 0;
     boolean reading = false;
     for (ConfiguredFeed feed : feeds) {
-      due += count(counts, feed.name(), Counts.ACCEPTED) * feed.feed().settings().epochs();
+      expected += count(counts, feed.name(), Counts.ACCEPTED) * feed.feed().settings().epochs();
       reading |=
           count(counts, feed.name(), Counts.BATCHES) + count(counts, feed.name(), Counts.ENDED)
               == 0;
     }
     return reading && bytes < fileBytes
         ? "reading " + percent(bytes, fileBytes)
-        : "batching " + percent(batched, due);
+        : "batching " + percent(batched, expected);
   }
 
-  /** Never 100, since deletes, packing and balancing make the rows that are due an estimate. */
+  /** Stays below 100, since deletes, packing and balancing make the expected rows an estimate. */
   private static String percent(long part, long whole) {
     return Math.min(99, 100 * part / Math.max(1, whole)) + "%: ";
   }

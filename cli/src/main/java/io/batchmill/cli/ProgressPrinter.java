@@ -7,18 +7,19 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 
 /**
- * Shows a run's progress: in one line that updates on a terminal, and else in a line now and then.
+ * Prints a run's progress. On a terminal it updates one line, and elsewhere it adds a line now and
+ * then.
  */
 final class ProgressPrinter implements AutoCloseable {
-  private static final Duration TICK = Duration.ofSeconds(1);
+  private static final Duration POLL_INTERVAL = Duration.ofSeconds(1);
   private static final Duration FIRST_ON_TERMINAL = Duration.ofSeconds(5);
   private static final Duration FIRST_IN_LOG = Duration.ofSeconds(10);
   private static final Duration LONGEST_PAUSE_IN_LOG = Duration.ofMinutes(1);
 
   private final PrintWriter err;
-  private final boolean terminal = Terminal.isAttached();
+  private final boolean terminal = TerminalStream.isAttached();
   private final Thread thread;
-  private Duration due = terminal ? FIRST_ON_TERMINAL : FIRST_IN_LOG;
+  private Duration nextPrint = terminal ? FIRST_ON_TERMINAL : FIRST_IN_LOG;
   private boolean closed;
 
   ProgressPrinter(LocalRun run, ProgressLine line, PrintWriter err) {
@@ -32,25 +33,25 @@ final class ProgressPrinter implements AutoCloseable {
     long start = System.nanoTime();
     try {
       while (true) {
-        Thread.sleep(TICK.toMillis());
+        Thread.sleep(POLL_INTERVAL.toMillis());
         Map<String, Object> counts = run.counts().get();
         Duration time = Duration.ofNanos(System.nanoTime() - start);
         show(time, line.next(time, counts));
       }
     } catch (InterruptedException | ExecutionException | IllegalStateException ended) {
-      // The run's own result tells why.
+      // The run has ended, and the command reports why from the run's result.
     }
   }
 
   private synchronized void show(Duration time, String text) {
-    if (closed || time.compareTo(due) < 0) {
+    if (closed || time.compareTo(nextPrint) < 0) {
       return;
     } else if (terminal) {
-      err.print(Terminal.transientLine(text));
+      err.print(TerminalStream.transientLine(text));
       err.flush();
     } else {
       err.println(text);
-      due =
+      nextPrint =
           time.plus(time.compareTo(LONGEST_PAUSE_IN_LOG) < 0 ? FIRST_IN_LOG : LONGEST_PAUSE_IN_LOG);
     }
   }

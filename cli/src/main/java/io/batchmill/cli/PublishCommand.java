@@ -27,6 +27,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
+/**
+ * The {@code publish} command creates a topic if it is missing, and sends it the lines of a file.
+ */
 @Command(name = "publish", description = "Send a file to a topic, one record per line.")
 final class PublishCommand implements Callable<Integer> {
   @Spec CommandSpec spec = CommandSpec.create();
@@ -84,10 +87,10 @@ final class PublishCommand implements Callable<Integer> {
   }
 
   private void createTopic(Map<String, String> settings) throws InterruptedException {
-    NewTopic wanted =
+    NewTopic newTopic =
         new NewTopic(topic, Optional.of(requireNonNullElse(partitions, 1)), Optional.empty());
     try (Admin admin = Admin.create(new HashMap<>(settings))) {
-      admin.createTopics(List.of(wanted)).all().get();
+      admin.createTopics(List.of(newTopic)).all().get();
     } catch (ExecutionException e) {
       if (e.getCause() instanceof InvalidTopicException invalid) {
         throw new SettingException("--topic: " + invalid.getMessage());

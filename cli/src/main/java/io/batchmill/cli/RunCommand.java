@@ -1,11 +1,11 @@
 package io.batchmill.cli;
 
+import io.batchmill.cli.report.ReportText;
 import io.batchmill.counts.Counts;
 import io.batchmill.jobs.job.ConfiguredFeed;
 import io.batchmill.jobs.job.Job;
 import io.batchmill.jobs.job.LocalRun;
 import java.io.PrintWriter;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -15,6 +15,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
+/**
+ * The {@code run} command runs a job on a local Flink cluster, and prints its progress and counts.
+ */
 @Command(name = "run", description = "Run a job on Flink inside this process.")
 final class RunCommand implements Callable<Integer> {
   @Spec CommandSpec spec = CommandSpec.create();
@@ -25,19 +28,19 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Job job = arguments.job();
     PrintWriter err = spec.commandLine().getErr();
-    FatalErrors.whenHeapIsFullSay(HeapAdvice.of(job));
+    FatalErrorFilter.setHeapAdvice(HeapAdvice.of(job));
     try (LocalRun run = LocalRun.start(job);
-        Interruption interruption = new Interruption(run);
+        ShutdownHandler shutdown = new ShutdownHandler(run);
         ProgressPrinter progress = new ProgressPrinter(run, new ProgressLine(job.feeds()), err)) {
-      interruption.beforeShutdown(
+      shutdown.beforeShutdown(
           () -> {
             progress.close();
             stop(job, run);
           });
       err.println("Running. Flink's UI is at " + run.webAddress() + "; Ctrl-C stops the job.");
-      Map<String, Object> counts = interruption.quietly(run.result()::get);
+      Map<String, Object> counts = shutdown.callUnlessStopped(run.result()::get);
       progress.close();
-      print(job, counts);
+      printCounts(job, counts);
     }
     return 0;
   }
@@ -56,22 +59,20 @@ final class RunCommand implements Callable<Integer> {
             saved
                 ? "Stopped."
                 : "Stopped. What came after the last checkpoint is counted, but not published.");
-    print(job, run.counts().get(10, TimeUnit.SECONDS));
+    printCounts(job, run.counts().get(10, TimeUnit.SECONDS));
   }
 
-  private void print(Job job, Map<String, Object> counts) {
+  private void printCounts(Job job, Map<String, Object> counts) {
     for (ConfiguredFeed feed : job.feeds()) {
       spec.commandLine()
           .getOut()
-          .println(counts(feed.name(), counts) + ", in " + feed.output().describe());
+          .println(describeCounts(feed.name(), counts) + ", in " + feed.output().describe());
     }
   }
 
-  static String counts(String feed, Map<String, Object> counts) {
+  static String describeCounts(String feed, Map<String, Object> counts) {
     return Counts.ALWAYS_REPORTED.stream()
-        .map(
-            name ->
-                String.format(Locale.ROOT, "%s %,d", name, ProgressLine.count(counts, feed, name)))
+        .map(name -> ReportText.format("%s %,d", name, ProgressLine.count(counts, feed, name)))
         .collect(Collectors.joining(", ", feed + ": ", ""));
   }
 }

@@ -18,16 +18,16 @@ enum StopSignal {
   }
 
   /**
-   * Replaces the JVM's answer to it, until the result is closed. Only sun.misc.Signal can, and
-   * naming that class draws a compiler warning that cannot be suppressed.
+   * Replaces the JVM's handler of this signal until the result is closed. It uses reflection,
+   * because naming sun.misc.Signal causes a compiler warning that cannot be suppressed.
    */
-  AutoCloseable handle(Runnable answer) throws ReflectiveOperationException {
+  AutoCloseable handle(Runnable action) throws ReflectiveOperationException {
     Class<?> signalType = Class.forName("sun.misc.Signal");
     Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
     MethodHandle run =
         MethodHandles.lookup()
             .findVirtual(Runnable.class, "run", MethodType.methodType(void.class))
-            .bindTo(answer);
+            .bindTo(action);
     Object handler =
         MethodHandleProxies.asInterfaceInstance(
             handlerType, MethodHandles.dropArguments(run, 0, signalType));

@@ -27,7 +27,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("integration")
 class InspectCommandTest {
   @TempDir Path dir;
 
@@ -40,7 +39,7 @@ class InspectCommandTest {
   }
 
   @Test
-  void spellsOutATypedGraph() throws IOException {
+  void describesATypedGraph() throws IOException {
     write(
         "train",
         0,
@@ -109,6 +108,7 @@ class InspectCommandTest {
   }
 
   @Test
+  @Tag("integration")
   void decodesBothTextLayoutsFromTheTopicsOfARunningJob() {
     String base = TestBroker.unusedName("stories");
     try (BatchTopicWriter dictionary = new BatchTopicWriter(base + "-dictionary");
@@ -155,6 +155,7 @@ class InspectCommandTest {
   }
 
   @Test
+  @Tag("integration")
   void showsWhatIsLeftOfATopic() throws Exception {
     String topic = TestBroker.newTopic("expiring", 2);
     byte[] batch = labelled(0);

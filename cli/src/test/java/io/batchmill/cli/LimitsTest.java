@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
-import io.batchmill.jobs.cli.Main;
 import io.batchmill.testing.TestJob;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,35 +23,18 @@ import org.junit.jupiter.api.io.TempDir;
 /** Input past each limit, in a process whose heap could not hold what that input asks for. */
 @Tag("integration")
 class LimitsTest {
-  private static final String HEAP = "-Xmx512m";
+  private static final List<String> JVM_FLAGS = List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
+
+  private record Result(int status, String output) {}
 
   @TempDir Path folder;
 
-  private Call run(String feeds) throws Exception {
+  private Result run(String feeds) throws Exception {
     Path job =
         Files.writeString(
             folder.resolve("job.yaml"), "flink: {rest.bind-port: 0}\nfeeds:\n" + feeds.indent(2));
-    Path out = folder.resolve("stdout");
-    Path err = folder.resolve("stderr");
-    Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "@../jobs/jvm.args",
-                HEAP,
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "run",
-                job.toString())
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile())
-            .start();
-    try {
-      return new Call(process.waitFor(), Files.readString(out), Files.readString(err));
-    } finally {
-      process.destroyForcibly();
+    try (CliProcess run = CliProcess.start(JVM_FLAGS, folder, "run", job)) {
+      return new Result(run.process().waitFor(), run.output());
     }
   }
 
@@ -81,7 +63,7 @@ class LimitsTest {
     writeRow(folder.resolve("tensors/a.safetensors"), 30_000_000);
     writeRow(folder.resolve("tensors/b.safetensors"), 3);
 
-    Call call =
+    Result result =
         run(
             """
             json: {kind: text, input: {file: json}, output: {dir: out/json}, overlong: truncate}
@@ -89,8 +71,8 @@ class LimitsTest {
             tensors: {kind: text, input: {file: tensors}, output: {dir: out/tensors}}
             """);
 
-    assertThat(call.status()).as(call.out() + call.err()).isZero();
-    assertThat(call.out())
+    assertThat(result.status()).as(result.output()).isZero();
+    assertThat(result.output())
         .contains("json: read 5, accepted 1", "table: read 6, accepted 1")
         .contains("tensors: read 2, accepted 1");
     assertReasons(
@@ -130,7 +112,7 @@ class LimitsTest {
     assertThat(TestJob.jsonLines(folder.resolve("out/" + feed + "/rejected.jsonl")))
         .zipSatisfy(
             List.of(reasons),
-            (note, reason) -> assertThat(note.path("reason").asText()).contains(reason));
+            (rejected, reason) -> assertThat(rejected.path("reason").asText()).contains(reason));
   }
 
   @Test
@@ -155,16 +137,17 @@ class LimitsTest {
   }
 
   private void assertStops(String keys, String message) throws Exception {
-    Call call = run("g: {kind: graph, input: {file: edges.csv}, output: {dir: out}, " + keys + "}");
-    assertThat(call.err()).as(call.out()).contains(message).doesNotContain("\tat ");
-    assertThat(call.status()).isEqualTo(1);
+    Result result =
+        run("g: {kind: graph, input: {file: edges.csv}, output: {dir: out}, " + keys + "}");
+    assertThat(result.output()).contains(message).doesNotContain("\tat ");
+    assertThat(result.status()).isEqualTo(1);
     assertThat(folder.resolve("out/train")).isEmptyDirectory();
   }
 
   @Test
   void aJobFileThatAliasesMakeHugeIsRefused() throws Exception {
-    Call call = run("a: &a " + "x".repeat(400_000) + "\nb: [" + "*a,".repeat(150_000) + "]");
-    assertThat(call.err()).contains("aliases repeat this too often");
-    assertThat(call.status()).isEqualTo(2);
+    Result result = run("a: &a " + "x".repeat(400_000) + "\nb: [" + "*a,".repeat(150_000) + "]");
+    assertThat(result.output()).contains("aliases repeat this too often");
+    assertThat(result.status()).isEqualTo(2);
   }
 }

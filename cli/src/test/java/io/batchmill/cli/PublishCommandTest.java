@@ -37,7 +37,7 @@ class PublishCommandTest {
   }
 
   @Test
-  void dealsLinesToThePartitionsInOrder() throws IOException {
+  void sendsLinesToThePartitionsInTurn() throws IOException {
     List<String> lines = IntStream.range(0, 100_000).mapToObj(i -> "line " + i).toList();
     assertThat(publish(String.join("\n", lines), "--partitions", 2).status()).isZero();
     assertThat(records(1))

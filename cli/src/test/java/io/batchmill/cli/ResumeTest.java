@@ -40,7 +40,7 @@ class ResumeTest {
       """;
 
   @TempDir static Path root;
-  private static Path calm;
+  private static Path undisturbed;
   private static List<String> expected;
 
   @BeforeAll
@@ -50,8 +50,8 @@ class ResumeTest {
         Stream.concat(Stream.of("{broken"), DemoData.edges(1).limit(20_000)).toList());
     Path job = job("calm", "{dir: out}");
     assertThat(Call.of("run", job).status()).isZero();
-    calm = job.resolveSibling("out");
-    expected = TestJob.digests(TestJob.batches(calm.resolve("train")));
+    undisturbed = job.resolveSibling("out");
+    expected = TestJob.digests(TestJob.batches(undisturbed.resolve("train")));
     assertThat(expected).hasSize(2000);
   }
 
@@ -65,7 +65,7 @@ class ResumeTest {
   void aKilledRunIntoAFolder() throws Exception {
     Path job = job("killed", "{dir: out}");
     Path out = job.resolveSibling("out");
-    try (Launched run = Launched.start(root, "run", job)) {
+    try (CliProcess run = CliProcess.start(root, "run", job)) {
       run.await(() -> Files.exists(out.resolve("train/000000000.safetensors")));
       assertThat(Call.of("run", job).err()).contains("another run is using the state");
       Call second = Call.of("run", job, "-D", "state-dir=", "-D", "seed=2");
@@ -85,16 +85,16 @@ class ResumeTest {
   void aRunIntoATopicThatIsKilledAndThenInterrupted() throws Exception {
     String topic = TestBroker.unusedName("resumed");
     Path job = job("interrupted", "{topic: " + topic + "}");
-    try (Launched run = Launched.start(root, "run", job)) {
+    try (CliProcess run = CliProcess.start(root, "run", job)) {
       run.awaitRunning();
       try (BatchReader reader = BatchReader.ofTopic(TestBroker.kafka(), topic)) {
         run.await(() -> reader.next(Duration.ofMillis(20)).isPresent());
       }
     }
-    try (Launched run = Launched.start(root, "run", job)) {
+    try (CliProcess run = CliProcess.start(root, "run", job)) {
       run.awaitRunning();
       assertThat(run.interrupt()).isEqualTo(143);
-      assertThat(run.said())
+      assertThat(run.output())
           .contains("resuming from", "Stopped.\nedges: read 20,001")
           .doesNotContain("warning", "error", "\tat ");
     }
@@ -105,7 +105,7 @@ class ResumeTest {
     assertThat(Call.of("run", job).out()).contains("read 20,001", "batches 2,000");
     assertThat(TestJob.digests(TestJob.batches(topic))).isEqualTo(expected);
     assertThat(TestJob.jsonRecords(topic + "-dictionary"))
-        .isEqualTo(TestJob.jsonLines(calm.resolve("dictionary.jsonl")));
+        .isEqualTo(TestJob.jsonLines(undisturbed.resolve("dictionary.jsonl")));
     assertThat(TestJob.jsonRecords(topic + "-rejected")).hasSize(1);
   }
 
@@ -131,7 +131,7 @@ class ResumeTest {
     Path out = job.resolveSibling("out");
     assertThat(TestJob.digests(TestJob.batches(out.resolve("train")))).isEqualTo(expected);
     for (String file : List.of("dictionary.jsonl", "rejected.jsonl", "summary.json")) {
-      assertThat(out.resolve(file)).hasSameBinaryContentAs(calm.resolve(file));
+      assertThat(out.resolve(file)).hasSameBinaryContentAs(undisturbed.resolve(file));
     }
   }
 }

@@ -33,10 +33,12 @@ class RunProcessTest {
   @Test
   void aLongRunShowsProgressAndCtrlCPrintsTheCounts() throws Exception {
     Path job = job(20_000, "fanouts: [2], epochs: 10000, batch-size: 20000, negatives: 5");
-    try (Launched run = Launched.start(List.of("-Dbatchmill.terminal=true"), folder, "run", job)) {
-      run.await(() -> run.said().matches("(?s).*batching \\d+%: 20,000 records[^\r]*\\), [1-9].*"));
+    try (CliProcess run =
+        CliProcess.start(List.of("-Dbatchmill.terminal=true"), folder, "run", job)) {
+      run.await(
+          () -> run.output().matches("(?s).*batching \\d+%: 20,000 records[^\r]*\\), [1-9].*"));
       assertThat(run.interrupt()).isEqualTo(143);
-      assertThat(run.said())
+      assertThat(run.output())
           .containsPattern("\r\033\\[JStopped.*\ng: read 20,000, .* batches [1-9]")
           .doesNotContain("kernels", "error", "\tat ");
     }
@@ -47,10 +49,10 @@ class RunProcessTest {
   @Test
   void aFullHeapEndsTheRunAtOnceWithAdvice() throws Exception {
     Path job = job(1_500_000, "negatives: 1");
-    try (Launched run =
-        Launched.start(List.of("-Xmx64m", "-XX:MaxDirectMemorySize=256m"), folder, "run", job)) {
-      assertThat(run.process().waitFor()).as(run.said()).isEqualTo(1);
-      assertThat(run.said())
+    try (CliProcess run =
+        CliProcess.start(List.of("-Xmx64m", "-XX:MaxDirectMemorySize=256m"), folder, "run", job)) {
+      assertThat(run.process().waitFor()).as(run.output()).isEqualTo(1);
+      assertThat(run.output())
           .contains(
               "error: out of memory", "BATCHMILL_OPTS=-Xmx1g", "g keeps there its whole input")
           .doesNotContain("a task failed", "Exception", "\tat ");
@@ -60,9 +62,9 @@ class RunProcessTest {
   @Test
   void aRunDoesNotOutliveItsTaskManager() throws Exception {
     String fatal = "flink.taskmanager.registration.timeout=1ms";
-    try (Launched run = Launched.start(folder, "run", job(1, "epochs: 1"), "-D", fatal)) {
-      assertThat(run.process().waitFor()).as(run.said()).isEqualTo(1);
-      assertThat(run.said()).contains("error: Flink has stopped: Could not register");
+    try (CliProcess run = CliProcess.start(folder, "run", job(1, "epochs: 1"), "-D", fatal)) {
+      assertThat(run.process().waitFor()).as(run.output()).isEqualTo(1);
+      assertThat(run.output()).contains("error: Flink has stopped: Could not register");
     }
   }
 }

@@ -116,13 +116,13 @@ class SecuredKafkaTest {
     Path job = job(LOGIN.formatted(PASSWORD));
     assertThat(Call.of("check", job).out()).contains("The job can start");
 
-    try (Launched run = Launched.start(folder, "run", job, "--verbose");
+    try (CliProcess run = CliProcess.start(folder, "run", job, "--verbose");
         BatchReader reader = BatchReader.ofTopic(ADMIN, "batches")) {
       String id = run.awaitRunning();
       run.await(() -> reader.next(Duration.ofMillis(100)).isPresent());
       assertThat(pagesOfTheUi(run, id)).contains("publish batches").doesNotContain(PASSWORD);
       run.interrupt();
-      assertThat(run.said()).contains("sasl.jaas.config = [hidden]").doesNotContain(PASSWORD);
+      assertThat(run.output()).contains("sasl.jaas.config = [hidden]").doesNotContain(PASSWORD);
     }
     try (Stream<Path> state = Files.walk(folder.resolve("state"))) {
       assertThat(state.filter(Files::isRegularFile))
@@ -136,7 +136,7 @@ class SecuredKafkaTest {
     assertThat(asAdmin("inspect", "--topic", "batches").out()).contains("to be or not");
   }
 
-  private static String pagesOfTheUi(Launched run, String id) throws IOException {
+  private static String pagesOfTheUi(CliProcess run, String id) throws IOException {
     List<String> paths =
         new ArrayList<>(
             List.of(

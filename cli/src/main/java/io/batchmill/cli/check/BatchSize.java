@@ -16,27 +16,27 @@ import java.util.Locale;
 /**
  * An estimate of the bytes of a full batch.
  *
- * @param basis what it assumes
+ * @param assumptions what the estimate rests on, in words
  */
-record BatchSize(double bytes, String basis) {
-  private static final int HEADER = 600;
+record BatchSize(double bytes, String assumptions) {
+  private static final int HEADER_BYTES = 600;
 
-  /** Ids are taken to need 32 bits. */
-  private static final int ID = 4;
+  /** The estimate assumes that ids need 32 bits. */
+  private static final int ID_BYTES = 4;
 
-  /** What a fanout of -1 is taken to give, as the graph's degrees are unknown. */
+  /** The edges assumed for a fanout of -1, since the graph's degrees are unknown. */
   private static final int ASSUMED_DEGREE = 20;
 
-  static BatchSize estimate(Feed feed, FirstRecords records) {
+  static BatchSize estimate(Feed feed, InputCheck input) {
     int rows = feed.settings().batchSize();
     if (feed instanceof GraphFeed graph) {
       return ofGraph(graph.graph(), rows);
     } else if (feed instanceof TextFeed text) {
-      return ofText(text.text().shape(), rows, records.sizes);
+      return ofText(text.text().shape(), rows, input.sizes);
     }
     return new BatchSize(
-        HEADER + rows * records.sizes.getAverage(),
-        records.sizes.getCount() == 0
+        HEADER_BYTES + rows * input.sizes.getAverage(),
+        input.sizes.getCount() == 0
             ? "without its samples, as there is none to measure"
             : "for " + ReportText.count(rows, "sample") + " like the first");
   }
@@ -59,7 +59,9 @@ record BatchSize(double bytes, String basis) {
     }
     int position = nodes <= Short.MAX_VALUE ? 2 : 4;
     int perNode =
-        ID + (graph.schema().nodeTypes().size() > 1 ? 1 : 0) + (graph.isTemporal() ? position : 0);
+        ID_BYTES
+            + (graph.schema().nodeTypes().size() > 1 ? 1 : 0)
+            + (graph.isTemporal() ? position : 0);
     int perEdge =
         2 * position
             + (graph.schema().declared().size() > 1 ? 1 : 0)
@@ -68,7 +70,7 @@ record BatchSize(double bytes, String basis) {
                 .sum();
     int perPair = 2 * position + Float.BYTES + (graph.isTemporal() ? Long.BYTES : 0);
     return new BatchSize(
-        HEADER + nodes * perNode + edges * perEdge + pairs * perPair,
+        HEADER_BYTES + nodes * perNode + edges * perEdge + pairs * perPair,
         "for "
             + ReportText.count((long) nodes, "node")
             + " and "
@@ -90,9 +92,9 @@ record BatchSize(double bytes, String basis) {
             .findFirst()
             .orElse(length);
     int rows = shape.maxTokens() > 0 ? shape.maxTokens() / width : batchSize;
-    int perCell = 2 * ID + 1 + (shape.packed() ? 2 : 0);
+    int perCell = 2 * ID_BYTES + 1 + (shape.packed() ? 2 : 0);
     return new BatchSize(
-        HEADER + (double) rows * width * perCell,
+        HEADER_BYTES + (double) rows * width * perCell,
         "for " + ReportText.count(rows, "row") + " of " + ReportText.count(width, "token"));
   }
 
@@ -100,6 +102,6 @@ record BatchSize(double bytes, String basis) {
     return (bytes < 1e6
             ? String.format(Locale.ROOT, "about %.1f kB ", bytes / 1e3)
             : String.format(Locale.ROOT, "about %,.1f MB ", bytes / 1e6))
-        + basis;
+        + assumptions;
   }
 }

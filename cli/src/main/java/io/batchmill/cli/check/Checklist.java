@@ -9,7 +9,7 @@ import java.util.function.Function;
 /** Prints the findings of a check as they come, and counts the bad ones. */
 public final class Checklist {
   /** One part of a check. */
-  interface Step {
+  interface Action {
     void run() throws IOException;
   }
 
@@ -32,16 +32,16 @@ public final class Checklist {
     print("warning", subject, finding);
   }
 
-  /** Something that would stop the job. */
+  /** Reports something that would stop the job. */
   void problem(String subject, String finding) {
     problems++;
     print("PROBLEM", subject, finding);
   }
 
-  /** Runs a step, whose failure is a problem and does not end the check. Returns whether it ran. */
-  boolean attempt(String subject, Step step) {
+  /** Runs an action, and reports its failure as a problem. Returns whether it succeeded. */
+  boolean attempt(String subject, Action action) {
     try {
-      step.run();
+      action.run();
       return true;
     } catch (IOException | RuntimeException e) {
       problem(subject, explain.apply(e));
@@ -50,7 +50,7 @@ public final class Checklist {
   }
 
   /** Prints the totals, and returns whether the job can start. */
-  public boolean conclude() {
+  public boolean printVerdict() {
     out.println(
         (problems == 0 ? "The job can start" : "The job would not run")
             + ": "
@@ -62,7 +62,6 @@ public final class Checklist {
   }
 
   private void print(String level, String subject, String finding) {
-
     out.println(ReportText.printable(List.of("%-8s %s: %s".formatted(level, subject, finding))));
   }
 }

@@ -19,33 +19,36 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at all that a job needs, and changes none of it. */
+/**
+ * Checks the kernels, folders, broker, inputs and outputs of a job, without changing any of them.
+ */
 public final class JobCheck {
   private final Job job;
-  private final Checklist list;
+  private final Checklist checklist;
 
   /** Null if the job needs no broker, or none answers. */
-  private @Nullable BrokerFacts broker;
+  private @Nullable KafkaCheck broker;
 
-  private JobCheck(Job job, Checklist list) {
+  private JobCheck(Job job, Checklist checklist) {
     this.job = job;
-    this.list = list;
+    this.checklist = checklist;
   }
 
-  public static void run(Job job, Map<String, String> kafka, Checklist list) {
-    new JobCheck(job, list).checkAll(kafka);
+  public static void run(Job job, Map<String, String> kafka, Checklist checklist) {
+    new JobCheck(job, checklist).checkAll(kafka);
   }
 
   private void checkAll(Map<String, String> kafka) {
-    list.ok("job file", ReportText.count(job.feeds().size(), "feed"));
-    list.attempt(
+    checklist.ok("job file", ReportText.count(job.feeds().size(), "feed"));
+    checklist.attempt(
         "kernels",
         () -> {
           KernelChoice choice = job.feeds().get(0).feed().settings().kernels();
           choice.open().close();
-          list.ok("kernels", choice.name().toLowerCase(Locale.ROOT) + " can run here");
+          checklist.ok("kernels", choice.name().toLowerCase(Locale.ROOT) + " can run here");
         });
-    job.stateDir().ifPresent(folder -> list.attempt("state-dir", () -> requireWritable(folder)));
+    job.stateDir()
+        .ifPresent(folder -> checklist.attempt("state-dir", () -> requireWritable(folder)));
     List<OutputLocation> toKafka =
         job.feeds().stream()
             .map(feed -> feed.output().location())
@@ -53,14 +56,14 @@ public final class JobCheck {
             .toList();
     if (!toKafka.isEmpty()
         || job.feeds().stream().anyMatch(feed -> !feed.input().topics().isEmpty())) {
-      list.attempt(
+      checklist.attempt(
           "kafka",
           () -> {
-            broker = new BrokerFacts(kafka, toKafka);
-            list.ok("kafka", "the broker answers");
+            broker = new KafkaCheck(kafka, toKafka);
+            checklist.ok("kafka", "the broker answers");
             if (!toKafka.isEmpty()) {
               broker.checkTransactions(
-                  job.flink().get(CheckpointingOptions.CHECKPOINTING_INTERVAL), list);
+                  job.flink().get(CheckpointingOptions.CHECKPOINTING_INTERVAL), checklist);
             }
           });
     }
@@ -68,51 +71,53 @@ public final class JobCheck {
   }
 
   private void checkFeed(ConfiguredFeed feed) {
-    FirstRecords records = new FirstRecords(feed.feed());
+    InputCheck inputCheck = new InputCheck(feed.feed());
     String input = feed.name() + ", input";
-    if (findsTopics(feed, input)) {
-      list.attempt(input, () -> records.check(feed.input(), input, list));
+    if (checkInputTopics(feed, input)) {
+      checklist.attempt(input, () -> inputCheck.check(feed.input(), input, checklist));
     }
-    BatchSize size = BatchSize.estimate(feed.feed(), records);
-    list.ok(feed.name() + ", batch", size.describe());
+    BatchSize size = BatchSize.estimate(feed.feed(), inputCheck);
+    checklist.ok(feed.name() + ", batch", size.describe());
     String output = feed.name() + ", output";
-    OutputLocation destination = feed.output().location();
-    if (destination.isKafka() && broker == null) {
-      list.warning(output, "not checked, for want of a broker");
+    OutputLocation location = feed.output().location();
+    if (location.isKafka() && broker == null) {
+      checklist.warning(output, "not checked, for want of a broker");
       return;
     }
-    list.attempt(
+    checklist.attempt(
         output,
         () -> {
-          if (destination.summary().isPresent()) {
-            requireWritable(requireNonNull(destination.summary().get().getParent()));
+          if (location.summary().isPresent()) {
+            requireWritable(requireNonNull(location.summary().get().getParent()));
           }
           if (resumes()) {
-            list.ok(
+            checklist.ok(
                 output,
                 "the job resumes from its state, and goes on in " + feed.output().describe());
           } else {
             feed.output().requireUnused();
-            list.ok(output, feed.output().describe() + " holds no earlier run");
+            checklist.ok(output, feed.output().describe() + " holds no earlier run");
           }
         });
-    if (destination.isKafka()) {
-      list.attempt(
-          output, () -> requireNonNull(broker).checkMessageSize(destination, size, output, list));
-      list.attempt(output, () -> requireNonNull(broker).checkCleanup(destination, output, list));
+    if (location.isKafka()) {
+      checklist.attempt(
+          output, () -> requireNonNull(broker).checkMessageSize(location, size, output, checklist));
+      checklist.attempt(
+          output, () -> requireNonNull(broker).checkCleanup(location, output, checklist));
     }
   }
 
-  private boolean findsTopics(ConfiguredFeed feed, String subject) {
+  private boolean checkInputTopics(ConfiguredFeed feed, String subject) {
     boolean found = true;
     for (String topic : feed.input().topics()) {
       if (broker == null) {
-        list.warning(subject, "not checked, for want of a broker");
+        checklist.warning(subject, "not checked, for want of a broker");
         return false;
-      } else if (!list.attempt(subject, () -> requireNonNull(broker).requireRightToRead(topic))) {
+      } else if (!checklist.attempt(
+          subject, () -> requireNonNull(broker).requireReadPermission(topic))) {
         found = false;
       } else if (!broker.has(topic)) {
-        list.problem(
+        checklist.problem(
             subject,
             "there is no topic "
                 + topic
@@ -135,7 +140,7 @@ public final class JobCheck {
     }
   }
 
-  /** A folder that is missing would be made in the nearest one that exists. */
+  /** The job would create a missing folder, so this tests the nearest parent that exists. */
   private static void requireWritable(Path folder) throws IOException {
     Path existing = folder.toAbsolutePath();
     while (!Files.exists(existing)) {

@@ -8,12 +8,12 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Endless made-up input for the demo. The same seed gives the same records. */
+/** Generates endless input for the demo. The same seed gives the same records. */
 public final class DemoData {
-  static final int COMMUNITIES = 20;
-  static final int COMMUNITY_SIZE = 100;
-  private static final double INSIDE = 0.9;
-  private static final int MOST_WORDS = 30;
+  private static final int COMMUNITIES = 20;
+  private static final int COMMUNITY_SIZE = 100;
+  private static final double SHARE_INSIDE_COMMUNITY = 0.9;
+  private static final int MAX_WORDS = 30;
 
   private static final List<String> ARTICLES = words("the a every one that");
   private static final List<String> ADJECTIVES =
@@ -25,9 +25,9 @@ public final class DemoData {
       words("sack wheel loaf lantern cart letter basket rope boat ladder kettle map barrel coin");
   private static final List<String> PLACES =
       words("mill river bridge barn market orchard gate meadow pond hill cellar road");
-  private static final List<String> DOINGS =
+  private static final List<String> INTRANSITIVE_VERBS =
       words("sleeps waits sings listens wanders laughs works returns hesitates whistles");
-  private static final List<String> DEEDS =
+  private static final List<String> TRANSITIVE_VERBS =
       words("carries finds mends hides weighs borrows drops paints sells watches forgets");
   private static final List<String> PREPOSITIONS = words("near behind beside beyond at below");
   private static final List<String> CONJUNCTIONS = words("and but while because until so");
@@ -55,7 +55,7 @@ public final class DemoData {
   private static String edge(SplittableRandom random) {
     int src = random.nextInt(COMMUNITIES * COMMUNITY_SIZE);
     int community = src / COMMUNITY_SIZE;
-    if (random.nextDouble() >= INSIDE) {
+    if (random.nextDouble() >= SHARE_INSIDE_COMMUNITY) {
       community = (community + random.nextInt(1, COMMUNITIES)) % COMMUNITIES;
     }
     int dst;
@@ -70,10 +70,10 @@ public final class DemoData {
     List<String> sentence = clause(random);
     while (random.nextBoolean()) {
       List<String> clause = clause(random);
-      if (sentence.size() + 1 + clause.size() > MOST_WORDS) {
+      if (sentence.size() + 1 + clause.size() > MAX_WORDS) {
         break;
       }
-      sentence.add(any(CONJUNCTIONS, random));
+      sentence.add(pick(CONJUNCTIONS, random));
       sentence.addAll(clause);
     }
     return String.join(" ", sentence);
@@ -82,24 +82,24 @@ public final class DemoData {
   private static List<String> clause(SplittableRandom random) {
     List<String> clause = new ArrayList<>(phrase(ACTORS, random));
     if (random.nextBoolean()) {
-      clause.add(any(DOINGS, random));
+      clause.add(pick(INTRANSITIVE_VERBS, random));
     } else {
-      clause.add(any(DEEDS, random));
+      clause.add(pick(TRANSITIVE_VERBS, random));
       clause.addAll(phrase(THINGS, random));
     }
     if (random.nextInt(3) == 0) {
-      clause.addAll(List.of(any(PREPOSITIONS, random), "the", any(PLACES, random)));
+      clause.addAll(List.of(pick(PREPOSITIONS, random), "the", pick(PLACES, random)));
     }
     return clause;
   }
 
   private static List<String> phrase(List<String> nouns, SplittableRandom random) {
     return random.nextBoolean()
-        ? List.of(any(ARTICLES, random), any(nouns, random))
-        : List.of(any(ARTICLES, random), any(ADJECTIVES, random), any(nouns, random));
+        ? List.of(pick(ARTICLES, random), pick(nouns, random))
+        : List.of(pick(ARTICLES, random), pick(ADJECTIVES, random), pick(nouns, random));
   }
 
-  private static String any(List<String> words, SplittableRandom random) {
+  private static String pick(List<String> words, SplittableRandom random) {
     return words.get(random.nextInt(words.size()));
   }
 

@@ -58,12 +58,12 @@ public record DemoJob(
   }
 
   private Map<String, Object> feed(
-      String name, @Nullable Path file, Map<String, String> topicKeys) {
+      String name, @Nullable Path file, Map<String, String> topicOptions) {
     Map<String, Object> feed = new HashMap<>(Map.of("output", Map.of("topic", output(name))));
     if (file != null) {
       feed.put("input", Map.of("file", file.toString()));
     } else {
-      Map<String, String> input = new HashMap<>(topicKeys);
+      Map<String, String> input = new HashMap<>(topicOptions);
       input.putAll(Map.of("topic", name, "until", endless ? "never" : "end"));
       feed.putAll(Map.of("input", input, "window", "2 s", "out-of-order", "0 s"));
     }
@@ -71,7 +71,7 @@ public record DemoJob(
   }
 
   /** The records that the demo has to make up, by topic. */
-  Map<String, Iterator<String>> madeUp() {
+  Map<String, Iterator<String>> generatedRecords() {
     Map<String, Iterator<String>> records = new TreeMap<>();
     if (edges == null) {
       records.put(EDGES, DemoData.edges(1).iterator());

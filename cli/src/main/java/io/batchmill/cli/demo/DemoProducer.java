@@ -25,9 +25,9 @@ public final class DemoProducer implements AutoCloseable {
   private final long start;
   private long nextTime;
 
-  /** Creates the topics. The first records are dated a while back. */
+  /** Creates the topics. The timestamps start {@code history} before now. */
   public DemoProducer(DemoJob demo, Duration history) {
-    records = demo.madeUp();
+    records = demo.generatedRecords();
     try (KafkaCluster cluster = new KafkaCluster(demo.kafka())) {
       cluster.call(
           "create the demo's topics",
@@ -48,7 +48,10 @@ public final class DemoProducer implements AutoCloseable {
     nextTime = start - history.toMillis();
   }
 
-  /** Sends the records that are dated back, and returns their number once the broker has them. */
+  /**
+   * Sends the records whose timestamps are in the past, and returns their number once the broker
+   * has them.
+   */
   public int sendHistory() throws ExecutionException, InterruptedException {
     return sendBefore(start);
   }

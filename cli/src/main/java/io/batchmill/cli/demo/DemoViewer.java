@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one feed of the demo as a trainer would, and keeps what there is to show. */
 public final class DemoViewer implements AutoCloseable {
-  private static final Duration DICTIONARY_PATIENCE = Duration.ofSeconds(10);
+  private static final Duration DICTIONARY_TIMEOUT = Duration.ofSeconds(10);
 
   private final Map<String, String> kafka;
   private final String feed;
@@ -53,7 +53,7 @@ public final class DemoViewer implements AutoCloseable {
         : BatchDescription.of(
             latest,
             DictionaryKeys.ofTopic(
-                kafka, DemoJob.output(feed) + "-dictionary", latest, DICTIONARY_PATIENCE));
+                kafka, DemoJob.output(feed) + "-dictionary", latest, DICTIONARY_TIMEOUT));
   }
 
   public String describeTotals() {

@@ -8,16 +8,16 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** A batch in a few lines that a person can read. */
+/** Describes a batch in a few lines that a person can read. */
 public final class BatchDescription {
   private BatchDescription() {}
 
   /** The lines, without a final line break. */
-  public static String of(Safetensors batch, DictionaryKeys names) {
+  public static String of(Safetensors batch, DictionaryKeys dictionary) {
     List<String> lines = new ArrayList<>();
     lines.add(heading(batch));
     batch.tensors().forEach((name, tensor) -> lines.add("  " + tensor(name, tensor)));
-    BatchView.of(batch).lines(names).forEach(line -> lines.add("  " + line));
+    BatchView.of(batch).lines(dictionary).forEach(line -> lines.add("  " + line));
     return ReportText.printable(lines);
   }
 

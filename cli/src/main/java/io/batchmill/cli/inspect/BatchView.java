@@ -1,19 +1,16 @@
 package io.batchmill.cli.inspect;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.batchmill.batch.Safetensors;
+import io.batchmill.cli.readback.FeedOutput;
 import java.util.List;
 
-/** What the tensors of one kind of batch mean. */
+/** Interprets the tensors of one kind of batch, for its description and for the totals. */
 interface BatchView {
-  /** How many rows, pairs or nodes are spelt out. */
+  /** How many rows, pairs or nodes are shown. */
   int EXAMPLES = 4;
 
-  ObjectMapper JSON = new ObjectMapper();
-
-  List<String> lines(DictionaryKeys names);
+  List<String> lines(DictionaryKeys dictionary);
 
   void addTo(SplitTotals totals);
 
@@ -34,10 +31,8 @@ interface BatchView {
 
   /** Optional metadata that holds JSON. */
   static JsonNode json(Safetensors batch, String key) {
-    try {
-      return JSON.readTree(batch.metadata().getOrDefault(key, ""));
-    } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException("the metadata '" + key + "' is not JSON", e);
-    }
+    return FeedOutput.parseJson(
+        batch.metadata().getOrDefault(key, ""),
+        e -> new IllegalArgumentException("the metadata '" + key + "' is not JSON", e));
   }
 }

@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** A feed's dictionary the other way round: in each space, the key of an id. */
+/** Looks up the key of an id in a feed's dictionary. Unlike the audit, it tolerates missing ids. */
 public final class DictionaryKeys {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -32,14 +32,14 @@ public final class DictionaryKeys {
 
   /** Reads the {@code dictionary.jsonl} of a feed's output folder, if there is one. */
   public static DictionaryKeys ofFolder(Path outputFolder) {
-    DictionaryKeys names = new DictionaryKeys();
+    DictionaryKeys dictionary = new DictionaryKeys();
     Path file = outputFolder.resolve("dictionary.jsonl");
     if (Files.exists(file)) {
       boolean finished = Files.exists(outputFolder.resolve("summary.json"));
       try (MappingIterator<JsonNode> entries =
           JSON.readerFor(JsonNode.class).readValues(file.toFile())) {
         while (entries.hasNextValue()) {
-          names.add(entries.nextValue());
+          dictionary.add(entries.nextValue());
         }
       } catch (IOException e) {
         // A running job may be in the middle of the last line.
@@ -48,7 +48,7 @@ public final class DictionaryKeys {
         }
       }
     }
-    return names;
+    return dictionary;
   }
 
   /** Reads what a dictionary topic holds now; nothing if it does not exist. */
@@ -61,12 +61,12 @@ public final class DictionaryKeys {
    */
   public static DictionaryKeys ofTopic(
       Map<String, String> kafka, String dictionaryTopic, Safetensors batch, Duration wait) {
-    DictionaryKeys names = new DictionaryKeys();
+    DictionaryKeys dictionary = new DictionaryKeys();
     Consumer<ConsumerRecord<byte[], byte[]>> add =
         record -> {
           try {
             if (record.value() != null) {
-              names.add(JSON.readTree(record.value()));
+              dictionary.add(JSON.readTree(record.value()));
             }
           } catch (IOException e) {
             throw new UncheckedIOException("cannot read the topic " + dictionaryTopic, e);
@@ -75,11 +75,11 @@ public final class DictionaryKeys {
     try (TopicRecordReader records = new TopicRecordReader(kafka, dictionaryTopic)) {
       records.catchUp(add);
       Deadline deadline = Deadline.fromNow(wait);
-      while (!names.cover(batch) && deadline.hasTimeLeft()) {
+      while (!dictionary.covers(batch) && deadline.hasTimeLeft()) {
         records.poll().forEach(add);
       }
     }
-    return names;
+    return dictionary;
   }
 
   /** The key of an id, or the id in decimal if the dictionary lacks it. */
@@ -96,7 +96,7 @@ public final class DictionaryKeys {
         .put(entry.path("id").asLong(), entry.path("key").asText());
   }
 
-  private boolean cover(Safetensors batch) {
+  private boolean covers(Safetensors batch) {
     return BatchView.json(batch, "dictionary_sizes")
         .propertyStream()
         .allMatch(

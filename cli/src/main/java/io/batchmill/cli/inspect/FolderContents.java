@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A feed's output folder. */
+/** Reads a feed's output folder. */
 public final class FolderContents implements FeedContents {
   private final Path root;
   private final List<Path> splits;
@@ -40,22 +40,22 @@ public final class FolderContents implements FeedContents {
   }
 
   @Override
-  public List<String> places() {
+  public List<String> locations() {
     return splits.stream().map(Path::toString).toList();
   }
 
   @Override
-  public BatchReader open(String place) {
-    return FolderBatchReader.fromOldest(Path.of(place));
+  public BatchReader open(String location) {
+    return FolderBatchReader.fromOldest(Path.of(location));
   }
 
   @Override
-  public DictionaryKeys names(Safetensors batch) {
+  public DictionaryKeys dictionary(Safetensors batch) {
     return DictionaryKeys.ofFolder(root);
   }
 
   @Override
-  public String counts() {
+  public String describeCounts() {
     Path summary = root.resolve("summary.json");
     if (!Files.exists(summary)) {
       return "There is no summary.json: the job is still running, or it was stopped.";
@@ -65,14 +65,14 @@ public final class FolderContents implements FeedContents {
           .readTree(summary.toFile())
           .propertyStream()
           .filter(count -> !count.getValue().isObject())
-          .map(count -> count.getKey() + " " + spell(count.getValue()))
+          .map(count -> count.getKey() + " " + formatCount(count.getValue()))
           .collect(Collectors.joining(", ", "Counts: ", ""));
     } catch (IOException e) {
       throw new UncheckedIOException("cannot read " + summary, e);
     }
   }
 
-  private static String spell(JsonNode count) {
+  private static String formatCount(JsonNode count) {
     return count.isIntegralNumber() ? ReportText.number(count.asLong()) : count.toString();
   }
 

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** A batch of labelled pairs with their sampled neighbourhood. */
+/** Describes a graph batch by its first targets, negatives and sampled neighbours. */
 final class GraphView implements BatchView {
   private final Safetensors batch;
   private final long[] nodeIds;
@@ -33,10 +33,11 @@ final class GraphView implements BatchView {
   }
 
   @Override
-  public List<String> lines(DictionaryKeys names) {
+  public List<String> lines(DictionaryKeys dictionary) {
     List<String> lines = new ArrayList<>();
     long[] ends = batch.tensor("edge_label_index").longs();
-    IntFunction<String> pair = i -> node(ends[i], names) + " -> " + node(ends[pairs + i], names);
+    IntFunction<String> pair =
+        i -> node(ends[i], dictionary) + " -> " + node(ends[pairs + i], dictionary);
     lines.add(
         "%s of '%s': %s"
             .formatted(
@@ -54,45 +55,45 @@ final class GraphView implements BatchView {
     for (int hop = 0; hop < edgesPerHop.length; hop++) {
       lines.add("hop " + (hop + 1) + ": " + ReportText.count(edgesPerHop[hop], "edge"));
       int end = start + (int) edgesPerHop[hop];
-      lines.addAll(neighbourhoods(start, end, names));
+      lines.addAll(neighbourhoods(start, end, dictionary));
       start = end;
     }
     return lines;
   }
 
-  /** The first few nodes that these edges were drawn for, each with its neighbours. */
-  private List<String> neighbourhoods(int start, int end, DictionaryKeys names) {
+  /** The first few nodes that these edges were sampled for, each with its neighbours. */
+  private List<String> neighbourhoods(int start, int end, DictionaryKeys dictionary) {
     long[] index = batch.tensor("edge_index").longs();
     long[] relations = BatchView.longs(batch, "edge_type");
-    Map<Long, List<String>> drawn = new LinkedHashMap<>();
+    Map<Long, List<String>> neighbours = new LinkedHashMap<>();
     for (int edge = start; edge < end; edge++) {
       long centre = index[index.length / 2 + edge];
-      if (drawn.size() < EXAMPLES || drawn.containsKey(centre)) {
+      if (neighbours.size() < EXAMPLES || neighbours.containsKey(centre)) {
         String relation =
-            relations.length == 0 ? "" : " (" + names.name("relation", relations[edge]) + ")";
-        drawn
+            relations.length == 0 ? "" : " (" + dictionary.name("relation", relations[edge]) + ")";
+        neighbours
             .computeIfAbsent(centre, unused -> new ArrayList<>())
-            .add(node(index[edge], names) + relation);
+            .add(node(index[edge], dictionary) + relation);
       }
     }
     List<String> lines = new ArrayList<>();
-    drawn.forEach(
+    neighbours.forEach(
         (centre, from) ->
             lines.add(
                 "  "
-                    + node(centre, names)
+                    + node(centre, dictionary)
                     + " <- "
                     + ReportText.some(from.size(), 10, ", ", from::get)));
     return lines;
   }
 
-  private String node(long position, DictionaryKeys names) {
+  private String node(long position, DictionaryKeys dictionary) {
     long id = nodeIds[(int) position];
     if (nodeTypes.length == 0) {
-      return names.name("node:" + batch.metadata().getOrDefault("src_type", "node"), id);
+      return dictionary.name("node:" + batch.metadata().getOrDefault("src_type", "node"), id);
     }
     String type = typeNames.path((int) nodeTypes[(int) position]).asText();
-    return type + ":" + names.name("node:" + type, id);
+    return type + ":" + dictionary.name("node:" + type, id);
   }
 
   @Override

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A batch of labelled samples. */
+/** Describes a labelled batch by its classes and its first samples. */
 final class LabelledView implements BatchView {
   private static final int FEATURES_SHOWN = 6;
 
@@ -22,18 +22,18 @@ final class LabelledView implements BatchView {
   }
 
   @Override
-  public List<String> lines(DictionaryKeys names) {
+  public List<String> lines(DictionaryKeys dictionary) {
     Map<Long, Long> classes = new TreeMap<>();
     Arrays.stream(labels).forEach(label -> classes.merge(label, 1L, Long::sum));
     List<String> lines = new ArrayList<>();
     lines.add(
         ReportText.count(labels.length, "sample")
             + ": "
-            + ReportText.ratios(classes, label -> names.name("label", label)));
+            + ReportText.ratios(classes, label -> dictionary.name("label", label)));
     JsonNode ids = BatchView.json(batch, "ids");
     float[] features = batch.tensors().containsKey("x") ? batch.tensor("x").floats() : new float[0];
     for (int row = 0; row < Math.min(labels.length, EXAMPLES); row++) {
-      String line = "  " + ids.path(row).asText() + ": " + names.name("label", labels[row]);
+      String line = "  " + ids.path(row).asText() + ": " + dictionary.name("label", labels[row]);
       int width = features.length / labels.length;
       int first = row * width;
       String values = ReportText.some(width, FEATURES_SHOWN, ", ", i -> "" + features[first + i]);

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 
-/** Sums over the batches of one split. */
+/** Keeps totals over the batches of one split. */
 public final class SplitTotals {
   private final Map<String, Long> counts = new LinkedHashMap<>();
   private final Map<String, Long> relations = new TreeMap<>();
@@ -33,7 +33,7 @@ public final class SplitTotals {
   }
 
   /** A line of sums, then one for the relations or classes if there are any. */
-  public String describe(DictionaryKeys names) {
+  public String describe(DictionaryKeys dictionary) {
     StringJoiner sums = new StringJoiner(", ");
     sums.add(ReportText.number(batches) + (batches == 1 ? " batch" : " batches"));
     sums.add(ReportText.count(bytes, "byte"));
@@ -46,7 +46,7 @@ public final class SplitTotals {
       lines.add("relations: " + ReportText.ratios(relations, name -> name));
     }
     if (!labels.isEmpty()) {
-      lines.add("classes: " + ReportText.ratios(labels, label -> names.name("label", label)));
+      lines.add("classes: " + ReportText.ratios(labels, label -> dictionary.name("label", label)));
     }
     return ReportText.printable(lines);
   }

@@ -1,51 +1,45 @@
 package io.batchmill.cli.inspect;
 
 import io.batchmill.batch.Safetensors;
+import io.batchmill.cli.readback.TokenRows;
 import io.batchmill.cli.report.ReportText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** A batch of padded sentences. */
+/** Describes a text batch by the words of its first rows. */
 final class TextView implements BatchView {
   private static final int TOKENS_SHOWN = 32;
 
   private final Safetensors batch;
-  private final boolean timeFirst;
-  private final int rows;
-  private final int width;
-  private final long[] mask;
+  private final TokenRows layout;
+  private final long cells;
   private final long tokens;
 
   TextView(Safetensors batch) {
-    int[] shape = batch.tensor("input_ids").shape();
     this.batch = batch;
-    this.timeFirst = batch.metadata("layout").equals("TN");
-    this.rows = shape[timeFirst ? 1 : 0];
-    this.width = shape[timeFirst ? 0 : 1];
-    this.mask = batch.tensor("attention_mask").longs();
-    this.tokens = Arrays.stream(mask).filter(real -> real != 0).count();
+    this.layout = TokenRows.of(batch, batch.metadata("layout").equals("TN"));
+    this.cells = layout.mask().length;
+    this.tokens = Arrays.stream(layout.mask()).filter(real -> real != 0).count();
   }
 
   @Override
-  public List<String> lines(DictionaryKeys names) {
+  public List<String> lines(DictionaryKeys dictionary) {
     List<String> lines = new ArrayList<>();
     lines.add(
         "%s of width %d, %s padding"
             .formatted(
-                ReportText.count(rows, "row"),
-                width,
-                ReportText.share(mask.length - tokens, mask.length)));
+                ReportText.count(layout.rows(), "row"),
+                layout.width(),
+                ReportText.share(cells - tokens, cells)));
     long[] ids = batch.tensor("input_ids").longs();
     long[] positions = BatchView.longs(batch, "position_ids");
-    for (int row = 0; row < Math.min(rows, EXAMPLES); row++) {
+    for (int row = 0; row < Math.min(layout.rows(), EXAMPLES); row++) {
       List<String> words = new ArrayList<>();
-      for (int time = 0; time < width; time++) {
-        int at = timeFirst ? time * rows + row : row * width + time;
-        if (mask[at] != 0) {
-          boolean nextSentence = time > 0 && positions.length > 0 && positions[at] == 0;
-          words.add((nextSentence ? "| " : "") + names.name("token", ids[at]));
-        }
+      for (int cell : layout.tokenCells(row).toArray()) {
+        boolean nextSentence =
+            cell != layout.cell(row, 0) && positions.length > 0 && positions[cell] == 0;
+        words.add((nextSentence ? "| " : "") + dictionary.name("token", ids[cell]));
       }
       lines.add("  " + ReportText.some(words.size(), TOKENS_SHOWN, " ", words::get));
     }
@@ -54,11 +48,11 @@ final class TextView implements BatchView {
 
   @Override
   public void addTo(SplitTotals totals) {
-    totals.count("row", rows);
+    totals.count("row", layout.rows());
     if (batch.tensors().containsKey("cu_seqlens")) {
       totals.count("sentence", batch.tensor("cu_seqlens").size() - 1L);
     }
     totals.count("token", tokens);
-    totals.countPadding(mask.length - tokens, mask.length);
+    totals.countPadding(cells - tokens, cells);
   }
 }

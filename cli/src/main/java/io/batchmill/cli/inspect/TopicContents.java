@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
-/** A feed's output topics. */
+/** Reads a feed's output topics. */
 public final class TopicContents implements FeedContents {
   private static final Duration DICTIONARY_LAG = Duration.ofSeconds(5);
 
@@ -43,22 +43,22 @@ public final class TopicContents implements FeedContents {
   }
 
   @Override
-  public List<String> places() {
+  public List<String> locations() {
     return splits;
   }
 
   @Override
-  public BatchReader open(String place) {
-    return new TopicBatchReader(kafka, place, true);
+  public BatchReader open(String location) {
+    return new TopicBatchReader(kafka, location, true);
   }
 
   @Override
-  public DictionaryKeys names(Safetensors batch) {
+  public DictionaryKeys dictionary(Safetensors batch) {
     return DictionaryKeys.ofTopic(kafka, base + "-dictionary", batch, DICTIONARY_LAG);
   }
 
   @Override
-  public String counts() {
+  public String describeCounts() {
     LongAdder rejected = new LongAdder();
     try (TopicRecordReader records = new TopicRecordReader(kafka, base + "-rejected")) {
       records.catchUp(record -> rejected.increment());

@@ -9,9 +9,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Spells numbers and lists the same way in every report. */
+/** Formats numbers and lists the same way in every report. */
 public final class ReportText {
-  private static final int MOST_RATIOS = 20;
+  private static final int MAX_RATIOS = 20;
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
   private ReportText() {}
@@ -35,9 +35,9 @@ public final class ReportText {
   }
 
   /** The first items of a list, and how many more there are. */
-  public static String some(int size, int most, String separator, IntFunction<String> item) {
-    String more = size > most ? " ... and " + number(size - most) + " more" : "";
-    return IntStream.range(0, Math.min(size, most))
+  public static String some(int size, int max, String separator, IntFunction<String> item) {
+    String more = size > max ? " ... and " + number(size - max) + " more" : "";
+    return IntStream.range(0, Math.min(size, max))
         .mapToObj(item)
         .collect(Collectors.joining(separator, "", more));
   }
@@ -56,10 +56,10 @@ public final class ReportText {
                             number(group.getValue()),
                             share(group.getValue(), whole)))
             .toList();
-    return some(ratios.size(), MOST_RATIOS, ", ", ratios::get);
+    return some(ratios.size(), MAX_RATIOS, ", ", ratios::get);
   }
 
-  /** Joins lines. Control characters in the user's data are spelt out, not sent to the terminal. */
+  /** Joins lines. Control characters in the user's data are escaped, to protect the terminal. */
   public static String printable(List<String> lines) {
     return lines.stream()
         .map(

@@ -27,7 +27,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The audit on the batches of random settings and histories. A longer search: -Dhistories=2000. */
-@Tag("integration")
 class AuditPropertyTest {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -59,7 +58,7 @@ class AuditPropertyTest {
             .filter(batch -> batch.tensor("edge_index").size() > 0)
             .reduce(null, (earlier, later) -> later);
     if (last != null) {
-      Damage.removeLastEdge(last);
+      BatchDamage.removeLastEdge(last);
       write(last);
       Call damaged = audit(job);
       assertThat(damaged.out()).as("with %s", history.keys).isNotEqualTo(right.out());
@@ -72,6 +71,7 @@ class AuditPropertyTest {
   /** The history's ticks are ones that idleness could have given. */
   @ParameterizedTest
   @MethodSource("topicSeeds")
+  @Tag("integration")
   void passesLateRowsAndPanes(long seed) throws Exception {
     RandomHistory history = new RandomHistory(seed);
     InMemoryFeed feed = new InMemoryFeed(InMemoryFeed.read(history.keys, GraphOptions::read), 1);

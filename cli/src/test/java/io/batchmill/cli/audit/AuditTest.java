@@ -193,7 +193,7 @@ class AuditTest {
   @ValueSource(strings = {"plain", "open", "temporal", "typed", "earlier", "recent", "weighted"})
   void findsAMissingNeighbour(String feed) throws IOException {
     copyOf(feed);
-    change(9, Damage::removeLastEdge);
+    change(9, BatchDamage::removeLastEdge);
     fails(auditCopy(feed), "split train, step 9: node ", "lacks the visible edge");
   }
 
@@ -212,7 +212,7 @@ class AuditTest {
           long[] ends = batch.tensor("edge_label_index").longs();
           set(batch, "n_id", (int) ends[ends.length - 1], 99);
           while (batch.tensor("edge_index").size() > 0) {
-            Damage.removeLastEdge(batch);
+            BatchDamage.removeLastEdge(batch);
           }
         });
     fails(
@@ -362,7 +362,7 @@ class AuditTest {
   }
 
   @Test
-  void findsWrongAccounts() throws IOException {
+  void findsWrongCountsAndRejections() throws IOException {
     copyOf("recent");
     edit("summary.json", text -> text.replace("missing_negatives\" : ", "missing_negatives\" : 1"));
     fails(auditCopy("recent"), "summary.json: missing_negatives is 1");
@@ -383,18 +383,18 @@ class AuditTest {
     TestJob.send(IntStream.of(0, 1).mapToObj(step -> record(topic, step, batches)).toList());
     Map<String, Object> settings = new HashMap<>(TestBroker.kafka());
     settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, topic);
-    try (var notes =
+    try (var producer =
         new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
-      notes.initTransactions();
-      notes.beginTransaction();
+      producer.initTransactions();
+      producer.beginTransaction();
       for (String suffix : List.of("-dictionary", "-rejected")) {
-        for (JsonNode note : TestJob.jsonRecords(job.textOutput + suffix)) {
-          notes.send(new ProducerRecord<>(topic + suffix, note.toString())).get();
+        for (JsonNode sideRecord : TestJob.jsonRecords(job.textOutput + suffix)) {
+          producer.send(new ProducerRecord<>(topic + suffix, sideRecord.toString())).get();
         }
       }
       assertThat(passed(job.audit("text-topic", "output.topic=" + topic)))
           .contains("steps: 0", "an open transaction");
-      notes.commitTransaction();
+      producer.commitTransaction();
     }
     assertThat(passed(job.audit("text-topic", "output.topic=" + topic))).contains("steps: 2");
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.batchmill.cli.readback.InputSentence;
 import io.batchmill.cli.report.ReportText;
 import io.batchmill.connectors.source.InputConnector;
 import io.batchmill.connectors.source.ScanListener;
@@ -15,17 +16,13 @@ import io.batchmill.input.InputDescription;
 import io.batchmill.input.Rejection;
 import io.batchmill.labelled.LabelledFeed;
 import io.batchmill.text.TextFeed;
-import io.batchmill.text.TextSettings;
-import io.batchmill.text.Tokenizer;
 import java.io.IOException;
 import java.util.IntSummaryStatistics;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /** Tries the first records of an input on its feed, and measures those that fit. */
-final class FirstRecords implements ScanListener {
-  private static final int MOST = 1000;
-  private static final Pattern WORD = Pattern.compile("\\P{IsWhite_Space}+");
+final class InputCheck implements ScanListener {
+  private static final int MAX_RECORDS = 1000;
 
   /** For each accepted record, its tokens, or the bytes that its sample takes in a batch. */
   final IntSummaryStatistics sizes = new IntSummaryStatistics();
@@ -36,16 +33,16 @@ final class FirstRecords implements ScanListener {
   private int rejected;
   private String firstRejection = "";
 
-  /** Ends the scan. */
-  private static final class Enough extends RuntimeException {
+  /** Thrown to end the scan early. */
+  private static final class StopScan extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
 
-  FirstRecords(Feed feed) {
+  InputCheck(Feed feed) {
     this.feed = feed;
   }
 
-  void check(InputConnector input, String subject, Checklist list) throws IOException {
+  void check(InputConnector input, String subject, Checklist checklist) throws IOException {
     DryRun dryRun = new DryRun(feed);
     try {
       input.scan(
@@ -53,31 +50,32 @@ final class FirstRecords implements ScanListener {
           parsed -> {
             dryRun.add(parsed);
             if (dryRun.isFull()) {
-              throw new Enough();
+              throw new StopScan();
             }
           });
-    } catch (Enough ignored) {
-      // The rest is the job's to read.
+    } catch (StopScan ignored) {
+      // The dry run has enough records.
     }
-    description.line().ifPresent(line -> list.ok(subject, line));
-    reportRejections(subject, list);
+    description.line().ifPresent(line -> checklist.ok(subject, line));
+    reportRejections(subject, checklist);
     dryRun.warnings(input.isBounded()).stream()
         .filter(warning -> rejected == 0 || !warning.cause().equals(FeedDiagnosis.REJECTED))
-        .forEach(warning -> list.warning(feed.settings().name(), warning.text()));
+        .forEach(warning -> checklist.warning(feed.settings().name(), warning.text()));
   }
 
-  private void reportRejections(String subject, Checklist list) {
+  private void reportRejections(String subject, Checklist checklist) {
     String first = "the first " + ReportText.count(sizes.getCount() + skipped + rejected, "record");
     if (rejected > 0 && sizes.getCount() == 0) {
-      list.problem(subject, "none of " + first + " fits the field mapping. " + firstRejection);
+      checklist.problem(subject, "none of " + first + " fits the field mapping. " + firstRejection);
     } else if (rejected > 0) {
-      list.warning(subject, rejected + " of " + first + " would be rejected. " + firstRejection);
+      checklist.warning(
+          subject, rejected + " of " + first + " would be rejected. " + firstRejection);
     } else if (sizes.getCount() == 0) {
-      list.warning(
+      checklist.warning(
           subject,
           skipped == 0 ? "it has no record to try yet" : "all of " + first + " would be skipped");
     } else {
-      list.ok(subject, "none of " + first + " would be rejected");
+      checklist.ok(subject, "none of " + first + " would be rejected");
     }
   }
 
@@ -92,7 +90,7 @@ final class FirstRecords implements ScanListener {
     if (isAmongFirst()) {
       sizes.accept(
           feed instanceof TextFeed text
-              ? tokens(text.text(), fields)
+              ? InputSentence.of(text.text(), fields).length()
               : feed instanceof LabelledFeed ? sampleBytes(fields) : 0);
     }
   }
@@ -110,23 +108,7 @@ final class FirstRecords implements ScanListener {
   }
 
   private boolean isAmongFirst() {
-    return sizes.getCount() + skipped + rejected < MOST;
-  }
-
-  private static int tokens(TextSettings text, Fields fields) throws Rejection {
-    Tokenizer tokenizer = text.tokenizer();
-    for (String field : text.fields()) {
-      String line = field.equals("text") ? fields.text(field) : null;
-      List<String> tokens = field.equals("text") ? null : fields.list(field);
-      if (line != null) {
-        return tokenizer == null
-            ? (int) WORD.matcher(line).results().count()
-            : tokenizer.encode(line).length;
-      } else if (tokens != null) {
-        return tokens.size();
-      }
-    }
-    return 0;
+    return sizes.getCount() + skipped + rejected < MAX_RECORDS;
   }
 
   private static int sampleBytes(Fields fields) throws Rejection {

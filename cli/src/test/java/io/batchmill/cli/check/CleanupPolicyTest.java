@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("integration")
-class TopicCleanupTest {
+class CleanupPolicyTest {
   @TempDir Path folder;
 
   @ParameterizedTest
@@ -35,7 +35,7 @@ class TopicCleanupTest {
           -dictionary | compact        | 1000 | 2000 |
           """)
   void checkNamesADangerousSettingAndLetsTheJobStart(
-      String suffix, String policy, String millis, String bytes, String danger) throws Exception {
+      String suffix, String policy, String millis, String bytes, String warning) throws Exception {
     String out = TestBroker.unusedName("cleaned");
     Map<String, String> settings =
         Map.of("cleanup.policy", policy, "retention.ms", millis, "retention.bytes", bytes);
@@ -57,10 +57,10 @@ class TopicCleanupTest {
 
     Call call = Call.of("check", job, "-Dkafka.bootstrap.servers=" + TestBroker.bootstrapServers());
 
-    if (danger == null) {
+    if (warning == null) {
       assertThat(call.out()).doesNotContain("cleanup.policy");
     } else {
-      assertThat(call.out()).contains("the topic " + out + suffix + " has", danger);
+      assertThat(call.out()).contains("the topic " + out + suffix + " has", warning);
     }
     assertThat(call.status()).as(call.out()).isZero();
   }

@@ -6,22 +6,28 @@ import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** Standard error on a terminal. A line that ends with a carriage return yields to what follows. */
-final class Terminal extends FilterOutputStream {
+/**
+ * Wraps standard error on a terminal, and erases a line that ends with a carriage return before
+ * writing more.
+ */
+final class TerminalStream extends FilterOutputStream {
   private static final byte[] ERASE_LINE = "\r\033[J".getBytes(UTF_8);
 
   private boolean transientLineShown;
 
-  Terminal(OutputStream out) {
+  TerminalStream(OutputStream out) {
     super(out);
   }
 
-  /** The launcher tells, because Java cannot ask this about standard error. */
+  /**
+   * The launcher script sets this property, because Java cannot tell whether standard error is a
+   * terminal.
+   */
   static boolean isAttached() {
     return Boolean.getBoolean("batchmill.terminal");
   }
 
-  /** It is cut off at the edge, so that the carriage return gets back to its start. */
+  /** Turns line wrapping off for the text, so that the carriage return gets back to its start. */
   static String transientLine(String text) {
     return "\033[?7l" + text + "\033[?7h\r";
   }

@@ -16,12 +16,12 @@ import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 
 /** The command line in a process of its own, with the logging that users get. */
-record Launched(Process process, Path log) implements AutoCloseable {
-  static Launched start(Path folder, Object... args) throws IOException {
+record CliProcess(Process process, Path log) implements AutoCloseable {
+  static CliProcess start(Path folder, Object... args) throws IOException {
     return start(List.of(), folder, args);
   }
 
-  static Launched start(List<String> jvmFlags, Path folder, Object... args) throws IOException {
+  static CliProcess start(List<String> jvmFlags, Path folder, Object... args) throws IOException {
     List<String> line =
         new ArrayList<>(
             List.of(
@@ -37,26 +37,26 @@ record Launched(Process process, Path log) implements AutoCloseable {
     line.add(Main.class.getName());
     Stream.of(args).map(Object::toString).forEach(line::add);
     Path log = Files.createTempFile(folder, "run-", ".log");
-    return new Launched(
+    return new CliProcess(
         new ProcessBuilder(line).redirectErrorStream(true).redirectOutput(log.toFile()).start(),
         log);
   }
 
-  String said() throws IOException {
+  String output() throws IOException {
     return Files.readString(log);
   }
 
   /** Waits while the process lives. */
   void await(Callable<Boolean> condition) throws Exception {
     while (!condition.call()) {
-      assertThat(process.isAlive()).as("is running; it said: %s", said()).isTrue();
+      assertThat(process.isAlive()).as("is running; it said: %s", output()).isTrue();
       Thread.sleep(20);
     }
   }
 
   /** Waits until all tasks of a {@code run} command's job run, and returns the job's id. */
   String awaitRunning() throws Exception {
-    await(() -> said().contains("Ctrl-C stops"));
+    await(() -> output().contains("Ctrl-C stops"));
     await(
         () -> {
           JsonNode tasks = web("/jobs/overview").findPath("tasks");
@@ -67,7 +67,7 @@ record Launched(Process process, Path log) implements AutoCloseable {
 
   /** What Flink's UI gets from a path of the REST interface. */
   JsonNode web(String path) throws IOException {
-    String address = said().replaceFirst("(?s).*UI is at (http://127.0.0.1:\\d+).*", "$1");
+    String address = output().replaceFirst("(?s).*UI is at (http://127.0.0.1:\\d+).*", "$1");
     try (InputStream in = URI.create(address + path).toURL().openStream()) {
       return new ObjectMapper().readTree(in);
     }

@@ -10,33 +10,33 @@ import org.apache.flink.util.IOUtils;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.config.Configurator;
 
-/** Closes what is open, the latest first, if Ctrl-C ends the process. */
-final class Interruption implements AutoCloseable {
+/** Closes the resources of a command, the latest first, if Ctrl-C ends the process. */
+final class ShutdownHandler implements AutoCloseable {
   private final Deque<AutoCloseable> open = new ConcurrentLinkedDeque<>();
-  private final Thread hook = new Thread(this::happen);
+  private final Thread hook = new Thread(this::onShutdown);
   private final List<AutoCloseable> signals = new ArrayList<>();
-  private final AtomicBoolean happened = new AtomicBoolean();
+  private final AtomicBoolean stopping = new AtomicBoolean();
 
-  Interruption(AutoCloseable first) {
+  ShutdownHandler(AutoCloseable first) {
     open.add(first);
     Runtime.getRuntime().addShutdownHook(hook);
   }
 
-  <T extends AutoCloseable> T closeFirst(T thing) {
-    open.addFirst(thing);
-    return thing;
+  <T extends AutoCloseable> T closeFirst(T resource) {
+    open.addFirst(resource);
+    return resource;
   }
 
   /**
-   * Lets some work come before the shutdown, during which Flink's own hooks would spoil it. A
-   * second signal does not wait for it.
+   * Runs some work on a stop signal, before Flink's own shutdown hooks can disturb it. A second
+   * signal exits without waiting for the work.
    */
   void beforeShutdown(AutoCloseable work) throws ReflectiveOperationException {
     for (StopSignal signal : StopSignal.values()) {
       signals.add(
           signal.handle(
               () -> {
-                if (!happened.getAndSet(true)) {
+                if (!stopping.getAndSet(true)) {
                   IOUtils.closeQuietly(work);
                 }
                 System.exit(signal.exitStatus);
@@ -44,22 +44,23 @@ final class Interruption implements AutoCloseable {
     }
   }
 
-  private void happen() {
-    happened.set(true);
-    // Flink's own shutdown hooks pull its files from under the tasks.
+  private void onShutdown() {
+    stopping.set(true);
+    // Flink's own shutdown hooks delete the tasks' files, which would log needless failures.
     Configurator.setLevel("org.apache.flink.runtime.taskmanager.Task", Level.OFF);
-    FatalErrors.ignoreFromNowOn();
+    FatalErrorFilter.ignoreFromNowOn();
     IOUtils.closeAllQuietly(open);
   }
 
   /**
-   * Does some work. What fails because of the interruption is not reported: the process just ends.
+   * Calls some work. If the process is stopping by then, this blocks until it ends, so that
+   * failures caused by the stop are not reported.
    */
-  <T> T quietly(Callable<T> work) throws Exception {
+  <T> T callUnlessStopped(Callable<T> work) throws Exception {
     try {
       return work.call();
     } finally {
-      if (happened.get()) {
+      if (stopping.get()) {
         Thread.sleep(Long.MAX_VALUE);
       }
     }
@@ -67,7 +68,7 @@ final class Interruption implements AutoCloseable {
 
   @Override
   public void close() {
-    if (!happened.get()) {
+    if (!stopping.get()) {
       IOUtils.closeAllQuietly(signals);
       Runtime.getRuntime().removeShutdownHook(hook);
     }

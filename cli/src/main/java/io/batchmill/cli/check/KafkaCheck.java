@@ -28,9 +28,12 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 
-/** A cluster's topics and limits, against which the producers' settings are checked. */
-final class BrokerFacts {
-  /** The key, the headers and the framing of a record. */
+/**
+ * Checks a job's topics and producer settings against the permissions and limits of its Kafka
+ * cluster.
+ */
+final class KafkaCheck {
+  /** The bytes allowed for the key, the headers and the framing of a record. */
   private static final int RECORD_OVERHEAD = 256;
 
   private final Map<String, String> kafka;
@@ -42,7 +45,7 @@ final class BrokerFacts {
 
   private final ConfigResource broker;
 
-  BrokerFacts(Map<String, String> kafka, List<OutputLocation> outputs) {
+  KafkaCheck(Map<String, String> kafka, List<OutputLocation> outputs) {
     this.kafka = kafka;
     producer = OutputLocation.producerSettings(kafka);
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
@@ -53,15 +56,15 @@ final class BrokerFacts {
               cluster.call(
                   "list the brokers",
                   admin -> admin.describeCluster().nodes().get().iterator().next().idString()));
-      List<ConfigResource> asked =
+      List<ConfigResource> resources =
           Stream.concat(
                   Stream.of(broker),
                   outputs.stream()
                       .flatMap(output -> output.batches().values().stream())
                       .filter(topics::contains)
-                      .map(BrokerFacts::topic))
+                      .map(KafkaCheck::topic))
               .toList();
-      settings = cluster.describeConfigs(asked);
+      settings = cluster.describeConfigs(resources);
     }
   }
 
@@ -69,8 +72,10 @@ final class BrokerFacts {
     return topics.contains(topic);
   }
 
-  /** A topic without records would not show the lack to a consumer. */
-  void requireRightToRead(String topic) throws IOException {
+  /**
+   * Asks the broker, because a consumer of an empty topic would not notice a missing permission.
+   */
+  void requireReadPermission(String topic) throws IOException {
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
       if (cluster.describeTopics(List.of(topic), "Read").isEmpty()) {
         return;
@@ -82,7 +87,8 @@ final class BrokerFacts {
               "look up the rights to " + topic,
               admin -> admin.describeTopics(List.of(topic), withRights).allTopicNames().get());
       Set<AclOperation> rights = requireNonNull(found.get(topic)).authorizedOperations();
-      // A list without Describe, which this call needs, is from a broker that does not tell.
+      // This call needed Describe, so a list without it means that the broker does not report
+      // permissions.
       if (rights != null
           && rights.contains(AclOperation.DESCRIBE)
           && !rights.contains(AclOperation.READ)) {
@@ -91,41 +97,43 @@ final class BrokerFacts {
     }
   }
 
-  void checkCleanup(OutputLocation output, String subject, Checklist list) {
+  void checkCleanup(OutputLocation output, String subject, Checklist checklist) {
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
-      CleanupPolicyCheck.warnings(cluster, output).forEach(danger -> list.warning(subject, danger));
+      CleanupPolicyCheck.warnings(cluster, output)
+          .forEach(warning -> checklist.warning(subject, warning));
     }
     if (output.batches().values().stream()
         .anyMatch(name -> has(name) && !settings.containsKey(topic(name)))) {
-      list.warning(subject, "not checked: cleanup.policy, which needs the right DescribeConfigs");
+      checklist.warning(
+          subject, "not checked: cleanup.policy, which needs the right DescribeConfigs");
     }
   }
 
-  void checkTransactions(Duration checkpointInterval, Checklist list) {
+  void checkTransactions(Duration checkpointInterval, Checklist checklist) {
     if (isTooOldForTheSink()) {
-      list.problem(
+      checklist.problem(
           "transactions", "the broker cannot list them; a topic as output needs Kafka 3.0");
       return;
     }
     long timeout = producerSetting(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
-    Optional<Long> most = limit(broker, "transaction.max.timeout.ms");
-    if (most.isEmpty()) {
-      list.warning(
+    Optional<Long> maxTimeout = limit(broker, "transaction.max.timeout.ms");
+    if (maxTimeout.isEmpty()) {
+      checklist.warning(
           "transactions",
           "not checked, as the broker does not show its transaction.max.timeout.ms");
-    } else if (timeout > most.get()) {
-      list.problem(
+    } else if (timeout > maxTimeout.get()) {
+      checklist.problem(
           "transactions",
           "the broker refuses a transaction.timeout.ms of "
               + timeout
               + "; set it to at most "
-              + most.get()
+              + maxTimeout.get()
               + " under kafka, or raise the broker's transaction.max.timeout.ms");
     } else {
-      list.ok("transactions", "the broker allows a timeout of " + timeout + " ms");
+      checklist.ok("transactions", "the broker allows a timeout of " + timeout + " ms");
     }
     if (timeout <= checkpointInterval.toMillis()) {
-      list.problem(
+      checklist.problem(
           "transactions",
           "they would time out after "
               + timeout
@@ -155,7 +163,8 @@ final class BrokerFacts {
   }
 
   /** A batch is cut into parts of a fixed size, so only a limit below that can refuse one. */
-  void checkMessageSize(OutputLocation output, BatchSize size, String subject, Checklist list) {
+  void checkMessageSize(
+      OutputLocation output, BatchSize size, String subject, Checklist checklist) {
     Map<String, Optional<Long>> limits = new LinkedHashMap<>();
     for (String key :
         List.of(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, ProducerConfig.BUFFER_MEMORY_CONFIG)) {
@@ -174,14 +183,14 @@ final class BrokerFacts {
     limits.forEach(
         (name, limit) -> {
           if (limit.isEmpty()) {
-            list.warning(subject, "not checked: " + name + ", which the broker does not show");
+            checklist.warning(subject, "not checked: " + name + ", which the broker does not show");
           } else if (limit.get() < needed) {
             String advice =
                 " would be refused, as " + name + " is " + limit.get() + "; raise it to " + needed;
             if (size.bytes() + RECORD_OVERHEAD > limit.get()) {
-              list.problem(subject, "a full batch" + advice);
+              checklist.problem(subject, "a full batch" + advice);
             } else {
-              list.warning(subject, "a batch well above the estimate" + advice);
+              checklist.warning(subject, "a batch well above the estimate" + advice);
             }
           }
         });

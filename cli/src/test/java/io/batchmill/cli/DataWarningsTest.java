@@ -13,10 +13,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Jobs that run to their end, and whose batches nobody wants. */
+/** The warnings of check and run about jobs that would finish, but with useless batches. */
 @Tag("integration")
-class UselessJobsTest {
-  private static final List<String> SAID =
+class DataWarningsTest {
+  private static final List<String> EXPECTED_LINES =
       List.of(
           "seconds.*: read as table.*'timestamp'.*; times from 1970-01-20T\\S+ to 1970-01-20T\\S+"
               + " in the first 300 rows",
@@ -66,27 +66,27 @@ class UselessJobsTest {
             """);
   }
 
-  private static void assertEachSaidOnce(String said) {
-    for (String line : SAID) {
-      assertThat(said.lines().filter(each -> each.matches(".*" + line)))
-          .as("%s in%n%s", line, said)
+  private static void assertEachLineOnce(String output) {
+    for (String line : EXPECTED_LINES) {
+      assertThat(output.lines().filter(each -> each.matches(".*" + line)))
+          .as("%s in%n%s", line, output)
           .hasSize(1);
     }
-    assertThat(said.lines().filter(line -> line.startsWith("warning"))).as(said).hasSize(5);
+    assertThat(output.lines().filter(line -> line.startsWith("warning"))).as(output).hasSize(5);
   }
 
   @Test
   void checkSaysHowEachInputIsReadAndWhatIsWrong() {
     Call check = Call.of("check", job);
     assertThat(check.status()).as(check.out()).isZero();
-    assertEachSaidOnce(check.out());
+    assertEachLineOnce(check.out());
   }
 
   @Test
   void runSaysTheSame() throws Exception {
-    try (Launched run = Launched.start(folder, "run", job)) {
-      assertThat(run.process().waitFor()).as(run.said()).isZero();
-      assertEachSaidOnce(run.said());
+    try (CliProcess run = CliProcess.start(folder, "run", job)) {
+      assertThat(run.process().waitFor()).as(run.output()).isZero();
+      assertEachLineOnce(run.output());
     }
     assertThat(folder.resolve("seconds/summary.json")).content().doesNotContain("internal");
   }

@@ -17,45 +17,45 @@ import picocli.CommandLine.ExitCode;
 /**
  * Ends the process with status 1 and the cause when memory runs out or a part of Flink dies. Flink
  * would restart the job in vain, wait for a new TaskManager, or exit without a word, and it tells
- * of these errors only in its log. So this is a filter, which sees a call before it becomes a
- * message.
+ * of these errors only in its log. So this is a Log4j filter, which sees every logging call even
+ * when logging is off.
  */
-final class FatalErrors extends AbstractFilter {
+final class FatalErrorFilter extends AbstractFilter {
   /** These log an exception only as they stop the TaskManager, the cluster or the process. */
-  private static final Set<String> LAST_WORDS =
+  private static final Set<String> FATAL_LOGGERS =
       Set.of(MiniCluster.class.getName(), FatalExitExceptionHandler.class.getName());
 
-  private static final int DEEPEST_CAUSE = 32;
+  private static final int MAX_CAUSE_DEPTH = 32;
 
-  /** Encoded beforehand, as there may be no memory for it later. */
-  private static volatile byte[] heapIsFull = line(HeapAdvice.general());
+  /** The message is encoded in advance, because there may be no memory for that later. */
+  private static volatile byte[] heapAdvice = line(HeapAdvice.general());
 
   private static volatile boolean shuttingDown;
 
   private final boolean verbose;
 
-  private FatalErrors(boolean verbose) {
+  private FatalErrorFilter(boolean verbose) {
     this.verbose = verbose;
   }
 
-  static void watch(boolean verbose) {
-    FatalErrors errors = new FatalErrors(verbose);
-    // The first call loads classes, which takes memory too.
-    errors.examine("", new IllegalStateException());
-    LoggerContext.getContext(false).getConfiguration().addFilter(errors);
+  static void install(boolean verbose) {
+    FatalErrorFilter filter = new FatalErrorFilter(verbose);
+    // A first call loads the classes now, while there is still memory for them.
+    filter.examine("", new IllegalStateException());
+    LoggerContext.getContext(false).getConfiguration().addFilter(filter);
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, thrown) -> {
-          errors.examine("", thrown);
-          LoggerFactory.getLogger(FatalErrors.class)
+          filter.examine("", thrown);
+          LoggerFactory.getLogger(FatalErrorFilter.class)
               .warn("the thread {} failed: {}", thread.getName(), Failure.of(thrown).message());
         });
   }
 
-  static void whenHeapIsFullSay(String message) {
-    heapIsFull = line(message);
+  static void setHeapAdvice(String message) {
+    heapAdvice = line(message);
   }
 
-  /** Flink's shutdown hooks pull its files from under it. */
+  /** Ignores the errors of a shutdown, in which Flink's hooks delete files that it still uses. */
   static void ignoreFromNowOn() {
     shuttingDown = true;
   }
@@ -66,7 +66,7 @@ final class FatalErrors extends AbstractFilter {
     return examine(logger, level, thrown);
   }
 
-  /** Spares the array that the inherited method makes. */
+  /** This overload avoids the array that the inherited one allocates. */
   @Override
   public Result filter(
       Logger logger, Level level, Marker marker, String message, Object first, Object last) {
@@ -89,25 +89,26 @@ final class FatalErrors extends AbstractFilter {
 
   private void examine(String logger, Throwable thrown) {
     Throwable cause = thrown;
-    for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++) {
+    for (int depth = 0; cause != null && depth < MAX_CAUSE_DEPTH; depth++) {
       if (cause instanceof OutOfMemoryError) {
         halt(cause);
       }
       cause = cause.getCause();
     }
-    if (LAST_WORDS.contains(logger)) {
+    if (FATAL_LOGGERS.contains(logger)) {
       halt(thrown);
     }
   }
 
   /**
-   * A shutdown might never finish. This is as safe as a kill: the next run resumes and clears up.
+   * Halts the JVM, since an orderly shutdown might never finish. This is as safe as a kill: the
+   * next run resumes and cleans up.
    */
   private synchronized void halt(Throwable cause) {
     if (shuttingDown) {
       return;
     }
-    byte[] message = heapIsFull;
+    byte[] message = heapAdvice;
     try {
       if (verbose) {
         cause.printStackTrace(System.err);

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Does to a graph batch what a faulty sampler would. */
-final class Damage {
-  private Damage() {}
+final class BatchDamage {
+  private BatchDamage() {}
 
   /** Leaves the edge's weight, which the audit does not read. */
   static void removeLastEdge(Safetensors batch) {
