@@ -73,7 +73,9 @@ final class TableFileRecords implements FileRecords {
           && sniffer.layoutByNames() == null) {
         throw unreadable;
       }
-      return sniffer.fileLayout();
+      TableSniffer.Layout layout = sniffer.layout();
+      layout.table().configure(layout.fields(), layout.headerLine());
+      return layout;
     } catch (Rejection e) {
       throw new IOException(file.path() + ": " + e.reason());
     }

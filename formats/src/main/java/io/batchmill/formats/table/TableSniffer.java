@@ -18,7 +18,7 @@ final class TableSniffer {
   static final int MAX_TITLE_ROWS = 20;
 
   /** What was found. The lines up to and including {@code headerLine} hold no data. */
-  record Layout(TableFields fields, long headerLine) {}
+  record Layout(TableCandidate table, TableFields fields, long headerLine) {}
 
   private final TableFormat format;
   private final boolean atStart;
@@ -88,24 +88,15 @@ final class TableSniffer {
         matrixBanner.contains("symmetric")
             ? "Matrix Market with each pair once, as for undirected: true"
             : "Matrix Market");
-    return new Layout(fields, matrixSizeLine);
+    return new Layout(table, fields, matrixSizeLine);
   }
 
   private Layout layout(TableCandidate table, @Nullable Line header) throws Rejection {
     List<String> names = header == null ? List.of() : table.names(header);
     return new Layout(
-        new TableFields(format, table.separator(), names), header == null ? 0 : header.number());
-  }
-
-  /** Returns a file's layout, with the settings and warnings that take many rows to find. */
-  Layout fileLayout() throws Rejection {
-    Layout layout = layout();
-    for (TableCandidate table : candidates()) {
-      if (table.separator() == layout.fields().separator()) {
-        table.configure(layout.fields(), layout.headerLine());
-      }
-    }
-    return layout;
+        table,
+        new TableFields(format, table.separator(), names),
+        header == null ? 0 : header.number());
   }
 
   /** Returns the layout under the line that names most of the fields, or null if none does. */
