@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The output of one feed, which is either topics or a folder. It publishes each batch and side
- * record exactly once.
+ * The output of one feed, which is either topics or a folder. It publishes each batch, dictionary
+ * entry and rejected record exactly once.
  */
 public interface OutputConnector {
   /**

@@ -12,8 +12,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns batches and side records into Kafka records, and cuts large values into parts. The records
- * have no timestamp, so the producer adds its own.
+ * Turns batches and notes into Kafka records, and cuts large values into parts. The records have no
+ * timestamp, so the producer adds its own.
  */
 record RecordEncoding(TopicNames topics) implements Serializable {
   /** Leaves room under a stock broker's 1 MiB for the key, headers and framing. */
@@ -36,7 +36,10 @@ record RecordEncoding(TopicNames topics) implements Serializable {
     return records;
   }
 
-  /** Notes stay in one partition, and so in order. */
+  /**
+   * Dictionary entries and rejected records go to partition 0, so that they stay in order. Topics
+   * get no summary.
+   */
   List<ProducerRecord<byte[], byte[]>> ofNote(Note note) {
     byte[] json = note.json().getBytes(UTF_8);
     return switch (note.kind()) {

@@ -26,6 +26,8 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  * The Flink sink that writes to topics exactly once. It wraps the Kafka connector's writer and
  * committer in a {@link TopicWriter} and a {@link TopicCommitter}, which fail the job where the
  * connector would lose records silently. Each partition must be written by one subtask only.
+ *
+ * <p>The writer's state belongs to the connector, and is passed on unopened as an {@code Object}.
  */
 final class TopicSink<T>
     implements Sink<T>,
@@ -77,6 +79,7 @@ final class TopicSink<T>
   @Override
   public StatefulSinkWriter<T, Object> restoreWriter(
       WriterInitContext context, Collection<Object> state) throws IOException {
+    // The id is kept at the broker, where writers of earlier releases must find the same one.
     FencingToken token =
         new FencingToken(
             kafka, transactionPrefix + ":lease-" + context.getTaskInfo().getIndexOfThisSubtask());

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class TopicWriter<T>
     implements StatefulSinkWriter<T, Object>, CommittingSinkWriter<T, TopicCommittable> {
-
   private final KafkaSinkAdapter.Writer writer;
   private final FencingToken token;
   private final TopicSink.RecordSerializer<T> serializer;

@@ -25,7 +25,10 @@ final class FileSplitReader implements SplitReader {
   private static final int RECORDS_PER_FILE = 32;
 
   private final FileFormat format;
+
+  /** Warnings about the input as a whole, such as subfolders that are left out. */
   private final List<Warning> folderWarnings;
+
   private final RecordEmitter emitter;
   private final Queue<InputSplit> unread = new ArrayDeque<>();
   private @Nullable Line line;

@@ -33,7 +33,7 @@ class FeedSourceReaderTest {
 
   @Test
   void itReturnsSnapshotsAndClosesWhileItsFetcherWaitsForABroker() throws Exception {
-    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       // With this wait, a request for end offsets outlasts the test.
       Map<String, String> kafka =
           Map.of(
