@@ -84,7 +84,8 @@ final class JsonNumbers {
 
   private static JsonParser open(ByteBuffer array) throws IOException {
     JsonParser parser =
-        JsonText.FACTORY.createParser(array.array(), array.position(), array.remaining());
+        JsonText.FACTORY.createParser(
+            array.array(), array.arrayOffset() + array.position(), array.remaining());
     parser.nextToken();
     return parser;
   }

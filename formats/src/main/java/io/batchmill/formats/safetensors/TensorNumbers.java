@@ -55,7 +55,8 @@ final class TensorNumbers {
   /** Returns a finite 16-bit float exactly, and NaN for the others. */
   private static float widen(short half) {
     // The factor corrects the exponent, whose bias is 15 in a half and 127 in a float.
-    float value = Float.intBitsToFloat((half & 0x8000) << 16 | (half & 0x7FFF) << 13) * 0x1p112f;
+    float value =
+        Float.intBitsToFloat(((half & 0x8000) << 16) | ((half & 0x7FFF) << 13)) * 0x1p112f;
     return (half & HALF_EXPONENT) == HALF_EXPONENT ? Float.NaN : value;
   }
 }

@@ -41,7 +41,8 @@ final class TableSniffer {
 
   /** Adds the next line. All lines must be added before a layout is asked for. */
   void add(long number, String line) {
-    if (atStart && rows.isEmpty() ? format.isLeadingComment(line) : format.isComment(line)) {
+    boolean leading = atStart && rows.isEmpty();
+    if (leading ? format.isLeadingComment(line) : format.isComment(line)) {
       if (format.isMatrixMarket(line)) {
         matrixBanner = line.toLowerCase(Locale.ROOT);
       } else if (rows.isEmpty() && line.strip().length() > 1) {
