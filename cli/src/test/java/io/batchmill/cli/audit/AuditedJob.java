@@ -261,7 +261,7 @@ final class AuditedJob {
         .formatted(
             List.of("cat", "cat", "cat", "dog", "unsure").get(random.nextInt(5)),
             line,
-            line % 40 == 9 ? "" : ", 0.5",
+            line % 40 == 9 ? "" : line % 7 == 0 ? ", true" : ", 0.5",
             line % 2 == 0
                 ? ", \"id\": \"s%d\", \"group\": %d"
                     .formatted(random.nextInt(60), random.nextInt(90))

@@ -10,7 +10,6 @@ import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
 import io.batchmill.input.Fields;
-import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import io.batchmill.jobs.job.ConfiguredFeed;
 import io.batchmill.options.OptionReader;
@@ -90,9 +89,7 @@ public final class GraphModel extends FeedModel {
   }
 
   private boolean hasWeight(Fields fields) throws Rejection {
-    String weight =
-        graph.strategy() == GraphSettings.Strategy.WEIGHTED ? fields.text("weight") : null;
-    return weight == null || Numbers.real("weight", weight) > 0;
+    return graph.strategy() != GraphSettings.Strategy.WEIGHTED || fields.real("weight", 1) > 0;
   }
 
   private String nodeName(Fields fields, String field) throws Rejection {

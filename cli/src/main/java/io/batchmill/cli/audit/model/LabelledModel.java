@@ -9,7 +9,6 @@ import io.batchmill.cli.audit.output.Batch;
 import io.batchmill.cli.audit.output.PublishedDictionary;
 import io.batchmill.cli.readback.FeedOutput;
 import io.batchmill.input.Fields;
-import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import io.batchmill.jobs.job.ConfiguredFeed;
 import io.batchmill.labelled.Balance;
@@ -65,12 +64,7 @@ public final class LabelledModel extends FeedModel {
   }
 
   private static float[] features(Fields fields) throws Rejection {
-    List<String> values = requireNonNullElse(fields.list("features"), List.of());
-    float[] features = new float[values.size()];
-    for (int i = 0; i < features.length; i++) {
-      features[i] = Numbers.real("features", values.get(i));
-    }
-    return features;
+    return requireNonNullElse(fields.reals("features"), new float[0]);
   }
 
   @Override
