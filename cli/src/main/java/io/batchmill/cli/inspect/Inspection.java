@@ -22,8 +22,9 @@ public final class Inspection {
       boolean ended;
       boolean startIsDeleted;
       try (BatchReader reader = output.open(location)) {
-        Optional<byte[]> bytes;
-        while ((bytes = FeedOutput.nextBatch(reader, location)).isPresent()) {
+        for (Optional<byte[]> bytes = FeedOutput.nextBatch(reader, location);
+            bytes.isPresent();
+            bytes = FeedOutput.nextBatch(reader, location)) {
           try {
             last = totals.add(bytes.get());
           } catch (RuntimeException e) {

@@ -14,6 +14,7 @@ import io.batchmill.text.TextSettings;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -99,10 +100,13 @@ public final class TextModel extends FeedModel {
     }
     long[] tokens = unpadded.build().toArray();
     if (allIdsAreFromDictionary) {
-      // The look-up throws if the batch does not ask for the entry.
-      Arrays.stream(tokens)
-          .filter(id -> id != text.unknownId())
-          .forEach(dictionary.keys(SPACE, batch)::apply);
+      LongFunction<String> words = dictionary.keys(SPACE, batch);
+      for (long id : tokens) {
+        if (id != text.unknownId()) {
+          // The look-up throws if the batch does not ask for the entry.
+          var unused = words.apply(id);
+        }
+      }
     }
     long[] starts = text.shape().packed() ? batch.longs("cu_seqlens") : rowStarts;
     if (starts[0] != 0 || starts[starts.length - 1] != tokens.length) {
