@@ -79,7 +79,7 @@ class ArchitectureTest {
   static final ArchRule THE_AUDIT_SHARES_NO_SAMPLING_CODE =
       noClasses()
           .that()
-          .resideInAPackage("io.batchmill.cli.audit..")
+          .resideInAnyPackage("io.batchmill.cli.audit..", "io.batchmill.cli.readback..")
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(

@@ -117,6 +117,8 @@ class InspectCommandTest {
       dictionary.send(0, "the", entry("token", "the", 2));
       dictionary.send(0, "mill", entry("token", "mill", 3));
       rejected.send(0, null, "{}");
+      rejected.send(0, null, "{", "part=0", "parts=2");
+      rejected.send(0, null, "}", "part=1", "parts=2");
       train.send(0, "0", text("NT", new int[] {2, 3, 9, 3, 0, 0}, 2, 3));
       train.send(0, "1", text("TN", new int[] {2, 3, 3, 0, 9, 0}, 3, 2));
     }
@@ -128,7 +130,7 @@ class InspectCommandTest {
               rows,
               base + "-train (so far)",
               "4 rows, 8 tokens, 33.3% padding",
-              "rejected 1");
+              "rejected 2;");
     }
     assertThat(inspectTopic(base + "-rejected").err()).contains("is not a batch");
     assertThat(inspectTopic(base + "-absent"))

@@ -1,5 +1,7 @@
 package io.batchmill.cli.inspect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.batchmill.batch.Safetensors;
 import io.batchmill.cli.report.ReportText;
 import io.batchmill.connectors.reader.BatchReader;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
+import org.apache.kafka.common.header.Header;
 
 /** Reads a feed's output topics. */
 public final class TopicContents implements FeedContents {
@@ -61,7 +64,14 @@ public final class TopicContents implements FeedContents {
   public String describeCounts() {
     LongAdder rejected = new LongAdder();
     try (TopicRecordReader records = new TopicRecordReader(kafka, base + "-rejected")) {
-      records.catchUp(record -> rejected.increment());
+      records.catchUp(
+          record -> {
+            // A large rejected record comes in numbered parts, and counts once.
+            Header part = record.headers().lastHeader("part");
+            if (part == null || new String(part.value(), UTF_8).equals("0")) {
+              rejected.increment();
+            }
+          });
     }
     return "Counts: rejected "
         + ReportText.number(rejected.sum())
