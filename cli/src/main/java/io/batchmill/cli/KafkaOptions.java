@@ -75,7 +75,8 @@ final class KafkaOptions {
                 throw new IllegalStateException(
                     "no Kafka broker answers at "
                         + settings.get(SERVERS)
-                        + ". Check --bootstrap-server and security.protocol, or start one with 'batchmill broker'");
+                        + ". Check --bootstrap-server and security.protocol, or start one with 'batchmill broker'."
+                        + " For a slow broker, raise request.timeout.ms with -X");
               }
               throw e;
             }
