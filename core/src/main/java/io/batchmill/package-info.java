@@ -1,6 +1,6 @@
 /**
- * The core of Batchmill: plain Java that knows nothing of Flink, reads no clock and takes all
- * randomness from seeds.
+ * The core of Batchmill: plain Java that knows nothing of Flink, and whose results depend on no
+ * clock and no unseeded randomness.
  *
  * <p>Records pass through {@code input}, {@code ingest}, {@code dictionary} and {@code planner},
  * and come out as a {@code batch}. {@code feed} defines what a kind of feed adds to that path, and

@@ -109,8 +109,8 @@ public final class Neighbourhoods {
     }
 
     /**
-     * Returns true if the edge sets have never held another value in this field. It reads no edge,
-     * so false proves nothing.
+     * Returns true if every edge is known to have this value in the field. It reads no edge, so
+     * false means unknown.
      */
     public boolean allHave(EdgeField field, long value) {
       return edgeSets.stream().allMatch(edgeSet -> edgeSet.column(field).holdsOnly(value));

@@ -54,12 +54,12 @@ public record RowBlock(long tick, Table table, DictionarySlice dictionary) imple
   }
 
   /** Estimates the block's size in rows, counting eight list values as one row. */
-  public int weight() {
-    return weight(
+  public int estimatedSize() {
+    return estimatedSize(
         table.size(), table.lists().stream().mapToInt(list -> list.values().size()).sum());
   }
 
-  static int weight(int rows, int listValues) {
+  static int estimatedSize(int rows, int listValues) {
     return rows + listValues / 8;
   }
 

@@ -97,8 +97,8 @@ public final class RowBlockBuilder {
     return new Capacity(columns[0].size(), listValueCount, occurrences.size());
   }
 
-  public int weight() {
-    return RowBlock.weight(columns[0].size(), listValueCount);
+  public int estimatedSize() {
+    return RowBlock.estimatedSize(columns[0].size(), listValueCount);
   }
 
   public Table table() {

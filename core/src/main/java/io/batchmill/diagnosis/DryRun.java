@@ -21,14 +21,14 @@ import java.util.Map;
 /** Plans the batches of an input's first records in memory, to find the warnings of its job. */
 public final class DryRun {
   private static final int MAX_RECORDS = 100_000;
-  private static final int MAX_WEIGHT = 1 << 18;
+  private static final int MAX_SIZE = 1 << 18;
   private static final int MAX_BATCHES = 10_000;
 
   private final Feed feed;
   private final Dictionary dictionary;
   private final WindowBuffer windowBuffer;
   private final Counts counts = new Counts();
-  private long weight;
+  private long size;
 
   public DryRun(Feed feed) {
     this.feed = feed;
@@ -49,11 +49,11 @@ public final class DryRun {
     parsed.keys().forEach(dictionary::add);
     parsed.counts().byName().forEach(counts::add);
     parsed.counts().warnings().forEach(counts::warn);
-    weight += parsed.blocks().stream().mapToLong(RowBlock::weight).sum();
+    size += parsed.blocks().stream().mapToLong(RowBlock::estimatedSize).sum();
   }
 
   public boolean isFull() {
-    return counts.get(Counts.READ) >= MAX_RECORDS || weight >= MAX_WEIGHT;
+    return counts.get(Counts.READ) >= MAX_RECORDS || size >= MAX_SIZE;
   }
 
   /**

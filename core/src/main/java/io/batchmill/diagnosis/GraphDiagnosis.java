@@ -23,7 +23,7 @@ final class GraphDiagnosis {
 
   static boolean usesTimes(GraphSettings graph) {
     return graph.isTemporal()
-        || graph.strategy() == GraphSettings.Strategy.RECENT
+        || graph.strategy().usesTimes()
         || graph.edgeFields().contains(EdgeField.TIME)
         || graph.trainFrom() != Long.MIN_VALUE;
   }

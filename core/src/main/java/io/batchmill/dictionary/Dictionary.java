@@ -25,7 +25,7 @@ import java.util.function.Consumer;
  */
 public final class Dictionary {
   private static final StoredFormat PENDING_KEYS = new StoredFormat("waiting keys", 1);
-  private static final int HEAP_BUDGET = 1 << 20;
+  private static final int HEAP_BUDGET_ROWS = 1 << 20;
 
   private final List<IdSpace> spaces;
   private final DictionaryEntries entries;
@@ -38,7 +38,7 @@ public final class Dictionary {
   public Dictionary(List<IdSpace> spaces, StateStore store) {
     this.spaces = spaces;
     this.entries = new DictionaryEntries(spaces.stream().map(IdSpace::name).toList(), store);
-    this.pending = new TickBuffer<>(store, PENDING_KEYS, "keys", BlockKeys::read, HEAP_BUDGET);
+    this.pending = new TickBuffer<>(store, PENDING_KEYS, "keys", BlockKeys::read, HEAP_BUDGET_ROWS);
     this.sizes = new int[spaces.size()];
     this.nextIds = spaces.stream().mapToInt(IdSpace::firstId).toArray();
     this.publishedEntries = entries.size();

@@ -48,7 +48,12 @@ public record GraphSettings(
   public enum Strategy {
     UNIFORM,
     WEIGHTED,
-    RECENT
+    RECENT;
+
+    /** Whether the strategy chooses by time, so that the edges' times must be stored. */
+    public boolean usesTimes() {
+      return this == RECENT;
+    }
   }
 
   /** How late an edge may be and still be a neighbour. */

@@ -78,7 +78,7 @@ final class NodeAppearances implements Feed.PanePreparer {
       }
     }
     for (int type = 0; type < times.size(); type++) {
-      // A job restored from format 1 has nodes without a recorded time. They count as having always
+      // State of the first release has nodes without a recorded time. They count as having always
       // been there.
       int before = pane.dictionary().size(graph.nodeSpace(type)) - newNodeTimes.get(type).size();
       while (times.get(type).size() < before) {

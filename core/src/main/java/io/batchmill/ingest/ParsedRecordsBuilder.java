@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts parsed records into blocks by tick, and counts each as accepted, skipped or rejected. */
 public final class ParsedRecordsBuilder {
-  private static final int FULL_WEIGHT = 1 << 15;
+  private static final int FULL_SIZE = 1 << 15;
 
   private final Feed feed;
   private final Feed.RowReader reader;
@@ -38,7 +38,7 @@ public final class ParsedRecordsBuilder {
   private long accepted;
   private long skipped;
   private long late;
-  private long weight;
+  private long size;
 
   public ParsedRecordsBuilder(Feed feed) {
     this(feed, LatePolicy.KEEP);
@@ -69,13 +69,13 @@ public final class ParsedRecordsBuilder {
       capacity = RowBlockBuilder.Capacity.NONE;
       blocks.put(tick, block);
     }
-    int before = block.weight();
+    int before = block.estimatedSize();
     block.startRecord(time, position);
     if (!reader.read(fields, block, counts)) {
       skip();
       return false;
     }
-    weight += block.weight() - before;
+    size += block.estimatedSize() - before;
     accepted++;
     suspectTimes.observe(time, fields);
     if (description != null) {
@@ -105,12 +105,12 @@ public final class ParsedRecordsBuilder {
 
   public void skip() {
     skipped++;
-    weight++;
+    size++;
   }
 
   public void reject(String position, String reason, String record) {
     rejected.add(Note.rejected(position, reason, record));
-    weight += 8 + Math.min(record.length(), Note.LONGEST_RECORD) / 8;
+    size += 8 + Math.min(record.length(), Note.LONGEST_RECORD) / 8;
   }
 
   /** The counts and warnings that the next {@link #take} returns. */
@@ -123,7 +123,7 @@ public final class ParsedRecordsBuilder {
   }
 
   public boolean isFull() {
-    return weight >= FULL_WEIGHT;
+    return size >= FULL_SIZE;
   }
 
   /** Hands over what has been added, and starts afresh. */
@@ -143,7 +143,7 @@ public final class ParsedRecordsBuilder {
         new ParsedRecords(new ArrayList<>(), new ArrayList<>(), rejected, counts);
     blocks.forEach(
         (tick, block) -> {
-          if (block.weight() > 0) {
+          if (block.estimatedSize() > 0) {
             capacity = block.capacity().rows() > capacity.rows() ? block.capacity() : capacity;
             RowBlock rows = new RowBlock(tick, block.table(), DictionarySlice.NONE);
             parsed.blocks().add(rows);
@@ -156,7 +156,7 @@ public final class ParsedRecordsBuilder {
     accepted = 0;
     skipped = 0;
     late = 0;
-    weight = 0;
+    size = 0;
     return parsed;
   }
 }

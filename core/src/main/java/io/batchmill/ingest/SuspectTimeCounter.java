@@ -28,7 +28,8 @@ final class SuspectTimeCounter {
       long written = unit == TimestampUnit.S ? time / 1_000 : time;
       // Each range covers the years 1980 to 2100, so times that count up from 0 are in none.
       epochSeconds += written >= 315_532_800 && written < 4_102_444_800L ? 1 : 0;
-      // Seconds that count up from 0 spend half a day in this range, so only milliseconds count.
+      // Relative times in seconds also fall in this range, so spreadsheet dates are counted only
+      // when the unit is milliseconds.
       serialDates += unit == TimestampUnit.MS && written >= 29_221 && written < 73_051 ? 1 : 0;
       compactDates += written >= 19_800_101 && written < 21_000_101 ? 1 : 0;
     }

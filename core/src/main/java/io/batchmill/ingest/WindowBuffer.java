@@ -29,20 +29,20 @@ public final class WindowBuffer {
   /** Blocks are spread over this many of Flink's key groups, whatever the parallelism. */
   public static final int KEY_GROUPS = 128;
 
-  private static final int HEAP_BUDGET = 1 << 20;
-  private static final int MERGED_BLOCK_WEIGHT = 1 << 16;
-  private static final int SLICE_WEIGHT = 1 << 18;
+  private static final int HEAP_BUDGET_ROWS = 1 << 20;
+  private static final int MERGED_BLOCK_SIZE = 1 << 16;
+  private static final int SLICE_SIZE = 1 << 18;
 
   /**
    * The fixed cost of a tick: even a small one may send a message to each shard of each sampling
    * step.
    */
-  private static final int TICK_WEIGHT = 1 << 10;
+  private static final int TICK_SIZE = 1 << 10;
 
   private final Feed feed;
   private final Map<Integer, KeyGroup> keyGroups = new HashMap<>();
   private final List<RowBlock> toMerge = new ArrayList<>();
-  private long toMergeWeight;
+  private long toMergeSize;
 
   private record KeyGroup(TickBuffer<RowBlock> blocks, TickBuffer<BlockIds> replies) {}
 
@@ -55,8 +55,8 @@ public final class WindowBuffer {
             keyGroups.put(
                 number,
                 new KeyGroup(
-                    new TickBuffer<>(store, BLOCKS, "blocks", RowBlock::read, HEAP_BUDGET),
-                    new TickBuffer<>(store, IDS, "ids", BlockIds::read, HEAP_BUDGET))));
+                    new TickBuffer<>(store, BLOCKS, "blocks", RowBlock::read, HEAP_BUDGET_ROWS),
+                    new TickBuffer<>(store, IDS, "ids", BlockIds::read, HEAP_BUDGET_ROWS))));
   }
 
   public static int keyGroupOf(long blockId) {
@@ -66,7 +66,7 @@ public final class WindowBuffer {
   public void add(RowBlock block) {
     requireNonNull(keyGroups.get(keyGroupOf(block.blockId())))
         .blocks()
-        .add(block.tick(), block, block.weight());
+        .add(block.tick(), block, block.estimatedSize());
     spillIfOverBudget();
   }
 
@@ -79,11 +79,11 @@ public final class WindowBuffer {
 
   /** The key groups share one budget, because an equal part of it would not hold one full block. */
   private void spillIfOverBudget() {
-    long weight = 0;
+    long size = 0;
     for (KeyGroup keyGroup : keyGroups.values()) {
-      weight += keyGroup.blocks().heapWeight() + keyGroup.replies().heapWeight();
+      size += keyGroup.blocks().heapSize() + keyGroup.replies().heapSize();
     }
-    if (weight > HEAP_BUDGET) {
+    if (size > HEAP_BUDGET_ROWS) {
       for (KeyGroup keyGroup : keyGroups.values()) {
         keyGroup.blocks().spill();
         keyGroup.replies().spill();
@@ -103,19 +103,19 @@ public final class WindowBuffer {
    * for all of them. Small blocks are merged, to send fewer messages.
    */
   public void releaseSlice(long watermark, Counts counts, Consumer<RowBlock> out) {
-    long remainingWeight = SLICE_WEIGHT;
+    long remainingSize = SLICE_SIZE;
     for (long tick = firstTick();
-        remainingWeight > 0 && tick <= watermark && tick != Long.MAX_VALUE;
+        remainingSize > 0 && tick <= watermark && tick != Long.MAX_VALUE;
         tick = firstTick()) {
       for (KeyGroup keyGroup : keyGroups.values()) {
-        if (remainingWeight > 0 && keyGroup.blocks().firstTick() == tick) {
-          long before = keyGroup.blocks().weight();
+        if (remainingSize > 0 && keyGroup.blocks().firstTick() == tick) {
+          long before = keyGroup.blocks().estimatedSize();
           release(keyGroup, tick, counts, out);
-          remainingWeight -= before - keyGroup.blocks().weight();
+          remainingSize -= before - keyGroup.blocks().estimatedSize();
         }
       }
       flush(out);
-      remainingWeight -= TICK_WEIGHT;
+      remainingSize -= TICK_SIZE;
     }
   }
 
@@ -143,8 +143,8 @@ public final class WindowBuffer {
                   new RowBlock(
                       tick, feed.replaceKeysWithIds(block.table(), ids, counts), ids.dictionary());
               toMerge.add(resolved);
-              toMergeWeight += resolved.weight();
-              if (toMergeWeight >= MERGED_BLOCK_WEIGHT) {
+              toMergeSize += resolved.estimatedSize();
+              if (toMergeSize >= MERGED_BLOCK_SIZE) {
                 flush(out);
               }
             });
@@ -152,12 +152,12 @@ public final class WindowBuffer {
   }
 
   private void flush(Consumer<RowBlock> out) {
-    if (toMergeWeight > 0) {
+    if (toMergeSize > 0) {
       toMerge.sort(Comparator.comparingLong(rows -> rows.table().column(RowBlock.POSITION).min()));
       out.accept(RowBlock.join(toMerge, Table::concat));
     }
     toMerge.clear();
-    toMergeWeight = 0;
+    toMergeSize = 0;
   }
 
   private long firstTick() {

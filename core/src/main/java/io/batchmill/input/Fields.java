@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
  * One parsed record, whose values are read by the feed's field names. It is valid until its parser
  * takes the next record.
  *
- * <p>A format must implement only {@link #text}, and {@link #list} if it has lists. The typed
- * accessors parse that text by default. A format that holds typed values overrides them to skip the
- * text, and must give the same value as the default, bit for bit. It calls the default for a value
- * that is unusual or invalid, so that all formats reject it for the same reason.
+ * <p>A format must implement only {@link #text}, and {@link #list} if it has lists. With {@link
+ * #describe}, it tells the user how the input was read. The typed accessors parse that text by
+ * default. A format that holds typed values overrides them to skip the text, and must give the same
+ * value as the default, bit for bit. It calls the default for a value that is unusual or invalid,
+ * so that all formats reject it for the same reason.
  */
 public interface Fields {
   /** Returns the field's text, or null if it is absent or empty. Numbers keep their spelling. */

@@ -24,7 +24,7 @@ public final class BatchPlanner {
   private static final StoredFormat FORMAT = new StoredFormat("progress of the planner", 2);
   private static final StoredFormat PENDING_ROWS = new StoredFormat("rows of closed windows", 1);
   private static final String PROGRESS = "progress";
-  private static final int HEAP_BUDGET = 1 << 20;
+  private static final int HEAP_BUDGET_ROWS = 1 << 20;
 
   private final Feed feed;
   private final FeedSettings settings;
@@ -51,7 +51,8 @@ public final class BatchPlanner {
     this.kernels = kernels;
     this.store = store;
     this.preparer = feed.newPreparer(store);
-    this.pending = new TickBuffer<>(store, PENDING_ROWS, "waiting", RowBlock::read, HEAP_BUDGET);
+    this.pending =
+        new TickBuffer<>(store, PENDING_ROWS, "waiting", RowBlock::read, HEAP_BUDGET_ROWS);
     this.current = new StoredPane(store, "current");
     this.carried = new StoredPane(store, "carried");
     store
@@ -67,7 +68,7 @@ public final class BatchPlanner {
   }
 
   public void add(RowBlock rows) {
-    pending.add(rows.tick(), rows, rows.weight());
+    pending.add(rows.tick(), rows, rows.estimatedSize());
   }
 
   /** Closes the panes up to a tick. */
@@ -111,7 +112,8 @@ public final class BatchPlanner {
       current.set(carried.get());
       carried.set(null);
     }
-    // After a restore, the shards have a pane's edges only once its watermark has come again.
+    // After a restore, wait until the pane's watermark is sent again, because the shards apply its
+    // edges only then.
     Pane pane = current.get();
     return pane != null && pane.rows().tick() <= watermark ? pane : null;
   }
@@ -170,7 +172,7 @@ public final class BatchPlanner {
    * Estimates the rows that wait to be planned. It is 0 if the planner needs more input to go on.
    */
   public long backlog() {
-    return pending.hasUpTo(watermark) ? pending.weight() : 0;
+    return pending.hasUpTo(watermark) ? pending.estimatedSize() : 0;
   }
 
   /** Returns each split's end marker. Call it after the last batch; later calls return nothing. */

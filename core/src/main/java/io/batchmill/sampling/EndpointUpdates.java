@@ -14,7 +14,7 @@ final class EndpointUpdates {
   private EndpointUpdates() {}
 
   /** Files each edge under the endpoint in the column {@code node}. */
-  static EdgeUpdates seenFrom(
+  static EdgeUpdates keyedByEndpoint(
       Table edges, int node, int neighbour, Column relations, Column edgeSets) {
     return EdgeUpdates.of(
         edges.column(RowBlock.TIME),

@@ -27,7 +27,7 @@ record NegativeIdLookupStep(GraphFeed feed) implements SamplingStep {
 
   @Override
   public String description() {
-    return "Holds the id of each node number, and names the negatives";
+    return "Maps the negatives' ordinals to node ids";
   }
 
   @Override
@@ -53,7 +53,7 @@ record NegativeIdLookupStep(GraphFeed feed) implements SamplingStep {
   private static EdgeUpdates newNodes(
       Table edges, int flag, int ordinal, int id, IntUnaryOperator typeOfRelation) {
     Table rows = edges.where(EdgeColumns.NEW_NODE_FLAGS, flags -> (flags & flag) != 0);
-    return EndpointUpdates.seenFrom(
+    return EndpointUpdates.keyedByEndpoint(
         rows,
         ordinal,
         id,
@@ -88,7 +88,7 @@ record NegativeIdLookupStep(GraphFeed feed) implements SamplingStep {
     for (int row = 0; row < request.size(); row++) {
       if (ordinals.degree(row) != 1) {
         throw new IllegalStateException(
-            "node number " + request.nodes().get(row) + " has " + ordinals.degree(row) + " ids");
+            "node ordinal " + request.nodes().get(row) + " has " + ordinals.degree(row) + " ids");
       }
     }
     Column ids =

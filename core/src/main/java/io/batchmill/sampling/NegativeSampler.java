@@ -115,6 +115,6 @@ final class NegativeSampler {
 
   /** In a request for negatives, a row's limit is the ordinal of its source. */
   private boolean isSelf(int row, int node) {
-    return node == request.limits().get(row);
+    return node == request.sourceOrdinals().get(row);
   }
 }

@@ -53,10 +53,10 @@ record NegativeSamplingStep(GraphFeed feed) implements SamplingStep {
     Column dst = edges.column(EdgeColumns.DST);
     boolean undirected = feed.graph().undirected();
     return EndpointUpdates.withMirrored(
-        EndpointUpdates.seenFrom(
+        EndpointUpdates.keyedByEndpoint(
             edges, EdgeColumns.SRC, EdgeColumns.DST_ORDINAL, relations, relations),
         () ->
-            EndpointUpdates.seenFrom(
+            EndpointUpdates.keyedByEndpoint(
                 edges,
                 EdgeColumns.DST,
                 EdgeColumns.SRC_ORDINAL,

@@ -46,7 +46,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     if (graph.edgeFields().contains(EdgeField.TIME)
         || graph.retention() != AdjacencySettings.FOREVER
         || graph.isTemporal()
-        || graph.strategy() == GraphSettings.Strategy.RECENT) {
+        || graph.strategy().usesTimes()) {
       storedFields.add(EdgeField.TIME);
     }
     return new AdjacencySettings(
@@ -72,14 +72,14 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     Column dst = edges.column(EdgeColumns.DST);
     boolean undirected = feed.graph().undirected();
     return EndpointUpdates.withMirrored(
-        EndpointUpdates.seenFrom(
+        EndpointUpdates.keyedByEndpoint(
             edges,
             EdgeColumns.DST,
             EdgeColumns.SRC,
             relations,
             relations.map(relation -> edgeSets.edgeSetOf(relation, schema.dstType(relation)))),
         () ->
-            EndpointUpdates.seenFrom(
+            EndpointUpdates.keyedByEndpoint(
                 edges,
                 EdgeColumns.SRC,
                 EdgeColumns.DST,

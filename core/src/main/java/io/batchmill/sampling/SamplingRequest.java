@@ -115,7 +115,13 @@ public record SamplingRequest(
     return rows.column(EDGE_SET);
   }
 
-  Column limits() {
+  /** In a hop, the time that each row's edges must precede. */
+  Column timeLimits() {
+    return rows.column(LIMIT);
+  }
+
+  /** For negatives, the ordinal of each row's source, which may not be drawn. */
+  Column sourceOrdinals() {
     return rows.column(LIMIT);
   }
 

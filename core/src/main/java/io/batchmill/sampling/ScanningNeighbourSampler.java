@@ -73,7 +73,7 @@ final class ScanningNeighbourSampler {
     int[] candidates = new int[ranks.length];
     for (int i = 0; i < rows.length; i++) {
       int row = rows[i];
-      long limit = request.limits().get(row);
+      long limit = request.timeLimits().get(row);
       int count = 0;
       for (int at = edgeStarts[i]; at < edgeStarts[i + 1]; at++) {
         if (visible[at] != 0

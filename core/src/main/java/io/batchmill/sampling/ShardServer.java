@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param <R> the address that a response is sent back to
  */
 public final class ShardServer<R> {
-  private static final int HEAP_BUDGET = 1 << 21;
+  private static final int HEAP_BUDGET_ROWS = 1 << 21;
 
   private final SamplingStep step;
   private final Kernels kernels;
@@ -50,7 +50,7 @@ public final class ShardServer<R> {
     stores.forEach(
         (number, store) -> {
           GraphShard shard =
-              new GraphShard(step.adjacencySettings(), store, HEAP_BUDGET / stores.size());
+              new GraphShard(step.adjacencySettings(), store, HEAP_BUDGET_ROWS / stores.size());
           shards[number] = shard;
           ownedShards.add(shard);
         });
@@ -151,7 +151,7 @@ public final class ShardServer<R> {
   private GraphShard shard(int number) {
     return requireNonNull(
         shards[number],
-        "a shard is not where it should be; all stages of a graph feed need the same parallelism");
+        "this subtask does not own the shard; all operators of a graph feed need the same parallelism");
   }
 
   /** Returns the last tick whose requests have all been answered. */
@@ -174,7 +174,7 @@ public final class ShardServer<R> {
   public void save() {
     if (!pending.isEmpty()) {
       throw new IllegalStateException(
-          "a checkpoint found queries unanswered; checkpoints must be aligned and exactly-once");
+          "a checkpoint found unanswered sampling requests; checkpoints must be aligned and exactly-once");
     }
     ownedShards.forEach(GraphShard::save);
   }

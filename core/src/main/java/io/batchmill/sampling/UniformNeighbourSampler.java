@@ -40,7 +40,7 @@ record UniformNeighbourSampler(
     int[] lengths = wanted.clone();
     for (int row : rowsWithHidden) {
       lengths[row] = visibleRanks[row].length;
-      // This row is already drawn. The kernel draws nothing for a row as long as its degree.
+      // This row is already drawn. The kernel skips a row whose fanout equals its degree.
       degrees[row] = lengths[row];
     }
     int[] starts = ListColumn.starts(lengths);

@@ -8,13 +8,15 @@
  * <p><b>A new sampling strategy</b> is a constant of {@code GraphSettings.Strategy}, which makes it
  * a value of the {@code strategy} option, and a case in {@link ScanningNeighbourSampler}. One that
  * need not read all of a node's edges gets a class like {@link UniformNeighbourSampler} instead,
- * which {@link NeighbourSamplingStep#respond} chooses. Edge times are stored only if {@link
- * NeighbourSamplingStep#adjacencySettings} asks for them, and weights are read only if {@code
- * EdgeReader} does.
+ * which {@link NeighbourSamplingStep#respond} calls if {@code GraphSettings.drawsWithoutScan}. Edge
+ * times are stored if {@code Strategy.usesTimes}, and weights are read only if {@code EdgeReader}
+ * does. The audit checks a strategy in {@code FanoutCheck}, and the property tests in {@code
+ * NeighbourCheck} once {@code RandomHistory} chooses it.
  *
  * <p><b>A new tensor of a graph batch</b> goes into {@link GraphEncoder#tensors}. If it shows a
  * field of the sampled edges, {@link NeighbourSamplingStep#respond} must return that field. Outside
- * this module, {@code BatchSize} in {@code cli} estimates a batch's bytes, and {@code pyg.py} in
- * the Python package lists the tensors that go into a {@code HeteroData}.
+ * this module, {@code BatchSize} in {@code cli} estimates a batch's bytes, and {@code ToHeteroData}
+ * in the Python package passes on only the tensors that it names. Put the tensor behind an option
+ * in {@code GraphOptions}, or it changes the batches of existing jobs and the golden digests.
  */
 package io.batchmill.sampling;

@@ -19,15 +19,15 @@ import java.util.function.Supplier;
  * checkpoint or the heap budget moves them to the store, so a short wait costs no write. In the
  * store, small blocks of neighbouring ticks share a page, so that many small ticks cost few writes.
  *
- * <p>A block's weight estimates its size in rows.
+ * <p>Sizes are estimates in rows, as {@code RowBlock.estimatedSize} gives them.
  */
 public final class TickBuffer<T extends WireWritable> {
   private static final StoredFormat INDEX = new StoredFormat("index of waiting blocks", 1);
 
   /** What a block costs on the heap even when it is nearly empty. */
-  private static final int BLOCK_WEIGHT = 64;
+  private static final int BLOCK_OVERHEAD = 64;
 
-  private static final int PAGE_WEIGHT = 1 << 13;
+  private static final int PAGE_SIZE = 1 << 13;
 
   private final StateStore store;
   private final StoredFormat pageFormat;
@@ -38,8 +38,8 @@ public final class TickBuffer<T extends WireWritable> {
   private final NavigableSet<Page> pages =
       new TreeSet<>(Comparator.comparingLong(Page::firstTick).thenComparingLong(Page::number));
   private long nextPage;
-  private long heapWeight;
-  private long storedWeight;
+  private long heapSize;
+  private long storedSize;
   private boolean indexChanged;
 
   /** The page of several ticks that was read last; the next tick is likely in it too. */
@@ -47,17 +47,17 @@ public final class TickBuffer<T extends WireWritable> {
 
   private List<Entry<Supplier<T>>> cachedEntries = List.of();
 
-  private record Entry<B>(long tick, int weight, B block) {}
+  private record Entry<B>(long tick, int size, B block) {}
 
   /**
    * The index entry of a stored page. Blocks before {@code firstTick} count as removed, though the
    * page still holds their bytes.
    */
-  private record Page(long number, long firstTick, long lastTick, long weight)
+  private record Page(long number, long firstTick, long lastTick, long size)
       implements WireWritable {
     @Override
     public void write(WireWriter out) {
-      out.putLong(number).putLong(firstTick).putLong(lastTick).putLong(weight);
+      out.putLong(number).putLong(firstTick).putLong(lastTick).putLong(size);
     }
 
     static Page read(WireReader in) {
@@ -65,7 +65,7 @@ public final class TickBuffer<T extends WireWritable> {
     }
   }
 
-  /** Restores what {@link #save} last stored under the name. The budget is in units of weight. */
+  /** Restores what {@link #save} last stored under the name. The budget is in rows. */
   public TickBuffer(
       StateStore store,
       StoredFormat pageFormat,
@@ -86,12 +86,12 @@ public final class TickBuffer<T extends WireWritable> {
             });
   }
 
-  /** Adds a block whose weight is about its number of rows. */
-  public void add(long tick, T block, int weight) {
-    Entry<T> entry = new Entry<>(tick, weight + BLOCK_WEIGHT, block);
+  /** Adds a block, given its estimated size in rows. */
+  public void add(long tick, T block, int size) {
+    Entry<T> entry = new Entry<>(tick, size + BLOCK_OVERHEAD, block);
     onHeap.computeIfAbsent(tick, t -> new ArrayList<>()).add(entry);
-    heapWeight += entry.weight;
-    if (heapWeight > heapBudget) {
+    heapSize += entry.size;
+    if (heapSize > heapBudget) {
       spill();
     }
   }
@@ -105,15 +105,15 @@ public final class TickBuffer<T extends WireWritable> {
 
   /** Whether there is a block of this tick or an earlier one. */
   public boolean hasUpTo(long tick) {
-    return weight() > 0 && firstTick() <= tick;
+    return estimatedSize() > 0 && firstTick() <= tick;
   }
 
-  public long weight() {
-    return heapWeight + storedWeight;
+  public long estimatedSize() {
+    return heapSize + storedSize;
   }
 
-  public long heapWeight() {
-    return heapWeight;
+  public long heapSize() {
+    return heapSize;
   }
 
   /** Visits a tick's blocks in the order of their adding, without loading them all at once. */
@@ -131,7 +131,7 @@ public final class TickBuffer<T extends WireWritable> {
   public void remove(long tick) {
     for (Page page : pagesOf(tick)) {
       pages.remove(page);
-      storedWeight -= page.weight;
+      storedSize -= page.size;
       indexChanged = true;
       if (page.lastTick == tick) {
         store.remove(pageName(page.number));
@@ -139,7 +139,7 @@ public final class TickBuffer<T extends WireWritable> {
         addPage(pageOf(page.number, entries(page).stream().filter(e -> e.tick > tick).toList()));
       }
     }
-    heapWeight -= weight(onHeap.getOrDefault(tick, List.of()));
+    heapSize -= estimatedSize(onHeap.getOrDefault(tick, List.of()));
     onHeap.remove(tick);
   }
 
@@ -186,21 +186,21 @@ public final class TickBuffer<T extends WireWritable> {
   /** Moves the blocks on the heap to the store. */
   public void spill() {
     List<Entry<T>> pageEntries = new ArrayList<>();
-    long pageWeight = 0;
+    long pageSize = 0;
     for (List<Entry<T>> ofTick : onHeap.values()) {
       for (Entry<T> entry : ofTick) {
-        if (pageWeight + entry.weight > PAGE_WEIGHT) {
+        if (pageSize + entry.size > PAGE_SIZE) {
           writePage(pageEntries);
           pageEntries.clear();
-          pageWeight = 0;
+          pageSize = 0;
         }
         pageEntries.add(entry);
-        pageWeight += entry.weight;
+        pageSize += entry.size;
       }
     }
     writePage(pageEntries);
     onHeap.clear();
-    heapWeight = 0;
+    heapSize = 0;
   }
 
   private void writePage(List<Entry<T>> entries) {
@@ -215,7 +215,7 @@ public final class TickBuffer<T extends WireWritable> {
                 entries,
                 entry ->
                     out.putLong(entry.tick)
-                        .putInt(entry.weight)
+                        .putInt(entry.size)
                         .putBytes(new WireWriter().put(entry.block).toBytes())));
     addPage(pageOf(nextPage++, entries));
     indexChanged = true;
@@ -223,20 +223,23 @@ public final class TickBuffer<T extends WireWritable> {
 
   private void addPage(Page page) {
     pages.add(page);
-    storedWeight += page.weight;
+    storedSize += page.size;
   }
 
   private static Page pageOf(long number, List<? extends Entry<?>> entries) {
     return new Page(
-        number, entries.get(0).tick(), entries.get(entries.size() - 1).tick(), weight(entries));
+        number,
+        entries.get(0).tick(),
+        entries.get(entries.size() - 1).tick(),
+        estimatedSize(entries));
   }
 
-  private static long weight(List<? extends Entry<?>> entries) {
-    long weight = 0;
+  private static long estimatedSize(List<? extends Entry<?>> entries) {
+    long size = 0;
     for (Entry<?> entry : entries) {
-      weight += entry.weight;
+      size += entry.size;
     }
-    return weight;
+    return size;
   }
 
   private String pageName(long number) {

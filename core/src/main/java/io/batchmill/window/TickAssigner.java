@@ -13,18 +13,20 @@ public final class TickAssigner implements WireWritable {
 
   private long highestTime = NONE;
   private long highestTick = NONE;
-  private long floor = NONE;
+  private long minTick = NONE;
 
   public long tick(Windows windows, long outOfOrder, long time) {
     // Windows.start costs a division, so it is called once, on the later of the two times.
     return Math.max(
-        floor,
+        minTick,
         windows.start(highestTime == NONE ? time : Math.max(time, highestTime - outOfOrder)));
   }
 
   /** No later row of the partition gets an earlier tick. */
   public long firstOpenTick(Windows windows, long outOfOrder) {
-    return highestTime == NONE ? floor : Math.max(floor, windows.start(highestTime - outOfOrder));
+    return highestTime == NONE
+        ? minTick
+        : Math.max(minTick, windows.start(highestTime - outOfOrder));
   }
 
   /** Records the time and the tick of an accepted row. */
@@ -37,8 +39,8 @@ public final class TickAssigner implements WireWritable {
    * Makes this the earliest tick that a row can get. It has an effect only if the ticks before it
    * were closed while the partition was idle.
    */
-  public void raiseFloor(long tick) {
-    floor = Math.max(floor, tick);
+  public void raiseMinTick(long tick) {
+    minTick = Math.max(minTick, tick);
   }
 
   /** {@code Long.MIN_VALUE} before the first row. */
@@ -46,8 +48,8 @@ public final class TickAssigner implements WireWritable {
     return highestTime;
   }
 
-  public long floor() {
-    return floor;
+  public long minTick() {
+    return minTick;
   }
 
   /** {@code Long.MIN_VALUE} before the first row. */
@@ -57,13 +59,13 @@ public final class TickAssigner implements WireWritable {
 
   @Override
   public void write(WireWriter out) {
-    out.putLong(highestTime).putLong(highestTick).putLong(floor);
+    out.putLong(highestTime).putLong(highestTick).putLong(minTick);
   }
 
   public static TickAssigner read(WireReader in) {
     TickAssigner assigner = new TickAssigner();
     assigner.observe(in.getLong(), in.getLong());
-    assigner.raiseFloor(in.getLong());
+    assigner.raiseMinTick(in.getLong());
     return assigner;
   }
 }

@@ -43,7 +43,7 @@ class TickBufferTest {
         buffer = open(budget);
       }
     }
-    assertThat(buffer.weight()).isZero();
+    assertThat(buffer.estimatedSize()).isZero();
     assertThat(buffer.hasUpTo(Long.MAX_VALUE)).isFalse();
     assertThat(state.values()).as("the index alone is left").hasSize(1);
   }

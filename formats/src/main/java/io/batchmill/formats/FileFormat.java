@@ -66,8 +66,7 @@ public final class FileFormat implements Serializable {
       String extension = InputFile.extension(file);
       // A name such as "edges.jsonl.1" does not show the format, so it cannot conflict.
       boolean knownExtension =
-          own == Formats.Name.JSON
-              || own == Formats.Name.SAFETENSORS
+          (own != Formats.Name.TEXT && own != Formats.Name.TABLE)
               || TABLES.contains(extension)
               || PLAIN_TEXT.contains(extension);
       if (knownExtension && own != first) {

@@ -14,6 +14,7 @@ import io.batchmill.input.Rejection;
 import io.batchmill.options.OptionReader;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Locale;
 
 /** Creates an input's format from its options in the job file. */
 public final class Formats {
@@ -22,7 +23,12 @@ public final class Formats {
     TABLE,
     TEXT,
     DEBEZIUM,
-    SAFETENSORS
+    SAFETENSORS;
+
+    /** Whether its bytes are no text, so that they have no character set. */
+    boolean isBinary() {
+      return this == SAFETENSORS;
+    }
   }
 
   private Formats() {}
@@ -38,7 +44,7 @@ public final class Formats {
   static RecordFormat create(
       OptionReader input, Name fallback, boolean textFeed, FieldNames names) {
     input.describe("format", "`json`, `table`, `text`, `debezium`, `safetensors`", "By the input");
-    input.describe("fields", "Our fields, and their places", "Their own names");
+    input.describe("fields", "A column or path for each field", "Their own names");
     input.describe("separator", "Any text", "Found in the table");
     input.describe("header", "`true`, `false`", "Whether fields go by name");
     input.describe("quotes", "`true`, `false`", "`true`");
@@ -55,8 +61,9 @@ public final class Formats {
       throw input.error("format", "text is for text feeds; lines of columns are a table");
     } else if (format == Name.TEXT && !fields.mappedPlaces().isEmpty()) {
       throw input.error("fields", "the text format has none; set format: table or json");
-    } else if (format == Name.SAFETENSORS && input.has("encoding")) {
-      throw input.error("encoding", "is for text, and safetensors has none");
+    } else if (format.isBinary() && input.has("encoding")) {
+      throw input.error(
+          "encoding", "is for text, and " + format.name().toLowerCase(Locale.ROOT) + " has none");
     }
     return switch (format) {
       case JSON -> new JsonFormat(fields);

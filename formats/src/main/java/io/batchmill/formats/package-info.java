@@ -8,9 +8,10 @@
  *
  * <ol>
  *   <li>Implement {@link io.batchmill.formats.parser.RecordFormat} and {@code Fields} in a new
- *       subpackage. {@code text} is the smallest example, and {@code safetensors} a binary one.
- *   <li>Add it to {@code Formats.Name}, and to the switch and the list of values in {@code
- *       Formats.create}.
+ *       subpackage. {@code text} is the smallest example, and {@code safetensors} a binary one. A
+ *       binary format overrides {@code RecordFormat.open}, whose default splits a file into lines.
+ *   <li>Add it to {@code Formats.Name} and its {@code isBinary}, and to the switch and the list of
+ *       values in {@code Formats.create}.
  *   <li>Add its file extensions to {@code FileFormat.formatByName}. If {@code file.BinaryFiles}
  *       knows its signature, update the advice there.
  * </ol>

@@ -36,8 +36,8 @@ final class Launcher {
       stamp = (byte) (stamp % Byte.MAX_VALUE + 1);
     } while (stamp == lastConfirmed);
     inputs.forEach(input -> Array.setByte(input, last(input), stamp));
-    // A plan keeps the result of every launch for good. Each with...() gives a view that shares the
-    // compiled code but has its own results, so launching through a fresh one leaks nothing.
+    // A plan retains every launch's result, which leaks memory. Each with...() gives a view that
+    // shares the compiled code but has its own results, so each launch goes through a fresh one.
     plan.withoutThreadInfo().execute();
     if (Array.getLong(output, last(output)) != stamp) {
       throw new IllegalStateException(

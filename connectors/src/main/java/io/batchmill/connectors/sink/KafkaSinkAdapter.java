@@ -42,9 +42,9 @@ import org.slf4j.LoggerFactory;
  * No other class uses the Kafka connector.
  *
  * <p>It calls the connector through Flink's public Sink interfaces, and treats the writer's state
- * as opaque. Two things have no public way: storing a transaction needs the internal {@link
- * KafkaCommittable}, and closing the admin client that the writer leaks needs reflection. {@code
- * KafkaSinkAdapterTest} lists what to check in a new version of the connector.
+ * as opaque. Two things cannot be done through the public API: storing a transaction needs the
+ * internal {@link KafkaCommittable}, and closing the admin client that the writer leaks needs
+ * reflection. {@code KafkaSinkAdapterTest} lists what to check in a new version of the connector.
  */
 final class KafkaSinkAdapter implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -176,7 +176,7 @@ final class KafkaSinkAdapter implements Serializable {
 
   /** Is told why a commit did not succeed. */
   interface CommitListener {
-    /** The failure may pass. */
+    /** The failure is retriable. */
     void retryLater();
 
     /** The broker has fenced the producer, or has no such transaction open. */

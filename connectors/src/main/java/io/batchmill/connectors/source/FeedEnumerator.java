@@ -95,7 +95,7 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
   }
 
   private void handleDiscovery(PartitionDiscovery.Result found, @Nullable Throwable failure) {
-    if (control.floor() == ControlEvent.ALL_CLOSED) {
+    if (control.minTick() == ControlEvent.ALL_CLOSED) {
       // All has been read, so what becomes of the topics no longer matters.
       return;
     } else if (failure == null) {
@@ -146,9 +146,9 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
     } else {
       boolean wereAllIdle = !statuses.isEmpty() && TickProgress.allIdle(statuses.values());
       statuses.putAll(((StatusEvent) event).statuses());
-      // A burst of records reaches the readers one by one. Counting a wake-up makes every split
-      // active, so that the first reader does not close windows before the others have read
-      // theirs.
+      // A burst of records reaches the readers one by one. When one split stops being idle, all
+      // count as active until they report again, so that the first reader does not close windows
+      // before the others have read their records.
       if (wereAllIdle && !TickProgress.allIdle(statuses.values())) {
         wakeUps++;
       }
@@ -163,11 +163,11 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
   @Override
   public void addSplitsBack(List<InputSplit> splits, int subtask) {
     for (InputSplit split : splits) {
-      if (split.ticks.floor() == Long.MIN_VALUE) {
+      if (split.ticks.minTick() == Long.MIN_VALUE) {
         unassigned.add(split);
       } else {
-        // This split was discovered after the checkpoint and got the floor of that time, which is
-        // too high now. The next discovery adds it again.
+        // This split was discovered after the checkpoint and got a minimum tick that is too late
+        // for the restored state. The next discovery adds it again.
         splitIds.remove(split.splitId());
         discovered = null;
       }
@@ -181,20 +181,20 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
   }
 
   private void update() {
-    long floor = control.floor();
+    long minTick = control.minTick();
     if (discovered != null && statuses.size() == splitIds.size() && !addNewSplits(discovered)) {
-      floor = Math.max(floor, TickProgress.floor(statuses.values(), wakeUps));
+      minTick = Math.max(minTick, TickProgress.minTick(statuses.values(), wakeUps));
     }
-    if (floor == ControlEvent.ALL_CLOSED && input instanceof FileInput) {
+    if (minTick == ControlEvent.ALL_CLOSED && input instanceof FileInput) {
       failIfNothingWasUsable();
-    } else if (floor == ControlEvent.ALL_CLOSED && finalDiscovery != FinalDiscovery.DONE) {
+    } else if (minTick == ControlEvent.ALL_CLOSED && finalDiscovery != FinalDiscovery.DONE) {
       startFinalDiscovery();
-      floor = control.floor();
+      minTick = control.minTick();
     }
     ControlEvent next =
         drained
             ? new ControlEvent(ControlEvent.ALL_CLOSED, wakeUps, false, true)
-            : new ControlEvent(floor, wakeUps, backlogged, false);
+            : new ControlEvent(minTick, wakeUps, backlogged, false);
     if (!next.equals(control)) {
       control = next;
       context
@@ -238,8 +238,8 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
     int before = splitIds.size();
     for (InputSplit split : splits) {
       if (splitIds.add(split.splitId())) {
-        split.ticks.raiseFloor(
-            Math.max(control.floor(), TickProgress.givenFloor(statuses.values())));
+        split.ticks.raiseMinTick(
+            Math.max(control.minTick(), TickProgress.givenMinTick(statuses.values())));
         unassigned.add(split);
       }
     }
@@ -252,8 +252,8 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
     Map<Integer, List<InputSplit>> byReader = new HashMap<>();
     unassigned.removeIf(
         split -> {
-          // The first ranks of topics are multiples of MAX_PARTITIONS. Without the second term,
-          // partition 0 of every topic would often go to the same reader.
+          // The splits of each topic are ranked from a multiple of MAX_PARTITIONS. Without the
+          // second term, partition 0 of every topic would often go to the same reader.
           int reader =
               (split.rank + split.rank / TopicInput.MAX_PARTITIONS) % context.currentParallelism();
           return context.registeredReaders().containsKey(reader)

@@ -32,7 +32,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
   private final List<InputSplit> splits = new ArrayList<>();
   private final Map<InputSplit, SplitStatus> reported = new HashMap<>();
   private ControlEvent control = ControlEvent.NONE;
-  private long emittedFloor = Long.MIN_VALUE;
+  private long emittedMinTick = Long.MIN_VALUE;
 
   /** Flink sleeps until this is completed, which the fetcher thread does too. */
   private volatile CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
@@ -53,7 +53,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
   @Override
   public void addSplits(List<InputSplit> added) {
     for (InputSplit split : added) {
-      split.ticks.raiseFloor(control.floor());
+      split.ticks.raiseMinTick(control.minTick());
       splits.add(split);
       if (input instanceof TopicInput) {
         FutureTimeCheck.addGauges(metrics, split, input.timeOptions);
@@ -72,7 +72,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
       splitReader.markAllActive();
     }
     control = next;
-    splits.forEach(split -> split.ticks.raiseFloor(control.floor()));
+    splits.forEach(split -> split.ticks.raiseMinTick(control.minTick()));
     wakeUp();
   }
 
@@ -82,16 +82,15 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
    */
   @Override
   public InputStatus pollNext(ReaderOutput<ParsedRecords> output) throws IOException {
-    if (control.floor() > emittedFloor) {
-      emittedFloor = control.floor();
-      output.emitWatermark(new Watermark(emittedFloor - 1));
+    if (control.minTick() > emittedMinTick) {
+      emittedMinTick = control.minTick();
+      output.emitWatermark(new Watermark(emittedMinTick - 1));
     }
     if (control.finish()) {
       return InputStatus.END_OF_INPUT;
     }
-    // The future is renewed before the fetch, so that nothing handed over after it is missed. One
-    // that
-    // is not done is kept, because Flink goes on waiting for that one.
+    // A completed future is replaced before the fetch, so that no wake-up is lost. A pending one
+    // is kept, because Flink is waiting on it.
     if (available.isDone()) {
       available = new CompletableFuture<>();
     }
@@ -124,7 +123,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
               control.wakeUps(),
               ticks.firstOpenTick(input.feed.settings().windows(), input.timeOptions.outOfOrder()),
               ticks.highestTick(),
-              ticks.floor(),
+              ticks.minTick(),
               split.anyUsable,
               split.firstRejection);
       if (!status.equals(reported.put(split, status))) {

@@ -7,10 +7,11 @@ final class TickProgress {
   private TickProgress() {}
 
   /**
-   * The highest floor that any split has been given, which a restored enumerator must not go below.
+   * The highest minimum tick that any split has been given, which a restored enumerator must not go
+   * below.
    */
-  static long givenFloor(Collection<SplitStatus> statuses) {
-    return statuses.stream().mapToLong(SplitStatus::floor).max().orElse(Long.MIN_VALUE);
+  static long givenMinTick(Collection<SplitStatus> statuses) {
+    return statuses.stream().mapToLong(SplitStatus::minTick).max().orElse(Long.MIN_VALUE);
   }
 
   static boolean allIdle(Collection<SplitStatus> statuses) {
@@ -21,7 +22,7 @@ final class TickProgress {
    * The first tick that is still open. An idle split holds no tick open, unless it reported being
    * idle before the latest wake-up.
    */
-  static long floor(Collection<SplitStatus> statuses, int wakeUps) {
+  static long minTick(Collection<SplitStatus> statuses, int wakeUps) {
     if (!statuses.isEmpty()
         && statuses.stream()
             .allMatch(status -> status.activity() == SplitStatus.Activity.FINISHED)) {
@@ -42,6 +43,6 @@ final class TickProgress {
             .mapToLong(SplitStatus::firstOpenTick)
             .min()
             .orElse(whenIdle);
-    return Math.max(open, givenFloor(statuses));
+    return Math.max(open, givenMinTick(statuses));
   }
 }

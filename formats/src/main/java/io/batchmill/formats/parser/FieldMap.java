@@ -24,7 +24,7 @@ public record FieldMap(Map<String, Source> sources, List<String> positional)
     implements Serializable {
   private static final Set<String> LIST_FIELDS = Set.of("features", "tokens", "input_ids");
 
-  /** Mapping one of these to a column such as "id" still lets the field {@code id} read it. */
+  /** These fields may share their column with another field, such as {@code id}. */
   private static final Set<String> COLUMN_SHARING_FIELDS = Set.of("payload", "group");
 
   /**

@@ -7,8 +7,8 @@ import org.rocksdb.CompactionStyle;
 import org.rocksdb.DBOptions;
 
 /**
- * Makes RocksDB rewrite seldom. The state is large values that are written once and read only after
- * a restore, and a checkpoint must upload again whatever a compaction has rewritten.
+ * Makes RocksDB compact less often. The state is large values that are written once and read only
+ * after a restore, and a checkpoint must upload again whatever a compaction has rewritten.
  */
 public final class LazyCompaction implements RocksDBOptionsFactory {
   private static final long serialVersionUID = 1L;

@@ -11,9 +11,9 @@ import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serializes {@link Wire} records between subtasks. No operator changes a record after emitting it,
- * so none is copied. State never goes through this class: it is stored as bytes, in a {@code
- * StoredFormat}.
+ * Serializes {@link WireWritable} records between subtasks. No operator changes a record after
+ * emitting it, so none is copied. State never goes through this class: it is stored as bytes, in a
+ * {@code StoredFormat}.
  */
 final class WireSerializer<T extends WireWritable> extends TypeSerializer<T> {
   private static final long serialVersionUID = 1L;

@@ -29,7 +29,9 @@ final class FanoutCheck {
   private long expanded;
   private long uncertain;
 
-  /** Whether the current node's sample is right only if some edge in doubt was not visible. */
+  /**
+   * Whether the current node's sample omits an edge whose visibility the audit cannot determine.
+   */
   private boolean nodeIsUncertain;
 
   FanoutCheck(GraphModel model) {
@@ -152,7 +154,7 @@ final class FanoutCheck {
       } else if (missing != null && add.arrival.time != missing.arrival.time) {
         break;
       } else if (missing != null && add.arrival.isCertain() && missing.arrival.isCertain()) {
-        // Only idleness can have made an edge of the same time the more recent of the two.
+        // Edges with equal times change order only if an idle partition moved one to a later tick.
         continue;
       }
       EdgeHistory.EdgeKey key = model.history.key(add);

@@ -21,7 +21,8 @@ public final class EqualItems {
 
   private List<Object> splitKeys;
 
-  // The first pass counts the rows that show these items, and the items that the rows prove read.
+  // The first pass counts the rows that show these items, and from them the items that the job
+  // must have read.
   private int rows;
   private int provenRead;
 
@@ -60,7 +61,7 @@ public final class EqualItems {
 
   /**
    * Counts a row of the first epoch. Once there are as many rows as items so far, the job has read
-   * all those items. Oversampling repeats rows, and then they prove this only of a single item.
+   * all those items. Oversampling repeats rows, so then this holds only if there is one item.
    */
   public void countRow(long tick, boolean oversampled, Timeline timeline) {
     rows = oversampled ? 1 : rows + 1;
