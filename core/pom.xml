@@ -75,13 +75,6 @@
           </execution>
         </executions>
       </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <!-- Every other module waits for this one, so its tests may take both cores. -->
-          <forkCount>2</forkCount>
-        </configuration>
-      </plugin>
     </plugins>
   </build>
 </project>
