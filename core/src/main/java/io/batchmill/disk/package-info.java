@@ -1,5 +1,5 @@
 /**
- * A {@link LockFile} and a {@link TemporaryFolder} on the local disk, both of which cope with a
- * process that is killed.
+ * A {@link LockFile}, a {@link TemporaryFolder} and a {@link MappedFile} on the local disk, all of
+ * which cope with a process that is killed.
  */
 package io.batchmill.disk;

@@ -1,0 +1,79 @@
+package io.batchmill.disk;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.UUID;
+import java.util.function.Consumer;
+
+/**
+ * Up to 2 GB of immutable bytes in a memory-mapped file. The file loses its name as soon as it is
+ * made, so a killed process leaves nothing behind, and it holds no file handle once it is mapped.
+ */
+public final class MappedFile implements AutoCloseable {
+  private final ByteBuffer bytes;
+  private boolean closed;
+
+  private MappedFile(ByteBuffer bytes) {
+    this.bytes = bytes;
+  }
+
+  /**
+   * Makes a file of the buffers that {@code content} passes on. They are written, not copied into
+   * the mapping, because only a write reports a full disk as an exception.
+   */
+  public static MappedFile write(Path folder, Consumer<Consumer<ByteBuffer>> content) {
+    Path file = folder.resolve("batchmill-" + UUID.randomUUID() + ".mapped");
+    try (FileChannel channel = FileChannel.open(file, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE)) {
+      content.accept(part -> append(channel, part, folder));
+      return new MappedFile(channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size()));
+    } catch (IOException e) {
+      throw cannotWrite(folder, e);
+    }
+  }
+
+  private static void append(FileChannel channel, ByteBuffer part, Path folder) {
+    try {
+      // The JDK copies each write into direct memory, of which Flink allows little.
+      for (int at = part.position(); at < part.limit(); ) {
+        at += channel.write(part.slice(at, Math.min(1 << 18, part.limit() - at)));
+      }
+    } catch (IOException e) {
+      throw cannotWrite(folder, e);
+    }
+  }
+
+  private static LocalDiskException cannotWrite(Path folder, IOException cause) {
+    return new LocalDiskException("cannot write a file in " + folder + " (" + cause + ")", cause);
+  }
+
+  /** Reading these bytes, or a slice of them, after {@link #close} crashes the JVM. */
+  public ByteBuffer bytes() {
+    return bytes;
+  }
+
+  /** Frees the memory and the disk space now, where the garbage collector might take hours. */
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    try {
+      // JDK 17 has no public way to unmap a file.
+      Class<?> unsafe = Class.forName("sun.misc.Unsafe");
+      Field instance = unsafe.getDeclaredField("theUnsafe");
+      instance.setAccessible(true);
+      unsafe.getMethod("invokeCleaner", ByteBuffer.class).invoke(instance.get(null), bytes);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("this JDK cannot unmap a file", e);
+    }
+  }
+}
