@@ -1,6 +1,6 @@
 """Reads Batchmill's training batches.
 
-`batchmill.torch`, `batchmill.pyg` and `batchmill.slides` need the extras of the same names.
+The modules `torch`, `pyg`, `metrics` and `slides` need the extras of the same names.
 """
 
 from batchmill._batch import Batch, decode

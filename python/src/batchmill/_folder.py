@@ -61,6 +61,9 @@ class Folder:
     def newest_step(self, max_wait: float | None) -> int:
         return max(self.steps(), default=0)
 
+    def step_count(self) -> int:
+        return max(self.steps(), default=-1) + 1
+
     def dictionary_lines(self, position: int) -> tuple[list[bytes], int]:
         with (self._root / "dictionary.jsonl").open("rb") as file:
             file.seek(position)

@@ -67,9 +67,10 @@ def find(probe: Client, topic: str, partition: int, step: int) -> int:
 def last_record(probe: Client, topic: str, partition: int, *, or_end: bool) -> Record | None:
     """Offsets also count transaction markers and aborted records, so this has to search."""
     low, high = probe.offsets(topic, partition)
-    last = None
+    last, reach = None, 2
     while low < high:
-        middle = (low + high) // 2
+        # The record is nearly always among the last few offsets, so the search starts there.
+        middle, reach = max((low + high) // 2, high - reach), 2 * reach
         record = record_at(probe, topic, partition, middle)
         if record is None or (record.is_end and not or_end):
             high = middle

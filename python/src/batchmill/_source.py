@@ -34,6 +34,9 @@ class Source(Protocol):
     def newest_step(self, max_wait: float | None) -> int:
         """The highest step so far, or 0."""
 
+    def step_count(self) -> int:
+        """The number of steps so far, deleted ones included. It never waits for the job."""
+
     def dictionary_lines(self, position: int) -> tuple[list[bytes], int]:
         """The committed entries from a position on, and the position after them."""
 

@@ -1,4 +1,5 @@
 import os
+import time
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +15,9 @@ from batchmill._source import Source
 from batchmill._topic import Topic
 
 _STEP = "batchmill_step"
+
+# With max_lag, this keeps looking up the lag and skipping to a tenth of the trainer's time.
+_PAUSE_PER_LOOK_UP = 9
 
 
 class BatchStream:
@@ -31,6 +35,10 @@ class BatchStream:
         timeout: Seconds for which the broker may not answer.
         max_wait: Seconds to wait for a batch that the job has yet to make. None: for ever,
             but only for `timeout` on a topic whose records have all expired.
+        max_lag: Skips the batches that have more than this many newer ones behind them.
+
+    Attributes:
+        skipped: The batches that `max_lag` has left out, in all passes.
     """
 
     def __init__(
@@ -44,8 +52,14 @@ class BatchStream:
         world_size: int | None = None,
         timeout: float = 15,
         max_wait: float | None = None,
+        max_lag: int | None = None,
     ) -> None:
         self.rank, self.world_size = _ranks.place(rank, world_size)
+        if max_lag is not None and (not isinstance(max_lag, int) or max_lag < 0):
+            raise ValueError(f"max_lag must be a number of batches, 0 or more, not {max_lag!r}")
+        self.max_lag = max_lag
+        self.skipped = 0
+        self._check_readers(self.world_size)
         if isinstance(source, str):
             self._source: Source = Topic(source, split, kafka or {}, timeout)
         else:
@@ -62,6 +76,20 @@ class BatchStream:
         self._loaded: dict[str, int] | None = None
         self._workers = 1
 
+    def _check_readers(self, readers: int) -> None:
+        if self.max_lag is not None and readers > 1:
+            raise ValueError(
+                f"max_lag is for a single reader, because {readers} would each skip other steps"
+            )
+
+    def lag(self, after: int | None = None) -> int:
+        """How many committed batches follow the last one yielded, or else the step `after`.
+
+        DataLoader workers read copies of the stream, so with those give the last batch's step.
+        """
+        taken = self.state_dict()[_STEP] if after is None else after + 1
+        return max(0, self._source.step_count() - taken)
+
     def dictionary(self) -> Dictionary:
         """The feed's dictionary, as committed so far."""
         return Dictionary(self._source)
@@ -71,6 +99,7 @@ class BatchStream:
 
     def share(self, worker: int, workers: int) -> Generator[Arrays, None, None]:
         """A pass for one of a rank's workers, which take its rounds in turn."""
+        self._check_readers(workers)
         loaded, self._loaded = self._loaded, None
         if loaded is None or loaded["workers"] == 1:
             self._round = (loaded[_STEP] if loaded else self._start) + worker * self.world_size
@@ -84,7 +113,10 @@ class BatchStream:
                 "start=batchmill.resume_step(loader_state) to BatchStream"
             )
         self._workers = workers
-        batches = self._batches(self._round + self.rank, workers * self.world_size)
+        if self.max_lag is None:
+            batches = self._batches(self._round + self.rank, workers * self.world_size)
+        else:
+            batches = self._newest_batches(self.max_lag)
         return batches if loaded is None else _resumed(batches)
 
     def _batches(self, step: int, stride: int) -> Generator[Arrays, None, None]:
@@ -101,6 +133,31 @@ class BatchStream:
                 step += stride
                 self._round = step - self.rank
                 yield batch
+
+    def _newest_batches(self, max_lag: int) -> Generator[Arrays, None, None]:
+        batches = self._batches(self._round, 1)
+        next_look_up = 0.0
+        try:
+            while True:
+                began = time.monotonic()
+                is_due = began >= next_look_up
+                excess = self.lag() - 1 - max_lag if is_due else 0
+                cost = time.monotonic() - began
+                if excess > 0:
+                    self.skipped += excess
+                    self._round += excess
+                    # A new reader seeks, where the old one would download what is skipped.
+                    batches.close()
+                    batches = self._batches(self._round, 1)
+                if (batch := next(batches, None)) is None:
+                    return
+                if is_due:
+                    # After a skip, reading includes the seek. Otherwise it may be a wait.
+                    cost = time.monotonic() - began if excess > 0 else cost
+                    next_look_up = began + (1 + _PAUSE_PER_LOOK_UP) * cost
+                yield batch
+        finally:
+            batches.close()
 
     def state_dict(self) -> dict[str, int]:
         """The place after the last batch yielded. Ranks that took as many have the same state."""

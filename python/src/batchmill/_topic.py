@@ -146,6 +146,11 @@ class Topic:
             last = self._last(probe, or_end=False)
         return 0 if last is None else last.step
 
+    def step_count(self) -> int:
+        with closing(self._probe()) as probe:
+            last = self._last(probe, or_end=True)
+        return 0 if last is None else last.step if last.is_end else last.step + 1
+
     def gap(self, step: int, evidence: str, later: Record) -> GapError:
         """For a step that is missing although a later record exists."""
         start = max(step, _last_step_of(step % later.partitions, later)) + 1

@@ -85,6 +85,10 @@ class BatchDataset(IterableDataset[Any]):
 
     def __iter__(self) -> Iterator[Any]:
         worker = get_worker_info()
+        if worker and self.stream.max_lag is not None:
+            raise ValueError(
+                "max_lag needs num_workers=0, as a worker's copy would do the counting"
+            )
         self._read_by_workers.fill_(worker is not None)
         # Not in the generator: a StatefulDataLoader takes the state before the first batch.
         batches = self.stream.share(worker.id, worker.num_workers) if worker else iter(self.stream)
