@@ -49,8 +49,12 @@ public record RowBlock(long tick, Table table, DictionarySlice dictionary) imple
 
   /** Selects the rows of one batch, which must all have the same group. */
   public RowBlock selectBatch(int[] rows) {
-    return new RowBlock(
-        tick, table.select(rows), dictionary.only(table.column(GROUP).getInt(rows[0])));
+    return with(table.select(rows)).asBatch();
+  }
+
+  /** Drops the names that a batch does not need. Its rows must all have the same group. */
+  public RowBlock asBatch() {
+    return new RowBlock(tick, table, dictionary.only(table.column(GROUP).getInt(0)));
   }
 
   /** Estimates the block's size in rows, counting eight list values as one row. */

@@ -142,6 +142,16 @@ public final class Column implements WireWritable {
     return max;
   }
 
+  /** The bytes per element. */
+  int width() {
+    return width;
+  }
+
+  /** The low {@link #width} bytes. */
+  long mask() {
+    return mask;
+  }
+
   public boolean isConstant() {
     return min == max;
   }

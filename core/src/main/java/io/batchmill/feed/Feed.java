@@ -52,7 +52,7 @@ public interface Feed extends Serializable {
 
   /** Creates the feed's only preparer, which may use the store to remember earlier panes. */
   default PanePreparer newPreparer(StateStore store) {
-    return (pane, counts) -> pane.table();
+    return PanePreparer.NONE;
   }
 
   /**
@@ -60,6 +60,9 @@ public interface Feed extends Serializable {
    * in order.
    */
   interface PanePreparer {
+    /** Leaves the rows as they are. Any other preparer needs each pane on the heap. */
+    PanePreparer NONE = (pane, counts) -> pane.table();
+
     /** The rows to make batches of, from all the rows of a pane in input order. */
     Table prepare(RowBlock pane, Counts counts);
 
@@ -67,7 +70,10 @@ public interface Feed extends Serializable {
     default void save() {}
   }
 
-  /** Chooses how these rows of a pane are cut into batches. */
+  /**
+   * Chooses how these rows of a pane are cut into batches. Only a feed with list columns may cut
+   * otherwise than by size, and its panes stay on the heap.
+   */
   default Cutter cutter(Table rows) {
     return Cutter.bySize(settings().batchSize());
   }

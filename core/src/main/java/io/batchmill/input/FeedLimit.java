@@ -10,6 +10,7 @@ public enum FeedLimit {
   BATCH_EDGES(
       1 << 24, "sampled edges in one batch", "lower fanouts, such as a -1 on a hub, and resume"),
   RELATIONS(1 << 16, "relations", "check that input.fields.relation names the right field"),
+  WINDOW_ROWS(2_000_000_000, "rows in one window", "start anew with a shorter window"),
   CLASSES(1 << 22, "classes", "check that input.fields.label names the right field"),
   DICTIONARY_ENTRIES(1 << 28, "dictionary entries", "divide the input among several feeds"),
   DICTIONARY_BYTES(2_000_000_000, "bytes of dictionary keys", "send shorter keys");

@@ -13,18 +13,23 @@ import io.batchmill.state.StateStore;
 import io.batchmill.state.TickBuffer;
 import io.batchmill.window.Windows;
 import io.batchmill.wire.StoredFormat;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts the closed panes of a feed into numbered batches. It returns one batch per call, so that a
  * checkpoint can fall between any two.
+ *
+ * <p>A large pane is sorted into local files, unless the feed prepares, carries or has lists. Its
+ * blocks then stay among the waiting ones until its last batch, so the files are only a cache.
  */
-public final class BatchPlanner {
-  private static final StoredFormat FORMAT = new StoredFormat("progress of the planner", 2);
+public final class BatchPlanner implements AutoCloseable {
+  private static final StoredFormat FORMAT = new StoredFormat("progress of the planner", 3);
   private static final StoredFormat PENDING_ROWS = new StoredFormat("rows of closed windows", 1);
   private static final String PROGRESS = "progress";
   private static final int HEAP_BUDGET_ROWS = 1 << 20;
+  private static final int MAX_HEAP_PANE_ROWS = 1 << 21;
 
   private final Feed feed;
   private final FeedSettings settings;
@@ -34,18 +39,44 @@ public final class BatchPlanner {
   private final TickBuffer<RowBlock> pending;
   private final StoredPane current;
   private final StoredPane carried;
+  private final Path localFolder;
+  private final int maxHeapPaneRows;
 
   /** The next step of each split. */
   private Counts nextSteps = new Counts();
 
-  private Pane.@Nullable EpochPlan epochPlan;
+  /** Holds the first waiting tick if that is closed and large. */
+  private @Nullable PaneSorter sorter;
+
+  /** What the sorter's tick adds to the size of the waiting blocks. */
+  private long sorterSize;
+
+  /** The counts of the sorter's rows, which are reported only once, when its pane opens. */
+  private Counts sorterCounts = new Counts();
+
+  /** Whether the open pane is the first waiting tick, and not {@link #current}. */
+  private boolean mappedPaneIsOpen;
+
+  private @Nullable EpochPlan epochPlan;
   private long sequenceNumber;
   private int epoch;
   private int nextBatch;
   private boolean ended;
   private long watermark = Long.MIN_VALUE;
 
+  /** Sorts large panes in the JVM's temporary folder. */
   public BatchPlanner(Feed feed, Kernels kernels, StateStore store) {
+    this(feed, kernels, store, Path.of(System.getProperty("java.io.tmpdir")));
+  }
+
+  public BatchPlanner(Feed feed, Kernels kernels, StateStore store, Path localFolder) {
+    this(feed, kernels, store, localFolder, MAX_HEAP_PANE_ROWS);
+  }
+
+  BatchPlanner(
+      Feed feed, Kernels kernels, StateStore store, Path localFolder, int maxHeapPaneRows) {
+    this.localFolder = localFolder;
+    this.maxHeapPaneRows = maxHeapPaneRows;
     this.feed = feed;
     this.settings = feed.settings();
     this.kernels = kernels;
@@ -64,6 +95,7 @@ public final class BatchPlanner {
               epoch = in.getInt();
               nextBatch = in.getInt();
               ended = in.getFlag();
+              mappedPaneIsOpen = in.version() >= 3 && in.getFlag();
             });
   }
 
@@ -78,34 +110,48 @@ public final class BatchPlanner {
 
   /** The next batch, or null until another pane closes. */
   public @Nullable PlannedBatch next(Counts counts) {
+    while (prepareSlice(counts)) {}
+    if (epochPlan == null) {
+      return null;
+    }
+    EpochPlan.BatchRows batch = epochPlan.batch(nextBatch++);
+    long step = nextSteps.get(batch.split());
+    nextSteps.add(batch.split(), 1);
+    counts.add(Counts.BATCHES, 1);
+    counts.add(DiagnosticCounts.batchesOf(batch.split()), 1);
+    counts.add(Counts.BATCHED, batch.rows().table().size());
+    return new PlannedBatch(
+        sequenceNumber++, batch.split(), step, epoch, batch.seed(), batch.rows());
+  }
+
+  /**
+   * Does a bounded part of the work that comes before the next batch, and returns whether more is
+   * left. A checkpoint can fall between two calls, whereas {@link #next} does it all at once.
+   */
+  public boolean prepareSlice(Counts counts) {
     for (Pane pane = readyPane(counts); pane != null; pane = readyPane(counts)) {
       if (epochPlan == null) {
-        epochPlan = pane.planEpoch(feed, kernels, epoch);
+        epochPlan = new EpochPlan(pane, feed, kernels, epoch);
       }
-      if (nextBatch < epochPlan.batches().size()) {
-        Pane.BatchRows batch = epochPlan.batches().get(nextBatch++);
-        String split = settings.splits().names().get(batch.split());
-        long step = nextSteps.get(split);
-        nextSteps.add(split, 1);
-        counts.add(Counts.BATCHES, 1);
-        counts.add(DiagnosticCounts.batchesOf(split), 1);
-        counts.add(Counts.BATCHED, batch.rows().length);
-        return new PlannedBatch(
-            sequenceNumber++,
-            split,
-            step,
-            epoch,
-            batch.seed(),
-            pane.rows().selectBatch(batch.rows()));
+      if (nextBatch < epochPlan.size()) {
+        return false;
       }
       endEpoch(pane, epochPlan.leftover(), counts);
     }
-    return null;
+    return sorter != null;
   }
 
   private @Nullable Pane readyPane(Counts counts) {
-    while (current.get() == null && pending.hasUpTo(watermark)) {
-      openPane(pending.firstTick(), counts);
+    while (current.get() == null && sorter == null && pending.hasUpTo(watermark)) {
+      long tick = pending.firstTick();
+      if (mappedPaneIsOpen || belongsOnDisk(tick)) {
+        startSorting(tick);
+      } else {
+        openHeapPane(tick, counts);
+      }
+    }
+    if (sorter != null) {
+      return sortSlice(sorter, counts);
     }
     if (current.get() == null
         && (watermark >= Windows.END || settings.windows().isIdleAt(watermark))) {
@@ -115,22 +161,44 @@ public final class BatchPlanner {
     // After a restore, wait until the pane's watermark is sent again, because the shards apply its
     // edges only then.
     Pane pane = current.get();
-    return pane != null && pane.rows().tick() <= watermark ? pane : null;
+    return pane != null && pane.tick() <= watermark ? pane : null;
   }
 
-  private void openPane(long tick, Counts counts) {
+  private boolean belongsOnDisk(long tick) {
+    return preparer.equals(Feed.PanePreparer.NONE)
+        && feed.listColumnCount() == 0
+        && settings.remainder() != FeedSettings.Remainder.CARRY
+        && pending.estimatedSizeOf(tick) > maxHeapPaneRows;
+  }
+
+  private void startSorting(long tick) {
+    sorter = new PaneSorter(tick, pending.iterator(tick), localFolder, maxHeapPaneRows);
+    sorterSize = pending.estimatedSizeOf(tick);
+    sorterCounts = new Counts();
+  }
+
+  /** Returns the pane once it is sorted. */
+  private @Nullable Pane sortSlice(PaneSorter sorter, Counts counts) {
+    if (!sorter.isDone()) {
+      sorter.sortSlice(rows -> countBySplit(rows.column(RowBlock.SPLIT), sorterCounts));
+      return null;
+    }
+    if (!mappedPaneIsOpen) {
+      sorterCounts.byName().forEach(counts::add);
+      mappedPaneIsOpen = true;
+    }
+    return sorter.pane();
+  }
+
+  private void openHeapPane(long tick, Counts counts) {
     RowBlock rows = RowBlock.join(pending.take(tick), RowBlock::inInputOrder);
     Table prepared = preparer.prepare(rows, counts);
     countBySplit(prepared.column(RowBlock.SPLIT), counts);
-    Pane carriedPane = carried.get();
+    HeapPane carriedPane = carried.get();
     if (carriedPane == null) {
-      current.set(new Pane(rows.with(prepared), new int[0], false));
+      current.set(new HeapPane(rows.with(prepared), new int[0], false));
     } else if (prepared.size() > 0) {
-      current.set(
-          new Pane(
-              rows.with(Table.concat(List.of(carriedPane.rows().table(), prepared))),
-              carriedPane.ages(),
-              false));
+      current.set(carriedPane.followedBy(rows.with(prepared)));
       carried.set(null);
     }
   }
@@ -147,14 +215,21 @@ public final class BatchPlanner {
 
   private void endEpoch(Pane pane, int[] leftover, Counts counts) {
     if (settings.remainder() == FeedSettings.Remainder.CARRY) {
-      carried.set(pane.carry(leftover));
+      carried.set(HeapPane.carry(pane, leftover));
     } else {
       counts.add(Counts.DROPPED, leftover.length);
     }
     epochPlan = null;
     nextBatch = 0;
-    if (++epoch >= settings.epochs()) {
-      epoch = 0;
+    if (++epoch < settings.epochs()) {
+      return;
+    }
+    epoch = 0;
+    if (mappedPaneIsOpen) {
+      mappedPaneIsOpen = false;
+      pending.remove(pane.tick());
+      close();
+    } else {
       current.set(null);
     }
   }
@@ -165,14 +240,14 @@ public final class BatchPlanner {
   }
 
   public boolean isWithinPane() {
-    return current.get() != null;
+    return current.get() != null || mappedPaneIsOpen;
   }
 
   /**
    * Estimates the rows that wait to be planned. It is 0 if the planner needs more input to go on.
    */
   public long backlog() {
-    return pending.hasUpTo(watermark) ? pending.estimatedSize() : 0;
+    return pending.hasUpTo(watermark) ? pending.estimatedSize() - sorterSize : 0;
   }
 
   /** Returns each split's end marker. Call it after the last batch; later calls return nothing. */
@@ -200,6 +275,17 @@ public final class BatchPlanner {
                 .putLong(sequenceNumber)
                 .putInt(epoch)
                 .putInt(nextBatch)
-                .putFlag(ended));
+                .putFlag(ended)
+                .putFlag(mappedPaneIsOpen));
+  }
+
+  /** Frees the local files. */
+  @Override
+  public void close() {
+    if (sorter != null) {
+      sorter.pane().close();
+      sorter = null;
+      sorterSize = 0;
+    }
   }
 }

@@ -23,7 +23,7 @@ final class StoredPane {
   private final StateStore store;
   private final String name;
   private final TickBuffer<RowBlock> slices;
-  private @Nullable Pane pane;
+  private @Nullable HeapPane pane;
   private boolean changed;
 
   StoredPane(StateStore store, String name) {
@@ -34,22 +34,23 @@ final class StoredPane {
       List<RowBlock> parts = new ArrayList<>();
       slices.forEach(0, parts::add);
       WireReader in = store.read(FORMAT, name);
-      pane = new Pane(RowBlock.join(parts, Table::concat), Column.read(in).toInts(), in.getFlag());
+      pane =
+          new HeapPane(RowBlock.join(parts, Table::concat), Column.read(in).toInts(), in.getFlag());
     }
   }
 
-  @Nullable Pane get() {
+  @Nullable HeapPane get() {
     return pane;
   }
 
   /** Replaces the pane. A pane without rows is treated as null. */
-  void set(@Nullable Pane next) {
+  void set(@Nullable HeapPane next) {
     pane = next == null || next.rows().table().size() == 0 ? null : next;
     changed = true;
   }
 
   void save() {
-    Pane current = pane;
+    HeapPane current = pane;
     if (changed) {
       slices.remove(0);
       if (current != null) {

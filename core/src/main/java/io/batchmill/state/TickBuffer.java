@@ -6,6 +6,7 @@ import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
@@ -112,6 +113,15 @@ public final class TickBuffer<T extends WireWritable> {
     return heapSize + storedSize;
   }
 
+  /** The size of the first tick's blocks, and of the small ones that share a page with them. */
+  public long estimatedSizeOf(long tick) {
+    long size = estimatedSize(onHeap.getOrDefault(tick, List.of()));
+    for (Page page : pagesOf(tick)) {
+      size += page.size;
+    }
+    return size;
+  }
+
   public long heapSize() {
     return heapSize;
   }
@@ -126,6 +136,19 @@ public final class TickBuffer<T extends WireWritable> {
       }
     }
     onHeap.getOrDefault(tick, List.of()).forEach(entry -> action.accept(entry.block));
+  }
+
+  /**
+   * Reads a tick's blocks a page at a time. Meanwhile the buffer may be saved, and get blocks of
+   * later ticks.
+   */
+  public Iterator<T> iterator(long tick) {
+    spill();
+    return pagesOf(tick).stream()
+        .flatMap(page -> entries(page).stream())
+        .filter(entry -> entry.tick == tick)
+        .map(entry -> entry.block.get())
+        .iterator();
   }
 
   public void remove(long tick) {

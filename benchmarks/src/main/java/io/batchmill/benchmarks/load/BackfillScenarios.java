@@ -10,6 +10,7 @@ import io.batchmill.benchmarks.Rmat;
 import io.batchmill.benchmarks.load.EdgeInput.EdgeRange;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,8 +34,29 @@ record BackfillScenarios(BrokerProcess broker, Path folder) {
     return new Rmat(scale, Integer.MAX_VALUE)::pair;
   }
 
+  /** The two partitions span the same day, so their rows must be merged. */
   void oneWindow() throws Exception {
-    runTopic("window", "1 d", new EdgeRange(10 * MILLION, GRAPH, ZERO, ofDays(1)));
+    List<EdgeRange> partitions =
+        List.of(
+            new EdgeRange(50 * MILLION, GRAPH, ZERO, ofDays(1)),
+            new EdgeRange(50 * MILLION, edge -> GRAPH.applyAsLong(~edge), ZERO, ofDays(1)));
+    run(
+        "window",
+        EdgeInput.ofTopic(broker, "window", partitions),
+        Map.of("window", "all"),
+        BackfillScenarios::resumeHalfway);
+  }
+
+  private static void resumeHalfway(MonitoredJob job) throws Exception {
+    long batched = job.awaitCount("edges/batched", 50 * MILLION);
+    long start = System.nanoTime();
+    job.cancelAndResume();
+    job.awaitCount("edges/batched", batched + 1);
+    System.out.printf(
+        Locale.ROOT,
+        "window: cancelled after %,d targets, and past them again %d s later%n",
+        batched,
+        Duration.ofNanos(System.nanoTime() - start).toSeconds());
   }
 
   /** The first partition has been read to its end by the time that the second reaches its start. */
@@ -57,7 +79,7 @@ record BackfillScenarios(BrokerProcess broker, Path folder) {
     EdgeInput input =
         EdgeInput.ofFile(
             folder.resolve("edges.csv"), new EdgeRange(4 * MILLION, GRAPH, ZERO, ofSeconds(1000)));
-    run("stall", input, "10 s", this::stall);
+    run("stall", input, sampled("10 s"), this::stall);
   }
 
   private void stall(MonitoredJob job) throws Exception {
@@ -88,7 +110,7 @@ record BackfillScenarios(BrokerProcess broker, Path folder) {
     EdgeInput input =
         EdgeInput.ofFile(
             folder.resolve("edges.csv"), new EdgeRange(MILLION, GRAPH, ZERO, ofSeconds(100_000)));
-    run("seconds", input, "1 s", job -> {});
+    run("seconds", input, sampled("1 s"), job -> {});
   }
 
   /** The larger graph has eight times the nodes, so that a target's sample stays about as large. */
@@ -108,11 +130,19 @@ record BackfillScenarios(BrokerProcess broker, Path folder) {
   }
 
   private Cost runTopic(String name, String window, EdgeRange... partitions) throws Exception {
-    return run(name, EdgeInput.ofTopic(broker, name, List.of(partitions)), window, job -> {});
+    return run(
+        name, EdgeInput.ofTopic(broker, name, List.of(partitions)), sampled(window), job -> {});
   }
 
-  private Cost run(String name, EdgeInput input, String window, Fault fault) throws Exception {
-    Map<String, ?> feed =
+  /** The keys of a feed with two hops and negatives. */
+  private static Map<String, ?> sampled(String window) {
+    return Map.of("window", window, "undirected", true, "negatives", 1, "fanouts", List.of(2, 2));
+  }
+
+  private Cost run(String name, EdgeInput input, Map<String, ?> keys, Fault fault)
+      throws Exception {
+    Map<String, Object> feed = new HashMap<>(keys);
+    feed.putAll(
         Map.of(
             "kind",
             "graph",
@@ -120,21 +150,13 @@ record BackfillScenarios(BrokerProcess broker, Path folder) {
             input.keys(),
             "output",
             Map.of("topic", name + "-batches"),
-            "window",
-            window,
             "idle",
             "off",
             "batch-size",
-            BATCH_SIZE,
-            "undirected",
-            true,
-            "negatives",
-            1,
-            "fanouts",
-            List.of(2, 2));
+            BATCH_SIZE));
     Map<String, Object> counts;
     Cost cost;
-    try (MonitoredJob job = new MonitoredJob(broker, Map.of("edges", feed))) {
+    try (MonitoredJob job = new MonitoredJob(broker, Map.of("edges", feed), folder.resolve(name))) {
       fault.inject(job);
       counts = job.finish();
       cost = new Cost(job.cpuSeconds(), job.peakHeap());

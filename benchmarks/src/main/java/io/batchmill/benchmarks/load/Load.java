@@ -27,7 +27,7 @@ public final class Load {
         case "stall" -> backfills.stalledOutput();
         case "seconds" -> backfills.windowPerSecond();
         case "tenfold" -> backfills.tenfold();
-        case "soak" -> new SoakScenario(broker).run();
+        case "soak" -> new SoakScenario(broker).run(folder);
         default -> throw new IllegalArgumentException("there is no scenario " + args[0]);
       }
     } finally {

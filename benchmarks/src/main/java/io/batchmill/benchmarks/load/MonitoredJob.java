@@ -30,8 +30,9 @@ final class MonitoredJob implements AutoCloseable {
   /** The bytes on the heap after a full collection, and in the latest checkpoint. */
   record Sample(long heap, long state) {}
 
-  private final LocalRun run;
-  private final CompletableFuture<Map<String, Object>> result;
+  private final Job job;
+  private LocalRun run;
+  private CompletableFuture<Map<String, Object>> result;
   private final long start = System.currentTimeMillis();
   private final List<Sample> samples = new ArrayList<>();
   private final TreeSet<Long> checkpointTimes = new TreeSet<>();
@@ -41,13 +42,40 @@ final class MonitoredJob implements AutoCloseable {
   private long longestGap;
   private long state;
 
-  MonitoredJob(BrokerProcess broker, Map<String, ?> feeds) throws Exception {
+  MonitoredJob(BrokerProcess broker, Map<String, ?> feeds, Path stateFolder) throws Exception {
     Map<String, ?> flink =
         Map.of("parallelism.default", 2, "restart-strategy.type", "none", "rest.bind-port", 0);
-    OptionReader job =
-        new OptionReader(Map.of("kafka", broker.kafka(), "flink", flink, "feeds", feeds));
-    run = LocalRun.start(Job.read("load", job, Path.of("")));
+    Map<String, ?> keys =
+        Map.of(
+            "kafka",
+            broker.kafka(),
+            "flink",
+            flink,
+            "feeds",
+            feeds,
+            "state-dir",
+            stateFolder.toString());
+    job = Job.read("load", new OptionReader(keys), Path.of(""));
+    run = LocalRun.start(job);
     result = run.result();
+  }
+
+  /** Cancels the job, and starts it from its latest checkpoint. */
+  void cancelAndResume() throws Exception {
+    run.close();
+    run = LocalRun.start(job);
+    result = run.result();
+    allowCheckpointGap(Duration.ZERO);
+  }
+
+  /** Watches until a count, named "feed/name", is at least this high, and returns it. */
+  long awaitCount(String name, long least) throws Exception {
+    while (true) {
+      checkState(watch(), "the job ended before %s reached %s", name, least);
+      if (run.counts().get().get(name) instanceof Long count && count >= least) {
+        return count;
+      }
+    }
   }
 
   /** Watches for a second. Throws if the job has failed, and returns whether it still runs. */

@@ -6,6 +6,7 @@ import static org.apache.flink.util.Preconditions.checkState;
 import io.batchmill.benchmarks.BrokerProcess;
 import io.batchmill.benchmarks.Rmat;
 import io.batchmill.random.Seeds;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -45,10 +46,10 @@ final class SoakScenario {
     this.broker = broker;
   }
 
-  void run() throws Exception {
+  void run(Path folder) throws Exception {
     FEEDS.forEach(feed -> broker.create(feed, PARTITIONS));
     Map<String, String> kafka = broker.kafka();
-    try (MonitoredJob job = new MonitoredJob(broker, feeds());
+    try (MonitoredJob job = new MonitoredJob(broker, feeds(), folder.resolve("soak"));
         OutputReader graph = new OutputReader(kafka, "graph-batches", trained.get(0));
         OutputReader text = new OutputReader(kafka, "text-batches", trained.get(1));
         OutputReader train = new OutputReader(kafka, "labelled-batches-train", trained.get(2));

@@ -1,6 +1,7 @@
 package io.batchmill.operators.feed;
 
 import io.batchmill.input.FeedLimit;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
@@ -12,8 +13,18 @@ public final class FeedLimitGuard {
   private FeedLimitGuard() {}
 
   public static void run(AbstractStreamOperator<?> operator, Runnable work) {
+    test(
+        operator,
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** Returns the work's result. */
+  static boolean test(AbstractStreamOperator<?> operator, BooleanSupplier work) {
     try {
-      work.run();
+      return work.getAsBoolean();
     } catch (FeedLimit.Exceeded e) {
       throw new SuppressRestartsException(
           new IllegalStateException(

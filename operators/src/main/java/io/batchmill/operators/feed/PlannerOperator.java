@@ -9,6 +9,7 @@ import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.planner.BatchPlanner;
 import io.batchmill.planner.PlannedBatch;
 import io.batchmill.window.Windows;
+import java.io.File;
 import java.io.IOException;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
@@ -64,7 +65,10 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
     KernelMetrics kernelMetrics = new KernelMetrics(metrics);
     kernels = kernelMetrics.open(feed.settings().kernels());
     kernelMetrics.logBackEnd(feed.settings().name(), kernels);
-    planner = new BatchPlanner(feed, kernels, KeyGroups.singleStore(this));
+    File[] localFolders =
+        getContainingTask().getEnvironment().getIOManager().getSpillingDirectories();
+    planner =
+        new BatchPlanner(feed, kernels, KeyGroups.singleStore(this), localFolders[0].toPath());
     lastReport = new PlannerReport(false, false);
     freshness = new FreshnessGauge();
     metrics.gauge("backlog_rows", () -> backlog);
@@ -102,6 +106,9 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
     for (int count = 0;
         more && (ignoreBackpressure || (count < SLICE_BATCHES && outputHasRoom()));
         count++) {
+      if (FeedLimitGuard.test(this, () -> planner.prepareSlice(counts))) {
+        break;
+      }
       PlannedBatch planned = planner.next(counts);
       more = planned != null;
       if (planned != null) {
@@ -132,7 +139,7 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
    */
   @Override
   public void finish() {
-    emit(true);
+    while (emit(true)) {}
   }
 
   @Override
@@ -154,7 +161,7 @@ final class PlannerOperator extends TimerDrivenOperator<PlannedBatch>
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeQuietly(kernels);
+    IOUtils.closeAllQuietly(planner, kernels);
     super.close();
   }
 }
