@@ -34,7 +34,7 @@ def _tensor(array: NDArray[Any]) -> Tensor:
 
 
 def to_xy(batch: Arrays) -> tuple[Tensor, Tensor]:
-    """A labelled batch as features and class ids."""
+    """A labelled batch as features and labels: class ids, or floats with `label-type: number`."""
     require_kind(batch, "labelled")
     if "x" not in batch:
         raise ValueError(f"feed {batch.metadata['feed']!r} has no `features` field, and so no x")

@@ -86,6 +86,15 @@ public final class Numbers {
     return value;
   }
 
+  /** Whether the text is spelt as a finite number, even an ambiguous one. */
+  public static boolean isNumber(String text) {
+    try {
+      return plain("", text) != null;
+    } catch (Rejection ambiguous) {
+      return true;
+    }
+  }
+
   /** Returns the exact value, or null if the text is no finite number. */
   static @Nullable BigDecimal decimal(String field, String text) throws Rejection {
     String plain = plain(field, text);

@@ -28,7 +28,9 @@ public record LabelFilter(Type type, Set<String> dropped, Set<String> kept)
     /** Anything but a number. */
     STRING,
     /** A whole number. {@code 7}, {@code 07} and {@code 7.0} are all the class {@code 7}. */
-    INTEGER
+    INTEGER,
+    /** A finite number, rounded to a 32-bit float. */
+    NUMBER
   }
 
   /** Normalizes the listed labels in the way that {@link #clean} does. */
@@ -72,6 +74,11 @@ public record LabelFilter(Type type, Set<String> dropped, Set<String> kept)
         case ANY -> label;
         case STRING -> Float.isFinite(Numbers.real("label", label)) ? null : label;
         case INTEGER -> Long.toString(Numbers.integer("label", label));
+        case NUMBER -> {
+          float number = Numbers.real("label", label);
+          // Adding 0 makes -0 and 0 one label.
+          yield Float.isFinite(number) ? Float.toString(number + 0f) : null;
+        }
       };
     } catch (Rejection notSuchANumber) {
       return type == Type.STRING ? label : null;

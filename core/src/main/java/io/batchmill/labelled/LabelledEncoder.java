@@ -20,7 +20,8 @@ public record LabelledEncoder(LabelledFeed feed) implements BatchEncoder {
   public Batch encode(PlannedBatch planned, Kernels kernels, Counts counts) {
     Table samples = planned.rows().table();
     Map<String, Tensor> tensors = new TreeMap<>();
-    tensors.put("y", Tensor.of(samples.column(LabelledFeed.LABEL).toInts(), samples.size()));
+    int labels = feed.hasDenseIds() ? LabelledFeed.LABEL : LabelledFeed.LABEL_VALUE;
+    tensors.put("y", feed.labelled().encoding().tensor(samples.column(labels)));
     ListColumn features = samples.list(LabelledFeed.FEATURES);
     if (features.length(0) > 0) {
       tensors.put("x", Tensor.of(features.values().toFloats(), samples.size(), features.length(0)));

@@ -17,7 +17,9 @@ import java.util.Map;
 public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) implements Feed {
   private static final String LABEL_SPACE = "label";
 
+  /** The class, numbered by first appearance. Labels that are numbers all have the class 0. */
   static final int LABEL = RowBlock.FIRST_FEED_COLUMN;
+
   static final int ID_KEY = RowBlock.FIRST_FEED_COLUMN + 1;
   static final int GROUP_KEY = RowBlock.FIRST_FEED_COLUMN + 2;
 
@@ -26,6 +28,9 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
    * metadata keys.
    */
   static final int WITH_PAYLOADS = RowBlock.FIRST_FEED_COLUMN + 3;
+
+  /** The label's {@link LabelEncoding#value}. A feed with dense ids lacks this column. */
+  static final int LABEL_VALUE = RowBlock.FIRST_FEED_COLUMN + 4;
 
   /**
    * The list columns. Features are the bits of floats. The id and the payload are {@link
@@ -49,12 +54,18 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
 
   @Override
   public List<IdSpace> idSpaces() {
-    return List.of(IdSpace.unlimited(LABEL_SPACE, IdSpace.Audience.READERS_AND_ROWS, Map.of()));
+    IdSpace.Audience audience =
+        hasDenseIds() ? IdSpace.Audience.READERS_AND_ROWS : IdSpace.Audience.NONE;
+    return List.of(IdSpace.unlimited(LABEL_SPACE, audience, Map.of()));
+  }
+
+  boolean hasDenseIds() {
+    return labelled.encoding() == LabelEncoding.DENSE;
   }
 
   @Override
   public int columnCount() {
-    return WITH_PAYLOADS + 1;
+    return (hasDenseIds() ? WITH_PAYLOADS : LABEL_VALUE) + 1;
   }
 
   @Override
@@ -69,6 +80,9 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
 
   @Override
   public Table replaceKeysWithIds(Table block, BlockIds ids, Counts counts) {
+    if (labelled.encoding() == LabelEncoding.NUMBER) {
+      return block;
+    }
     FeedLimit.CLASSES.check(ids.dictionary().size(LABEL_SPACE));
     return block.with(LABEL, ids.lookUp(block.column(LABEL)));
   }
@@ -76,6 +90,16 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
   @Override
   public PanePreparer newPreparer(StateStore store) {
     return new SamplePreparer(settings, labelled, store);
+  }
+
+  /** A sample's label in its normal spelling. */
+  static String label(RowBlock samples, int row, LabelEncoding encoding) {
+    Table table = samples.table();
+    return switch (encoding) {
+      case DENSE -> samples.dictionary().name(table.column(LABEL).getInt(row));
+      case AS_IS -> Long.toString(table.column(LABEL_VALUE).get(row));
+      case NUMBER -> Float.toString(Float.intBitsToFloat(table.column(LABEL_VALUE).getInt(row)));
+    };
   }
 
   /** A sample's id as a JSON string. */

@@ -19,13 +19,21 @@ public final class LabelledOptions {
 
     feed.describe("drop-labels", "A list", "");
     feed.describe("keep-labels", "A list", "");
+    LabelFilter filter = filter(feed);
+    LabelEncoding encoding = LabelEncoding.read(feed, filter.type());
+    // YAML 1.1 tools rewrite off as false.
+    Balance balance =
+        feed.isKeyword("balance", "false") ? Balance.OFF : feed.choice("balance", Balance.OFF);
+    if (encoding == LabelEncoding.NUMBER && balance != Balance.OFF) {
+      throw feed.error("balance", "needs classes, and label-type: number has none");
+    }
     return new LabelledFeed(
         settings,
         new LabelledSettings(
-            filter(feed),
+            filter,
+            encoding,
             feed.number("clip", Long.MAX_VALUE, 1, Long.MAX_VALUE),
-            // YAML 1.1 tools rewrite off as false.
-            feed.isKeyword("balance", "false") ? Balance.OFF : feed.choice("balance", Balance.OFF),
+            balance,
             feed.integer("feature-count", LabelledSettings.DISCOVERED, 0, Integer.MAX_VALUE),
             FeedOptions.millisOrForever(feed, "split-memory").orElse(LabelledSettings.FOREVER)));
   }

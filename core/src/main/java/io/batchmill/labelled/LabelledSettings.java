@@ -11,7 +11,12 @@ import java.io.Serializable;
  *     #FOREVER}
  */
 public record LabelledSettings(
-    LabelFilter filter, long clip, Balance balance, int featureCount, long splitMemory)
+    LabelFilter filter,
+    LabelEncoding encoding,
+    long clip,
+    Balance balance,
+    int featureCount,
+    long splitMemory)
     implements Serializable {
   static final int DISCOVERED = -1;
   static final long FOREVER = Long.MAX_VALUE;

@@ -84,7 +84,9 @@ final class SamplePreparer implements Feed.PanePreparer {
     SampleChooser chooser = new SampleChooser(settings.shuffle(), settings.paneSeed(pane.tick()));
     Table clipped = clip(rejectOtherFeatureCounts(pane, counts), chooser.derive("clip"), counts);
     Table split = split(pane.with(clipped), chooser.derive("split"), counts);
-    countClasses(pane.with(split), counts);
+    if (labelled.encoding() != LabelEncoding.NUMBER) {
+      countClasses(pane.with(split), counts);
+    }
     Table balanced = balance(split, chooser.derive("balance"), counts);
     withPayloads |= balanced.column(LabelledFeed.WITH_PAYLOADS).max() > 0;
     return balanced.with(
@@ -113,6 +115,7 @@ final class SamplePreparer implements Feed.PanePreparer {
                 SampleRejection.add(
                     pane,
                     row,
+                    labelled.encoding(),
                     "'features' has "
                         + features.length(row)
                         + " values, but the feed's first samples have "
@@ -152,6 +155,7 @@ final class SamplePreparer implements Feed.PanePreparer {
         SampleRejection.add(
             pane,
             row,
+            labelled.encoding(),
             "its 'id' already belongs to one split and its 'group' to another, so it would leak in"
                 + " either",
             counts);
@@ -178,7 +182,7 @@ final class SamplePreparer implements Feed.PanePreparer {
                                 ClassCount.of(
                                         settings.splits().names().get(split),
                                         label,
-                                        pane.dictionary().name(label))
+                                        LabelledFeed.label(pane, ofClass[0], labelled.encoding()))
                                     .name(),
                                 ofClass.length)));
   }

@@ -24,22 +24,27 @@ final class SampleReader implements Feed.RowReader {
 
   private final int batchSize;
   private final LabelledSettings labelled;
+  private final LabelReader labels;
   private boolean sawInteger;
   private boolean sawFloat;
 
   SampleReader(int batchSize, LabelledSettings labelled) {
     this.batchSize = batchSize;
     this.labelled = labelled;
+    this.labels = new LabelReader(labelled.filter(), labelled.encoding());
   }
 
   @Override
   public boolean read(Fields fields, RowBlockBuilder block, Counts counts) throws Rejection {
-    String label = labelled.filter().clean(fields.required("label"));
+    String label = labels.read(fields);
     if (label == null) {
       counts.add("filtered", 1);
       return false;
     }
-    warnOfMixedSpelling(label, counts);
+    LabelEncoding encoding = labelled.encoding();
+    if (encoding == LabelEncoding.DENSE) {
+      warnOfMixedSpelling(label, counts);
+    }
     byte[] labelKey = IdSpace.key("label", label);
     float[] features = features(fields);
     String id = fields.text("id");
@@ -49,7 +54,12 @@ final class SampleReader implements Feed.RowReader {
     checkFitsBatch(
         "bytes of 'id' and 'payload'", idJson.length + payload.length, MAX_BATCH_JSON_BYTES);
 
-    block.set(LabelledFeed.LABEL, block.key(LABEL_SPACE, labelKey, true));
+    if (encoding != LabelEncoding.NUMBER) {
+      block.set(LabelledFeed.LABEL, block.key(LABEL_SPACE, labelKey, true));
+    }
+    if (encoding != LabelEncoding.DENSE) {
+      block.set(LabelledFeed.LABEL_VALUE, encoding.value(label));
+    }
     block.set(LabelledFeed.ID_KEY, LinkedSamples.key("id", id));
     block.set(LabelledFeed.GROUP_KEY, LinkedSamples.key("group", group));
     block.set(LabelledFeed.WITH_PAYLOADS, payload.length > 0 ? 1 : 0);
@@ -96,7 +106,7 @@ final class SampleReader implements Feed.RowReader {
           new Warning(
               "float-labels",
               "some labels are spelt as integers and some as floats, and 1 and 1.0 are different"
-                  + " classes; set label-type: integer"));
+                  + " classes; set label-type: integer, or number for regression"));
     }
   }
 

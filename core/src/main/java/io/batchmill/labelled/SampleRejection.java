@@ -17,11 +17,11 @@ final class SampleRejection {
 
   private SampleRejection() {}
 
-  static void add(RowBlock samples, int row, String reason, Counts counts) {
+  static void add(RowBlock samples, int row, LabelEncoding encoding, String reason, Counts counts) {
     Table table = samples.table();
     ObjectNode sample = JsonNodeFactory.instance.objectNode();
     sample.putRawValue("id", new RawValue(LabelledFeed.id(table, row)));
-    sample.put("label", samples.dictionary().name(table.column(LabelledFeed.LABEL).getInt(row)));
+    sample.put("label", LabelledFeed.label(samples, row, encoding));
     ArrayNode features = sample.putArray("features");
     for (float feature :
         table.list(LabelledFeed.FEATURES).select(new int[] {row}).values().toFloats()) {

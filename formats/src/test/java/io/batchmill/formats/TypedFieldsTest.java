@@ -7,18 +7,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
+import io.batchmill.formats.file.ReadingRules;
+import io.batchmill.formats.parser.FileRecords;
 import io.batchmill.formats.parser.RecordParser;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.TimestampUnit;
+import io.batchmill.options.OptionReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -111,6 +118,30 @@ class TypedFieldsTest {
     do {
       assertThat(outcomes(rows)).isEqualTo(outcomes(new AsText(rows)));
     } while (rows.nextRow());
+  }
+
+  @Test
+  void aLabelThatIsReadAsANumberIsDecodedAsOne(@TempDir Path folder) throws Exception {
+    Path file = Files.writeString(folder.resolve("a.csv"), "label;id\n1,234;a\n0,5;b\n");
+    FileFormat table = new FileFormat(new OptionReader(Map.of()), List.of(file), false, LABELLED);
+    try (FileRecords records = table.open(file, ReadingRules.LATEST)) {
+      Fields row = null;
+      while (row == null && records.next()) {
+        row = records.fields();
+      }
+      assertThat(requireNonNull(row).real("label", 0)).isEqualTo(1.234f);
+      assertThat(row.text("label")).isEqualTo("1,234");
+    }
+    String event =
+        """
+        {"schema": {"fields": [{"field": "after", "fields": [{"field": "label",
+           "name": "org.apache.kafka.connect.data.Decimal", "parameters": {"scale": "2"}}]}]},
+         "payload": {"op": "c", "after": {"label": "BNI="}}}
+        """;
+    RecordParser parser = TestInput.of(LABELLED, "format: debezium").format().newParser("");
+    assertThat(requireNonNull(parser.parse(event.getBytes(UTF_8))).real("label", 0))
+        .isEqualTo(12.34f);
+    assertThat(parser.takeWarnings()).isEmpty();
   }
 
   /** Returns each accessor's value or reason. Floats print differently if their bits differ. */

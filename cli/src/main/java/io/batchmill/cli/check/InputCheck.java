@@ -14,6 +14,7 @@ import io.batchmill.feed.Feed;
 import io.batchmill.input.Fields;
 import io.batchmill.input.InputDescription;
 import io.batchmill.input.Rejection;
+import io.batchmill.labelled.LabelEncoding;
 import io.batchmill.labelled.LabelledFeed;
 import io.batchmill.text.TextFeed;
 import java.io.IOException;
@@ -91,7 +92,7 @@ final class InputCheck implements ScanListener {
       sizes.accept(
           feed instanceof TextFeed text
               ? InputSentence.of(text.text(), fields).length()
-              : feed instanceof LabelledFeed ? sampleBytes(fields) : 0);
+              : feed instanceof LabelledFeed labelled ? sampleBytes(labelled, fields) : 0);
     }
   }
 
@@ -111,9 +112,9 @@ final class InputCheck implements ScanListener {
     return sizes.getCount() + skipped + rejected < MAX_RECORDS;
   }
 
-  private static int sampleBytes(Fields fields) throws Rejection {
+  private static int sampleBytes(LabelledFeed feed, Fields fields) throws Rejection {
     String payload = fields.json("payload");
-    return 1
+    return (feed.labelled().encoding() == LabelEncoding.NUMBER ? Float.BYTES : 1)
         + Float.BYTES * requireNonNullElse(fields.list("features"), List.of()).size()
         + ("\\\"\\\"," + requireNonNullElse(fields.text("id"), "1000000")).length()
         + (payload == null ? 0 : TextNode.valueOf(payload).toString().getBytes(UTF_8).length);

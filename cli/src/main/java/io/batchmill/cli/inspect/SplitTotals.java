@@ -1,10 +1,14 @@
 package io.batchmill.cli.inspect;
 
 import io.batchmill.batch.Safetensors;
+import io.batchmill.batch.Tensor;
 import io.batchmill.cli.report.ReportText;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
@@ -14,6 +18,7 @@ public final class SplitTotals {
   private final Map<String, Long> counts = new LinkedHashMap<>();
   private final Map<String, Long> relations = new TreeMap<>();
   private final Map<Long, Long> labels = new TreeMap<>();
+  private final DoubleSummaryStatistics numberLabels = new DoubleSummaryStatistics();
   private long batches;
   private long bytes;
   private long padding;
@@ -32,7 +37,7 @@ public final class SplitTotals {
     return batches;
   }
 
-  /** A line of sums, then one for the relations or classes if there are any. */
+  /** A line of sums, then one for the relations or labels if there are any. */
   public String describe(DictionaryKeys dictionary) {
     StringJoiner sums = new StringJoiner(", ");
     sums.add(ReportText.number(batches) + (batches == 1 ? " batch" : " batches"));
@@ -45,10 +50,21 @@ public final class SplitTotals {
     if (relations.size() > 1) {
       lines.add("relations: " + ReportText.ratios(relations, name -> name));
     }
-    if (!labels.isEmpty()) {
-      lines.add("classes: " + ReportText.ratios(labels, label -> dictionary.name("label", label)));
+    if (!labels.isEmpty() || numberLabels.getCount() > 0) {
+      lines.add((labels.isEmpty() ? "labels: " : "classes: ") + describeLabels(dictionary));
     }
     return ReportText.printable(lines);
+  }
+
+  String describeLabels(DictionaryKeys dictionary) {
+    return numberLabels.getCount() == 0
+        ? ReportText.ratios(labels, label -> dictionary.name("label", label))
+        : String.format(
+            Locale.ROOT,
+            "from %s to %s, mean %.4g",
+            (float) numberLabels.getMin(),
+            (float) numberLabels.getMax(),
+            numberLabels.getAverage());
   }
 
   void count(String noun, long count) {
@@ -59,8 +75,14 @@ public final class SplitTotals {
     relations.merge(relation, targets, Long::sum);
   }
 
-  void countLabel(long label) {
-    labels.merge(label, 1L, Long::sum);
+  void countLabels(Tensor tensor) {
+    if (tensor.type().isInteger()) {
+      Arrays.stream(tensor.longs()).forEach(label -> labels.merge(label, 1L, Long::sum));
+    } else {
+      for (float label : tensor.floats()) {
+        numberLabels.accept(label);
+      }
+    }
   }
 
   void countPadding(long padded, long all) {

@@ -60,6 +60,8 @@ class AuditTest {
         "budget",
         "samples",
         "over",
+        "numbers",
+        "as-is",
         "text-topic"
       })
   void passesGoodOutputInFull(String feed) throws IOException {
@@ -85,6 +87,24 @@ class AuditTest {
         .startsWith("unsorted: no fault, but a WARNING\n  warning: 1 (25.0%) of the targets saw")
         .contains("out-of-order", "late: reject", "late 2")
         .doesNotContain("passed");
+  }
+
+  @Test
+  void findsAChangedLabelThatNeedsNoDictionary() throws IOException {
+    copyOf("as-is");
+    change(0, batch -> set(batch, "y", 2, 4));
+    fails(auditCopy("as-is"), "sample 2 is not among");
+    copyOf("numbers");
+    change(0, batch -> batch.tensors().put("y", Tensor.of(new float[16], 16)));
+    fails(auditCopy("numbers"), "step 0: sample", "is not among");
+  }
+
+  @Test
+  void inspectShowsLabelsThatNeedNoDictionary() {
+    assertThat(passed(Call.of("inspect", job.folder.resolve("numbers"))))
+        .contains("16 samples: from ", "labels: from 0.0 to 3.0, mean 1.");
+    assertThat(passed(Call.of("inspect", job.folder.resolve("as-is"))))
+        .contains("classes: 1 ", ", 3 ");
   }
 
   @Test

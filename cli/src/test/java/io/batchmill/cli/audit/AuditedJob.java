@@ -112,6 +112,10 @@ final class AuditedJob {
             + "balance: oversample, clip: 50, epochs: 2, remainder: drop, split-memory: 0 ms, "
             + SPLITS);
     toFolder("under", SAMPLES + "balance: undersample, remainder: carry");
+    String byWeight =
+        "kind: labelled, input: {file: edges.jsonl, fields: {label: weight}}, batch-size: 16, ";
+    toFolder("numbers", byWeight + "label-type: number, " + SPLITS);
+    toFolder("as-is", byWeight + "label-ids: as-is, drop-labels: [0], balance: oversample");
     String fromTopic =
         "kind: graph, window: 100 ms, out-of-order: 10 ms, batch-size: 16, fanouts: [-1],"
             + " negatives: 2, ";

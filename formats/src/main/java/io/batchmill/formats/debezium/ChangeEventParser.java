@@ -63,7 +63,7 @@ final class ChangeEventParser implements RecordParser, Fields {
       new ArrayList<>(List.of("src", "dst", "relation", "id", "time"));
 
   private boolean sawAdd;
-  private boolean integerWanted;
+  private boolean numberWanted;
   private boolean deleting;
   private boolean addFollows;
   private boolean rowRead;
@@ -96,7 +96,7 @@ final class ChangeEventParser implements RecordParser, Fields {
   private @Nullable String decode(JsonValues image, int slot, String field, String place)
       throws Rejection {
     boolean number =
-        integerWanted || NUMERIC_FIELDS.contains(field) || (deletes && field.equals("id"));
+        numberWanted || NUMERIC_FIELDS.contains(field) || (deletes && field.equals("id"));
     return checkAvailable(field, values.text(image, slot, field, place, number));
   }
 
@@ -243,11 +243,22 @@ final class ChangeEventParser implements RecordParser, Fields {
   @Override
   public long integer(String field) throws Rejection {
     row();
-    integerWanted = true;
+    numberWanted = true;
     try {
       return Fields.super.integer(field);
     } finally {
-      integerWanted = false;
+      numberWanted = false;
+    }
+  }
+
+  @Override
+  public float real(String field, float fallback) throws Rejection {
+    row();
+    numberWanted = true;
+    try {
+      return Fields.super.real(field, fallback);
+    } finally {
+      numberWanted = false;
     }
   }
 

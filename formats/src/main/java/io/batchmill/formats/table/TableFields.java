@@ -7,6 +7,7 @@ import io.batchmill.formats.parser.DescriptionBuilder;
 import io.batchmill.formats.parser.FieldMap;
 import io.batchmill.formats.parser.ListLimit;
 import io.batchmill.input.Fields;
+import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -234,10 +235,22 @@ final class TableFields implements Fields {
     return cell == null || field.equals("text") ? cell : value(field, cell);
   }
 
+  /** A label is a number only if it is read as one, so its text keeps a decimal comma. */
+  @Override
+  public float real(String field, float fallback) throws Rejection {
+    String text = text(field);
+    return text == null
+        ? fallback
+        : Numbers.real(field, field.equals("label") ? withDecimalPoint(text) : text);
+  }
+
   private String value(String field, String cell) {
-    boolean real = decimalCommas && (field.equals("weight") || field.equals("features"));
-    return format.unquoted(
-        real && DECIMAL_COMMA.matcher(cell).matches() ? cell.replace(',', '.') : cell);
+    boolean real = field.equals("weight") || field.equals("features");
+    return format.unquoted(real ? withDecimalPoint(cell) : cell);
+  }
+
+  private String withDecimalPoint(String cell) {
+    return decimalCommas && DECIMAL_COMMA.matcher(cell).matches() ? cell.replace(',', '.') : cell;
   }
 
   private @Nullable String cell(int index) {

@@ -12,6 +12,7 @@ import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.jobs.job.ConfiguredFeed;
 import io.batchmill.labelled.Balance;
+import io.batchmill.labelled.LabelEncoding;
 import io.batchmill.labelled.LabelledSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 
 /** Compares samples by their id, label, features and payload. */
 public final class LabelledModel extends FeedModel {
@@ -55,12 +57,32 @@ public final class LabelledModel extends FeedModel {
     UUID key =
         key(
             requireNonNullElse(fields.text("id"), Long.toString(arrival.position)),
-            requireNonNull(labelled.filter().clean(fields.required("label"))),
+            label(fields),
             features(fields),
             FeedOutput.parseJson(
                 requireNonNullElse(fields.json("payload"), "null"),
                 e -> new IllegalStateException("a payload is too large or deep to audit")));
     addItem(key, 0, List.copyOf(splitKeys), arrival);
+  }
+
+  private String label(Fields fields) throws Rejection {
+    return switch (labelled.encoding()) {
+      case DENSE -> requireNonNull(labelled.filter().clean(fields.required("label")));
+      case AS_IS -> Long.toString(fields.integer("label"));
+      case NUMBER -> Float.toString(fields.real("label", Float.NaN) + 0f);
+    };
+  }
+
+  private List<String> labels(Batch batch) {
+    if (labelled.encoding() == LabelEncoding.NUMBER) {
+      float[] numbers = batch.content().tensor("y").floats();
+      return IntStream.range(0, numbers.length).mapToObj(i -> Float.toString(numbers[i])).toList();
+    }
+    LongFunction<String> names =
+        labelled.encoding() == LabelEncoding.DENSE
+            ? dictionary.keys("label", batch)
+            : Long::toString;
+    return Arrays.stream(batch.longs("y")).mapToObj(names).toList();
   }
 
   private static float[] features(Fields fields) throws Rejection {
@@ -69,22 +91,21 @@ public final class LabelledModel extends FeedModel {
 
   @Override
   public List<?> keys(Batch batch) {
-    long[] labels = batch.longs("y");
+    List<String> labels = labels(batch);
     float[] features = batch.has("x") ? batch.content().tensor("x").floats() : new float[0];
     JsonNode ids = batch.json("ids");
     JsonNode payloads =
         batch.content().metadata().containsKey("payloads") ? batch.json("payloads") : null;
     if (width(batch) != width
-        || ids.size() != labels.length
-        || features.length != labels.length * width) {
+        || ids.size() != labels.size()
+        || features.length != labels.size() * width) {
       throw batch.fault("its ids, labels and features differ in number, or from the feed's width");
     }
-    LongFunction<String> names = dictionary.keys("label", batch);
     List<UUID> keys = new ArrayList<>();
-    for (int i = 0; i < labels.length; i++) {
+    for (int i = 0; i < labels.size(); i++) {
       float[] row = Arrays.copyOfRange(features, i * width, (i + 1) * width);
       JsonNode payload = payloads == null ? NullNode.getInstance() : payloads.path(i);
-      keys.add(key(ids.path(i).asText(), names.apply(labels[i]), row, payload));
+      keys.add(key(ids.path(i).asText(), labels.get(i), row, payload));
     }
     return keys;
   }
