@@ -1,6 +1,10 @@
 package io.batchmill.benchmarks;
 
-import io.batchmill.adjacency.EdgeUpdates;
+import io.batchmill.adjacency.GraphSnapshot;
+import io.batchmill.adjacency.GraphStore;
+import io.batchmill.adjacency.NodeList;
+import io.batchmill.adjacency.SegmentFiles;
+import io.batchmill.adjacency.ShardUpdates;
 import io.batchmill.block.RowBlock;
 import io.batchmill.counts.Counts;
 import io.batchmill.dictionary.Dictionary;
@@ -20,16 +24,20 @@ import io.batchmill.planner.BatchPlanner;
 import io.batchmill.planner.PlannedBatch;
 import io.batchmill.random.Seeds;
 import io.batchmill.sampling.GraphEncoder;
+import io.batchmill.sampling.GraphLayout;
+import io.batchmill.sampling.GraphView;
 import io.batchmill.sampling.PartialSubgraph;
+import io.batchmill.sampling.Sampler;
 import io.batchmill.sampling.SamplingRequest;
 import io.batchmill.sampling.SamplingResponse;
 import io.batchmill.sampling.SamplingStep;
 import io.batchmill.sampling.ShardServer;
+import io.batchmill.sampling.SharedSnapshots;
 import io.batchmill.state.HeapKeyValueState;
 import io.batchmill.state.StateStore;
 import io.batchmill.wire.WireWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -57,13 +65,17 @@ final class CoreGraphFeed {
           "window",
           "1 s");
 
+  private static final Path FOLDER = Path.of(System.getProperty("java.io.tmpdir"));
+
   private final GraphFeed feed;
   private final ParsedRecordsBuilder recordsBuilder;
   private final Dictionary dictionary;
   private final WindowBuffer windowBuffer;
   private final List<SamplingStep> steps;
-  private final List<ShardServer<Integer>> servers;
-  private final GraphEncoder encoder;
+  private final Kernels kernels;
+  private final Sampler sampler;
+  private final NodeList nodes = new NodeList(new SegmentFiles(FOLDER));
+  private final GraphStore store;
   private final Counts counts = new Counts();
   private final List<RowBlock> lastWindow = new ArrayList<>();
   private long tick = -1000;
@@ -102,11 +114,11 @@ final class CoreGraphFeed {
     windowBuffer = new WindowBuffer(feed, stores(WindowBuffer.KEY_GROUPS));
     steps = SamplingStep.of(feed);
     int shards = feed.graph().shards();
-    servers =
-        steps.stream()
-            .map(step -> new ShardServer<Integer>(step, kernels, shards, stores(shards)))
-            .toList();
-    encoder = new GraphEncoder(feed);
+    store =
+        new GraphStore(
+            new GraphLayout(feed).settings(), shards, stores(shards), new SegmentFiles(FOLDER));
+    sampler = new Sampler(feed, kernels);
+    this.kernels = kernels;
   }
 
   private static Map<Integer, StateStore> stores(int count) {
@@ -141,64 +153,61 @@ final class CoreGraphFeed {
     dictionarySeconds += Meter.threadSeconds() - start;
     lastWindow.clear();
     windowBuffer.release(tick, counts, lastWindow::add);
-    Map<Class<?>, List<Map<Integer, EdgeUpdates>>> routed = new HashMap<>();
-    for (int i = 0; i < steps.size(); i++) {
-      SamplingStep step = steps.get(i);
-      ShardServer<Integer> server = servers.get(i);
-      routed
-          .computeIfAbsent(
-              step.getClass(),
-              kind ->
-                  lastWindow.stream()
-                      .map(rows -> step.updates(rows.table()).byShard(feed.graph().shards()))
-                      .toList())
-          .forEach(parts -> parts.forEach((shard, part) -> server.addUpdates(shard, tick, part)));
-      server.onUpdateWatermark(tick);
-      server.onRequestWatermark(tick - 1);
-      server.advance((response, unused) -> {});
-    }
+    GraphLayout layout = new GraphLayout(feed);
+    lastWindow.forEach(rows -> ShardUpdates.emit(layout.updates(rows.table()), tick, store::add));
+    store.advanceTo(tick, nodes::apply);
   }
 
   /** Samples a batch whose targets are consecutive edges from a random place in the last window. */
   byte[] sample() {
-    return sample((request, server) -> server.apply(request));
+    try (GraphSnapshot snapshot = snapshot()) {
+      return sampler
+          .sample(nextTargets(feed.settings().batchSize()), new GraphView(snapshot, nodes), counts)
+          .bytes();
+    }
   }
 
-  /** Samples a batch, and lets the caller decide how each request is put to its server. */
-  byte[] sample(
+  /** A job, too, lets the store compact before each batch. */
+  private GraphSnapshot snapshot() {
+    store.compactForReads();
+    return store.snapshot();
+  }
+
+  /** Samples a batch, and lets the caller decide how each request is put to the graph. */
+  void sample(
       BiFunction<SamplingRequest, Function<SamplingRequest, SamplingResponse>, SamplingResponse>
           exchange) {
-    PartialSubgraph subgraph = nextSubgraph(feed.settings().batchSize());
-    for (int i = 0; i < steps.size(); i++) {
-      ShardServer<Integer> server = servers.get(i);
-      subgraph =
-          steps
-              .get(i)
-              .applyResponse(
-                  subgraph,
-                  exchange.apply(
-                      steps.get(i).request(subgraph), request -> answer(server, request)),
-                  counts);
+    PartialSubgraph subgraph = PartialSubgraph.of(nextTargets(feed.settings().batchSize()));
+    try (GraphSnapshot snapshot = snapshot()) {
+      GraphView graph = new GraphView(snapshot, nodes);
+      for (SamplingStep step : steps) {
+        SamplingResponse response =
+            exchange.apply(step.request(subgraph), part -> step.respond(part, graph, kernels));
+        subgraph = step.applyResponse(subgraph, response, counts);
+      }
     }
-    return encoder.encode(subgraph).bytes();
   }
 
-  private PartialSubgraph nextSubgraph(int size) {
+  private PlannedBatch nextTargets(int size) {
     long key = Seeds.derive(2, sequenceNumber);
     RowBlock block = lastWindow.get(0);
     int first = Seeds.below(key, block.table().size() - size);
     RowBlock targets = block.selectBatch(IntStream.range(first, first + size).toArray());
-    return PartialSubgraph.of(
-        new PlannedBatch(sequenceNumber, Splits.TRAIN, sequenceNumber++, 0, key, targets));
+    return new PlannedBatch(sequenceNumber, Splits.TRAIN, sequenceNumber++, 0, key, targets);
   }
 
   /** Samples several batches whose requests wait for each other, as they do in a busy job. */
   List<byte[]> sampleTogether(int batches, int targets) {
     List<PartialSubgraph> subgraphs =
-        new ArrayList<>(Stream.generate(() -> nextSubgraph(targets)).limit(batches).toList());
-    for (int i = 0; i < steps.size(); i++) {
-      SamplingStep step = steps.get(i);
-      ShardServer<Integer> server = servers.get(i);
+        new ArrayList<>(
+            Stream.generate(() -> PartialSubgraph.of(nextTargets(targets)))
+                .limit(batches)
+                .toList());
+    SharedSnapshots snapshots = new SharedSnapshots();
+    snapshots.publish(tick, snapshot());
+    for (SamplingStep step : steps) {
+      ShardServer<Integer> server = new ShardServer<>(step, kernels, snapshots, nodes, 0);
+      server.onRequestWatermark(tick - 1);
       for (int batch = 0; batch < batches; batch++) {
         server.addRequest(step.request(subgraphs.get(batch)), batch);
         if (!server.canWaitForMoreRequests() || batch == batches - 1) {
@@ -209,14 +218,9 @@ final class CoreGraphFeed {
         }
       }
     }
+    snapshots.releaseUpTo(tick);
+    GraphEncoder encoder = new GraphEncoder(feed);
     return subgraphs.stream().map(subgraph -> encoder.encode(subgraph).bytes()).toList();
-  }
-
-  private static SamplingResponse answer(ShardServer<Integer> server, SamplingRequest request) {
-    List<SamplingResponse> responses = new ArrayList<>();
-    server.addRequest(request, 0);
-    server.advance((response, unused) -> responses.add(response));
-    return responses.get(0);
   }
 
   /** Plans and serializes the batches of the last window, and returns the number of targets. */
@@ -234,6 +238,10 @@ final class CoreGraphFeed {
 
   double dictionarySeconds() {
     return dictionarySeconds;
+  }
+
+  long mappedBytes() {
+    return store.mappedBytes() + nodes.mappedBytes();
   }
 
   long sampledEdges() {

@@ -1,6 +1,6 @@
 package io.batchmill.benchmarks;
 
-import io.batchmill.adjacency.GraphShard;
+import io.batchmill.adjacency.GraphStore;
 import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.sampling.SamplingResponse;
 import io.batchmill.wire.WireWriter;
@@ -46,7 +46,7 @@ final class ScaleBenchmarks {
 
   private static void printSpread(CoreGraphFeed graph, int subtasks) {
     LongToIntFunction owner =
-        node -> SHARDS.owner(GraphShard.shardOf(node, SHARDS.count()), subtasks);
+        node -> SHARDS.owner(GraphStore.shardOf(node, SHARDS.count()), subtasks);
     long[] held = new long[subtasks];
     for (long pair : Rmat.STANDARD.window(0, 1)) {
       held[owner.applyAsInt(Rmat.src(pair))]++;

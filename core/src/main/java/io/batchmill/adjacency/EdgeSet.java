@@ -2,165 +2,271 @@ package io.batchmill.adjacency;
 
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.Table;
-import it.unimi.dsi.fastutil.ints.Int2LongMap;
-import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectAVLTreeMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
-import it.unimi.dsi.fastutil.longs.Long2IntMap;
+import it.unimi.dsi.fastutil.longs.Long2LongMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
-import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
-import it.unimi.dsi.fastutil.longs.LongSet;
-import java.util.function.Consumer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the edges of one shard that are sampled together, such as those of one relation. It applies
- * adds, deletes and retention to a {@link GrowableCsr}, and keeps each node's edges in order of
- * arrival.
+ * Writes the edges of one shard that are read together, such as those of one relation. Adds become
+ * new {@link Segment}s, and deletes go into {@link DeletionVector}s, so every {@link #version}
+ * stays as it was.
  */
 final class EdgeSet {
-  /**
-   * The column that follows the edge fields. It holds 0 for a live edge, and an index into {@link
-   * #deleteTimes} for a soft-deleted one.
-   */
-  private static final int DELETE_MARK = EdgeField.values().length;
-
-  final GrowableCsr edges = new GrowableCsr(DELETE_MARK + 1);
-  final NeighbourIndex neighbourIndex = new NeighbourIndex(edges);
-
   private final AdjacencySettings settings;
-  private final ExpiryQueue expiry = new ExpiryQueue();
-  private final LongArrayList deleteTimes = LongArrayList.of(Long.MAX_VALUE);
-  private final LongSet nodesWithSoftDeletes = new LongOpenHashSet();
+  private final Expiry expiry;
+  private final SegmentFiles files;
 
-  EdgeSet(AdjacencySettings settings) {
+  /** Is told each node that loses an edge, or is null if nobody asks. */
+  private @Nullable LongConsumer onRemoval;
+
+  /** Adds wait here until they are read, so that a restore sorts many ticks at once. */
+  private final List<Table> unwritten = new ArrayList<>();
+
+  private long unwrittenRows;
+  private EdgeSetVersion version;
+  private long nextSequence;
+  private long nextRun;
+
+  EdgeSet(AdjacencySettings settings, SegmentFiles files) {
     this.settings = settings;
+    this.expiry = new Expiry(settings);
+    this.files = files;
+    this.version = new EdgeSetVersion(settings.order(), List.of(), new LongAdder());
   }
 
-  PackedArray column(EdgeField field) {
-    return edges.column(field.index);
+  void reportRemovalsTo(LongConsumer listener) {
+    onRemoval = listener;
   }
 
-  /** Returns when an edge was soft-deleted, or {@code Long.MAX_VALUE} if it is live. */
-  long deletedAt(int offset) {
-    return deleteTimes.getLong((int) edges.column(DELETE_MARK).get(offset));
+  EdgeSetVersion version() {
+    if (unwrittenRows > 0) {
+      Table rows = Table.concat(unwritten);
+      unwritten.clear();
+      unwrittenRows = 0;
+      rows.forEachSlice(files.maxEdges, this::writeSegment);
+    }
+    return version;
   }
 
-  /** Applies updates, which are in input order. Adds before {@code oldestKept} are dropped. */
-  void apply(EdgeUpdates updates, long oldestKept) {
+  /** Applies updates, which are in input order, in the window that starts at the given time. */
+  void apply(EdgeUpdates updates, long windowStart) {
     if (!updates.hasDeletes() && settings.duplicates() == AdjacencySettings.Duplicates.KEEP) {
-      append(updates, Column.constant(updates.size(), 0), oldestKept);
+      append(unexpired(numbered(updates), windowStart));
       return;
     }
-    UpdateResolver resolver = new UpdateResolver(updates, settings.duplicates(), this);
-    resolver.forEachNode(settings.softDeletes() ? this::softDelete : this::hardDelete);
-    IntArrayList keptRows = new IntArrayList();
-    LongArrayList deleteMarks = new LongArrayList();
-    for (int row = 0; row < updates.size(); row++) {
-      long removedAt = resolver.removedAt(row);
-      boolean stays = removedAt == Long.MAX_VALUE;
-      if (updates.operation(row) == EdgeUpdates.ADD && (stays || settings.softDeletes())) {
-        keptRows.add(row);
-        deleteMarks.add(stays ? 0 : newDeleteMark(updates.nodes().get(row), removedAt));
+    expire(windowStart);
+    UpdateResolver resolver = new UpdateResolver(updates, settings.duplicates(), version());
+    if (settings.softDeletes()) {
+      softDelete(resolver.removedEdges(), windowStart);
+    } else {
+      remove(resolver.removedEdges().keySet().toLongArray());
+    }
+    Table rows = numbered(updates.with(EdgeField.WEIGHT, resolver.weights()));
+    if (settings.softDeletes()) {
+      rows = withDeletes(rows, resolver::removedAt, windowStart);
+    }
+    IntPredicate isKept =
+        row ->
+            updates.operation(row) == EdgeUpdates.ADD
+                && (settings.softDeletes() || resolver.removedAt(row) == Long.MAX_VALUE);
+    append(unexpired(rows.filter(isKept), windowStart));
+  }
+
+  /** Appends edges that were exported. Their duplicates are already resolved. */
+  void restore(EdgeUpdates edges) {
+    Table rows = edges.isExported() ? edges.toRows() : numbered(edges);
+    nextSequence = Math.max(nextSequence, rows.column(EdgeRows.SEQUENCE).max() + 1);
+    append(rows);
+  }
+
+  private Table numbered(EdgeUpdates adds) {
+    if (settings.order() == EdgeOrder.ARRIVAL) {
+      return adds.toRows();
+    }
+    nextSequence += adds.size();
+    return adds.toRows()
+        .with(EdgeRows.SEQUENCE, Column.range(nextSequence - adds.size(), adds.size()));
+  }
+
+  private Table unexpired(Table rows, long windowStart) {
+    if (!settings.retention().isLimited()) {
+      return rows;
+    }
+    Column times = EdgeField.TIME.columnIn(rows);
+    Column relations = EdgeField.RELATION.columnIn(rows);
+    return rows.filter(row -> expiry.of(times.get(row), relations.get(row), 0, 0) >= windowStart);
+  }
+
+  /** Appends a table of {@link EdgeRows}. */
+  void append(Table rows) {
+    if (unwrittenRows + rows.size() > files.maxEdges / 2) {
+      version();
+    }
+    if (rows.size() > 0) {
+      unwritten.add(rows);
+      unwrittenRows += rows.size();
+    }
+  }
+
+  private void writeSegment(Table rows) {
+    List<LiveSegment> segments = new ArrayList<>(version.segments());
+    segments.add(new LiveSegment(Segment.of(rows, settings.order(), files), nextRun++));
+    version = version.with(segments);
+    merge(CompactionPolicy.firstToMerge(segments), segments.size(), nextRun++);
+  }
+
+  private void merge(int from, int to, long run) {
+    if (from == to) {
+      return;
+    }
+    List<LiveSegment> segments = new ArrayList<>(version.segments());
+    List<LiveSegment> old = version.segments().subList(from, to);
+    List<Segment> merged = SegmentMerger.merge(version.with(old), files);
+    segments.subList(from, to).clear();
+    segments.addAll(from, merged.stream().map(segment -> new LiveSegment(segment, run)).toList());
+    version = version.with(segments);
+    old.forEach(replaced -> files.retire(replaced.segment()));
+  }
+
+  /**
+   * Merges all segments if reads have made that worthwhile, and returns the edges that it wrote.
+   */
+  long compactForReads() {
+    if (!CompactionPolicy.hasPaidForFullMerge(version())) {
+      return 0;
+    }
+    version.extraReads().reset();
+    // The reads may have been of an earlier version.
+    if (version.extraReadsPerLookup() == 0) {
+      return 0;
+    }
+    merge(0, version.segments().size(), nextRun++);
+    return version.size();
+  }
+
+  /** Replaces each edge by a copy that has the time of its delete, unless it has an earlier one. */
+  private void softDelete(Long2LongMap timeByAddress, long windowStart) {
+    EdgeSetVersion before = version;
+    LongArrayList replaced = new LongArrayList();
+    List<Table> copies = new ArrayList<>();
+    bySegment(timeByAddress.keySet().toLongArray())
+        .forEach(
+            (index, all) -> {
+              Segment segment = before.segments().get(index).segment();
+              IntToLongFunction deleteTime = at -> timeByAddress.get(NodeEdges.address(index, at));
+              int[] offsets =
+                  all.intStream()
+                      .filter(at -> deleteTime.applyAsLong(at) < segment.deletedAt(at))
+                      .toArray();
+              Arrays.stream(offsets).forEach(at -> replaced.add(NodeEdges.address(index, at)));
+              Column nodes = Column.of(offsets.length, i -> segment.rowTable.nodeOf(offsets[i]));
+              copies.add(
+                  withDeletes(
+                      segment.rows(offsets, nodes),
+                      row -> deleteTime.applyAsLong(offsets[row]),
+                      windowStart));
+            });
+    remove(replaced.toLongArray());
+    copies.forEach(this::append);
+  }
+
+  /** Marks the rows that have a time of delete. One that was deleted before keeps that window. */
+  private Table withDeletes(Table rows, IntToLongFunction deletedAt, long windowStart) {
+    Column times = EdgeField.TIME.columnIn(rows);
+    long[] lifetimes = rows.column(EdgeRows.LIFETIME).toLongs();
+    long[] windowsLived = rows.column(EdgeRows.WINDOWS_LIVED).toLongs();
+    for (int row = 0; row < lifetimes.length; row++) {
+      if (deletedAt.applyAsLong(row) != Long.MAX_VALUE) {
+        if (lifetimes[row] == 0) {
+          windowsLived[row] =
+              EdgeRows.windowsLived(settings.windows(), times.get(row), windowStart);
+        }
+        lifetimes[row] = EdgeRows.lifetime(times.get(row), deletedAt.applyAsLong(row));
       }
     }
-    append(
-        updates.with(EdgeField.WEIGHT, resolver.weights()).select(keptRows.toIntArray()),
-        Column.of(deleteMarks),
-        oldestKept);
-    edges.trim();
+    return rows.with(EdgeRows.LIFETIME, Column.of(lifetimes))
+        .with(EdgeRows.WINDOWS_LIVED, Column.of(windowsLived));
   }
 
-  /** Appends adds that {@link #export} wrote. Their duplicates are already resolved. */
-  void restore(EdgeUpdates adds) {
-    append(adds, Column.constant(adds.size(), 0), Long.MIN_VALUE);
-  }
-
-  private void append(EdgeUpdates adds, Column deleteMarks, long oldestKept) {
-    Table rows =
-        EdgeField.tableOf(adds::field)
-            .withColumnAppended(deleteMarks)
-            .withColumnAppended(adds.nodes());
-    Column times = adds.field(EdgeField.TIME);
-    if (times.min() < oldestKept) {
-      rows = rows.filter(row -> times.get(row) >= oldestKept);
-    }
-
-    edges.append(rows);
-
-    if (settings.retention() != AdjacencySettings.FOREVER && rows.size() > 0) {
-      expiry.add(EdgeField.TIME.columnIn(rows), rows.column(DELETE_MARK + 1));
+  /** Removes the edges at distinct addresses of the present version. */
+  void remove(long[] addresses) {
+    if (addresses.length > 0) {
+      List<LiveSegment> segments = new ArrayList<>(version.segments());
+      bySegment(addresses)
+          .forEach(
+              (index, offsets) -> {
+                LiveSegment live = segments.get(index);
+                segments.set(index, without(live, offsets, live.expired()));
+              });
+      replaceSegments(segments);
     }
   }
 
-  private void softDelete(Int2LongOpenHashMap timeByOffset, long node) {
-    for (Int2LongMap.Entry delete : timeByOffset.int2LongEntrySet()) {
-      if (delete.getLongValue() < deletedAt(delete.getIntKey())) {
-        edges
-            .column(DELETE_MARK)
-            .set(delete.getIntKey(), newDeleteMark(node, delete.getLongValue()));
+  private static Map<Integer, IntList> bySegment(long[] addresses) {
+    Int2ObjectMap<IntList> offsets = new Int2ObjectAVLTreeMap<>();
+    for (long address : addresses) {
+      offsets
+          .computeIfAbsent(NodeEdges.segmentOf(address), (int unused) -> new IntArrayList())
+          .add(NodeEdges.offsetOf(address));
+    }
+    return offsets;
+  }
+
+  private LiveSegment without(LiveSegment live, IntList offsets, int expired) {
+    for (int i = 0; onRemoval != null && i < offsets.size(); i++) {
+      onRemoval.accept(live.segment().rowTable.nodeOf(offsets.getInt(i)));
+    }
+    return live.without(offsets, expired);
+  }
+
+  private void replaceSegments(List<LiveSegment> segments) {
+    version = version.with(segments);
+    for (int i = segments.size() - 1; i >= 0; i--) {
+      if (CompactionPolicy.isMostlyDeleted(segments.get(i))) {
+        merge(i, i + 1, segments.get(i).run());
       }
     }
   }
 
-  private int newDeleteMark(long node, long time) {
-    nodesWithSoftDeletes.add(node);
-    deleteTimes.add(time);
-    return deleteTimes.size() - 1;
-  }
-
-  private void hardDelete(Int2LongOpenHashMap timeByOffset, long node) {
-    IntArrayList offsets = new IntArrayList(timeByOffset.keySet());
-    offsets.unstableSort(null);
-    remove(node, offsets);
-  }
-
-  boolean hasSoftDeletes() {
-    return !nodesWithSoftDeletes.isEmpty();
-  }
-
-  /** Removes the soft-deleted edges, and the edges whose time is before {@code oldestKept}. */
-  void enterWindow(long oldestKept) {
-    if (hasSoftDeletes()) {
-      nodesWithSoftDeletes.forEach(
-          (long node) ->
-              removeFirst(
-                  node, Integer.MAX_VALUE, offset -> edges.column(DELETE_MARK).get(offset) != 0));
-      nodesWithSoftDeletes.clear();
-      deleteTimes.size(1);
+  /** Removes the edges that a window with this start no longer keeps. Returns whether any were. */
+  boolean expire(long windowStart) {
+    if (!settings.softDeletes() && !settings.retention().isLimited()) {
+      return false;
     }
-    if (expiry.hasBefore(oldestKept)) {
-      PackedArray times = column(EdgeField.TIME);
-      for (Long2IntMap.Entry node : expiry.takeBefore(oldestKept).long2IntEntrySet()) {
-        removeFirst(node.getLongKey(), node.getIntValue(), at -> times.get(at) < oldestKept);
-      }
+    List<LiveSegment> segments = new ArrayList<>(version().segments());
+    segments.replaceAll(live -> withoutExpired(live, windowStart));
+    boolean changed = !segments.equals(version.segments());
+    if (changed) {
+      replaceSegments(segments);
     }
-    edges.trim();
+    return changed;
   }
 
-  private void removeFirst(long node, int maxCount, IntPredicate shouldRemove) {
-    long range = edges.range(node);
-    int end = RowPointerTable.end(range);
+  private LiveSegment withoutExpired(LiveSegment live, long windowStart) {
+    Segment segment = live.segment();
+    if (expiry.earliestIn(segment) >= windowStart) {
+      return live;
+    }
+    PackedColumn order = segment.expiryOrder(offset -> expiry.of(segment, offset));
     IntArrayList offsets = new IntArrayList();
-    for (int offset = RowPointerTable.start(range);
-        offset < end && offsets.size() < maxCount;
-        offset++) {
-      if (shouldRemove.test(offset)) {
-        offsets.add(offset);
+    int next = live.expired();
+    for (; next < segment.size && expiry.of(segment, order.getInt(next)) < windowStart; next++) {
+      if (!live.deleted().contains(order.getInt(next))) {
+        offsets.add(order.getInt(next));
       }
     }
-    remove(node, offsets);
-  }
-
-  private void remove(long node, IntList offsets) {
-    neighbourIndex.remove(node, offsets);
-    edges.remove(node, offsets);
-  }
-
-  /** Emits all edges as adds to the edge set with this number. None may be soft-deleted. */
-  void export(int number, Consumer<EdgeUpdates> out) {
-    edges.export(
-        ShardChangelog.SEGMENT_ROWS,
-        rows -> out.accept(EdgeUpdates.adds(number, rows.column(DELETE_MARK + 1), rows)));
+    return next == live.expired() ? live : without(live, offsets, next);
   }
 }

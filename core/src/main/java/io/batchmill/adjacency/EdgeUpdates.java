@@ -28,6 +28,7 @@ public record EdgeUpdates(Table table) {
   private static final int RELATION = 6;
   private static final int ID = 7;
   private static final int WEIGHT = 8;
+  private static final int FIRST_EXPORTED = 9;
 
   public static EdgeUpdates of(
       Column times,
@@ -44,18 +45,48 @@ public record EdgeUpdates(Table table) {
             times, positions, operations, edgeSets, nodes, neighbours, relations, ids, weights));
   }
 
-  /** Makes adds from a table that starts with a column for each {@link EdgeField}. */
-  static EdgeUpdates adds(int edgeSet, Column nodes, Table edges) {
+  /** Makes updates of one edge set in which only the node and the time are not 0. */
+  public static EdgeUpdates ofNodes(int operation, int edgeSet, Column nodes, Column times) {
+    Column zeros = Column.constant(nodes.size(), 0);
     return of(
-        EdgeField.TIME.columnIn(edges),
-        Column.constant(nodes.size(), 0),
-        Column.constant(nodes.size(), ADD),
+        times,
+        zeros,
+        Column.constant(nodes.size(), operation),
         Column.constant(nodes.size(), edgeSet),
         nodes,
-        EdgeField.NEIGHBOUR.columnIn(edges),
-        EdgeField.RELATION.columnIn(edges),
-        EdgeField.ID.columnIn(edges),
-        EdgeField.WEIGHT.columnIn(edges));
+        zeros,
+        zeros,
+        zeros,
+        zeros);
+  }
+
+  /** Makes adds that hold all that is stored of some {@link EdgeRows}. */
+  static EdgeUpdates exported(int edgeSet, Table rows) {
+    EdgeUpdates adds =
+        ofNodes(ADD, edgeSet, rows.column(EdgeRows.NODE), EdgeField.TIME.columnIn(rows));
+    for (EdgeField field : EdgeField.values()) {
+      adds = adds.with(field, field.columnIn(rows));
+    }
+    Table table = adds.table;
+    for (int column = EdgeRows.SEQUENCE; column < EdgeRows.NODE; column++) {
+      table = table.withColumnAppended(rows.column(column));
+    }
+    return new EdgeUpdates(table);
+  }
+
+  boolean isExported() {
+    return table.columns().size() > FIRST_EXPORTED;
+  }
+
+  /** Returns the updates as {@link EdgeRows}. */
+  Table toRows() {
+    Table rows = EdgeField.tableOf(this::field);
+    for (int i = 0; i < EdgeRows.NODE - EdgeRows.SEQUENCE; i++) {
+      rows =
+          rows.withColumnAppended(
+              isExported() ? table.column(FIRST_EXPORTED + i) : Column.constant(size(), 0));
+    }
+    return rows.withColumnAppended(nodes());
   }
 
   public int size() {
@@ -64,11 +95,15 @@ public record EdgeUpdates(Table table) {
 
   /** Groups the updates by the shard of their node, each group in input order. */
   public Map<Integer, EdgeUpdates> byShard(int shards) {
-    Column nodes = nodes();
+    return byShardOf(nodes(), shards);
+  }
+
+  /** Groups the updates by the shard of a node in another column. */
+  public Map<Integer, EdgeUpdates> byShardOf(Column nodes, int shards) {
     int[] order = RowBlock.inputOrder(table);
     long[] shardOfEach = new long[order.length];
     for (int i = 0; i < order.length; i++) {
-      shardOfEach[i] = GraphShard.shardOf(nodes.get(order[i]), shards);
+      shardOfEach[i] = GraphStore.shardOf(nodes.get(order[i]), shards);
     }
     Map<Integer, EdgeUpdates> parts = new TreeMap<>();
     Table.group(order, shardOfEach)
@@ -76,8 +111,12 @@ public record EdgeUpdates(Table table) {
     return parts;
   }
 
+  public Column operations() {
+    return table.column(OPERATION);
+  }
+
   int operation(int row) {
-    return table.column(OPERATION).getInt(row);
+    return operations().getInt(row);
   }
 
   Map<Integer, EdgeUpdates> byEdgeSet() {
@@ -101,27 +140,29 @@ public record EdgeUpdates(Table table) {
     return kept;
   }
 
-  EdgeUpdates with(EdgeField field, Column values) {
+  public EdgeUpdates with(EdgeField field, Column values) {
     return new EdgeUpdates(table.with(columnOf(field), values));
   }
 
-  EdgeUpdates select(int[] rows) {
-    return new EdgeUpdates(table.select(rows));
+  /** Leaves out the updates of the sets of nodes. */
+  EdgeUpdates withoutNodes() {
+    return new EdgeUpdates(
+        table.where(EDGE_SET, number -> EdgeSetRole.of((int) number) != EdgeSetRole.NODES));
   }
 
   boolean hasDeletes() {
     return table.column(OPERATION).max() != ADD;
   }
 
-  Column edgeSets() {
+  public Column edgeSets() {
     return table.column(EDGE_SET);
   }
 
-  Column nodes() {
+  public Column nodes() {
     return table.column(NODE);
   }
 
-  Column field(EdgeField field) {
+  public Column field(EdgeField field) {
     return table.column(columnOf(field));
   }
 

@@ -1,175 +1,246 @@
 package io.batchmill.adjacency;
 
 import io.batchmill.block.RowBlock;
+import io.batchmill.columnar.Column;
 import io.batchmill.columnar.Table;
-import io.batchmill.random.Seeds;
 import io.batchmill.state.StateStore;
 import io.batchmill.state.TickBuffer;
 import io.batchmill.wire.StoredFormat;
+import it.unimi.dsi.fastutil.ints.Int2ObjectAVLTreeMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the edges of the nodes that hash to one shard. Updates are buffered until their tick is
+ * Writes the edges of the nodes that hash to one shard. Updates are buffered until their tick is
  * applied, and are then appended to a {@link ShardChangelog}, from which the shard is restored.
  */
-public final class GraphShard {
-  private static final StoredFormat PENDING_FORMAT = new StoredFormat("waiting updates", 1);
+final class GraphShard {
+  private static final StoredFormat PENDING_FORMAT = new StoredFormat("waiting updates", 2);
 
   /** A changelog with fewer rows is not worth compacting. */
   private static final int MIN_ROWS_TO_COMPACT = 256;
 
+  final TickBuffer<Table> pendingUpdates;
   private final AdjacencySettings settings;
-  private final Int2ObjectOpenHashMap<EdgeSet> edgeSets = new Int2ObjectOpenHashMap<>();
-  private final EdgeSet noEdges;
-  private final TickBuffer<Table> pendingUpdates;
+  private final SegmentFiles files;
+  private final Int2ObjectMap<EdgeSet> edgeSets = new Int2ObjectAVLTreeMap<>();
   private final ShardChangelog changelog;
+  private @Nullable NodeTracker nodes;
   private long windowStart = Long.MIN_VALUE;
-  private boolean changed;
+  private boolean unsaved;
 
-  public GraphShard(AdjacencySettings settings, StateStore store, long heapBudget) {
+  /** Is null while the edge sets have changed since it was made. */
+  private @Nullable ShardVersion version;
+
+  private ShardVersion atWindowStart = ShardVersion.EMPTY;
+  private SegmentFiles.@Nullable Lease windowStartLease;
+
+  GraphShard(AdjacencySettings settings, StateStore store, SegmentFiles files, long heapBudget) {
     this.settings = settings;
-    this.noEdges = new EdgeSet(settings);
+    this.files = files;
     this.pendingUpdates =
         new TickBuffer<>(store, PENDING_FORMAT, "updates", Table::read, heapBudget);
     this.changelog = new ShardChangelog(store);
-    enterWindow(changelog.load(this::apply));
-    changed = false;
+    long savedWindow = changelog.savedWindowStart();
+    changelog.replay(
+        entry -> {
+          // Entering the earlier windows would only slow the replay down.
+          if (!entry.compacted() && entry.windowStart() == savedWindow) {
+            moveTo(savedWindow);
+          }
+          apply(entry);
+        });
+    moveTo(savedWindow);
+    version();
+    // The changelog has the changes of the nodes too, so they are only tracked from here on.
+    if (settings.nodeTypes() != null) {
+      nodes = new NodeTracker(settings.nodeTypes(), settings.retention().isLimited(), edgeSets);
+      edgeSets.forEach(nodes::watch);
+    }
+    unsaved = false;
   }
 
-  /** Returns the shard of a node. It depends on the id alone, not on the node's type. */
-  public static int shardOf(long node, int shards) {
-    return Seeds.below(Seeds.scramble(node), shards);
+  /** Applies the first buffered tick, and reports the nodes that appear or expire. */
+  void applyFirstTick(Consumer<EdgeUpdates> nodeChanges) {
+    long tick = pendingUpdates.firstTick();
+    boolean isImport = tick == GraphStore.IMPORT_TICK;
+    if (!isImport) {
+      enterWindowOf(tick, nodeChanges);
+    }
+    EdgeUpdates updates = new EdgeUpdates(RowBlock.inInputOrder(pendingUpdates.take(tick)));
+    if (nodes != null) {
+      // Only reads as of a time need to know when within its window a node appeared.
+      nodes.observe(
+          updates,
+          isImport || settings.softDeletes()
+              ? updates.field(EdgeField.TIME)
+              : Column.constant(updates.size(), windowStart));
+    }
+    if (isImport) {
+      updates = updates.withoutNodes();
+    }
+    if (updates.size() > 0) {
+      logAndApply(updates.withOnly(settings.storedFields()));
+    }
+    applyNodeChanges(nodeChanges);
+    version();
+    if (!settings.keepsWindowStart()) {
+      compactChangelogIfWasteful();
+    }
   }
 
-  EdgeSet edgeSet(int number) {
-    return edgeSets.getOrDefault(number, noEdges);
+  private void logAndApply(EdgeUpdates updates) {
+    ShardChangelog.Entry entry = new ShardChangelog.Entry(windowStart, false, updates);
+    apply(entry);
+    changelog.append(entry);
+    unsaved = true;
   }
 
-  public void add(long tick, EdgeUpdates updates) {
-    pendingUpdates.add(tick, updates.table(), updates.size());
-  }
-
-  /** Applies the buffered updates up to this tick. All of them must have been added. */
-  public void applyUpTo(long lastTick) {
-    while (pendingUpdates.hasUpTo(lastTick)) {
-      long tick = pendingUpdates.firstTick();
-      enterWindowOf(tick);
-      EdgeUpdates updates =
-          new EdgeUpdates(RowBlock.inInputOrder(pendingUpdates.take(tick)))
-              .withOnly(settings.storedFields());
-      ShardChangelog.Entry entry = new ShardChangelog.Entry(windowStart, false, updates);
-      apply(entry);
-      changelog.append(entry);
-      changed = true;
-      compactIfWasteful();
+  private void applyNodeChanges(Consumer<EdgeUpdates> nodeChanges) {
+    for (EdgeUpdates change : nodes == null ? List.<EdgeUpdates>of() : nodes.takeChanges()) {
+      logAndApply(change);
+      nodeChanges.accept(change);
     }
   }
 
   private void apply(ShardChangelog.Entry entry) {
-    enterWindow(entry.windowStart());
+    version = null;
     entry
         .updates()
         .byEdgeSet()
         .forEach(
             (number, updates) -> {
-              EdgeSet edgeSet =
-                  edgeSets.computeIfAbsent((int) number, (int unused) -> new EdgeSet(settings));
+              EdgeSet edgeSet = edgeSets.computeIfAbsent((int) number, this::newEdgeSet);
               if (entry.compacted()) {
                 edgeSet.restore(updates);
               } else {
-                edgeSet.apply(updates, oldestKept());
+                edgeSet.apply(updates, entry.windowStart());
               }
             });
   }
 
-  /**
-   * Moves on to the window of a tick, which removes expired edges and those that earlier windows
-   * soft-deleted.
-   */
-  public void enterWindowOf(long tick) {
-    if (enterWindow(settings.windows().start(tick))) {
-      compactIfWasteful();
+  private EdgeSet newEdgeSet(int number) {
+    EdgeSet edgeSet = new EdgeSet(settings.of(EdgeSetRole.of(number)), files);
+    if (nodes != null) {
+      nodes.watch(number, edgeSet);
+    }
+    return edgeSet;
+  }
+
+  /** Moves on to the window of a tick, which removes what has expired. */
+  void enterWindowOf(long tick, Consumer<EdgeUpdates> nodeChanges) {
+    if (moveTo(settings.windows().start(tick))) {
+      applyNodeChanges(nodeChanges);
+      compactChangelogIfWasteful();
     }
   }
 
-  /** Returns whether any edges were removed. */
-  private boolean enterWindow(long start) {
+  private boolean moveTo(long start) {
     if (start <= windowStart) {
       return false;
     }
     windowStart = start;
-    if (!settings.softDeletes() && settings.retention() == AdjacencySettings.FOREVER) {
-      return false;
-    }
-    long before = liveEdges();
-    edgeSets.values().forEach(edgeSet -> edgeSet.enterWindow(oldestKept()));
-    boolean removed = liveEdges() < before;
-    changed |= removed;
-    return removed;
-  }
-
-  private long oldestKept() {
-    return settings.retention() == AdjacencySettings.FOREVER
-        ? Long.MIN_VALUE
-        : windowStart - settings.retention();
-  }
-
-  /**
-   * Replaces the changelog by the live edges once that would halve it. It waits while there are
-   * soft-deleted edges, because the times of their deletes would be lost.
-   */
-  private void compactIfWasteful() {
-    if (changelog.rows()
-            > 2 * (liveEdges() + (long) ShardChangelog.ENTRY_OVERHEAD_ROWS * edgeSets.size())
-                + MIN_ROWS_TO_COMPACT
-        && edgeSets.values().stream().noneMatch(EdgeSet::hasSoftDeletes)) {
-      changelog.clear();
-      for (Int2ObjectMap.Entry<EdgeSet> edgeSet : edgeSets.int2ObjectEntrySet()) {
-        edgeSet
-            .getValue()
-            .export(
-                edgeSet.getIntKey(),
-                adds -> changelog.append(new ShardChangelog.Entry(windowStart, true, adds)));
+    for (EdgeSet edgeSet : edgeSets.values()) {
+      if (edgeSet.expire(start)) {
+        version = null;
+        unsaved = true;
       }
     }
+    if (settings.keepsWindowStart()) {
+      releaseWindowStart();
+      // Later in the window, the old segments would have to stay beside the merged ones.
+      compactForReads();
+      atWindowStart = version();
+      windowStartLease = files.lease();
+    }
+    return true;
   }
 
-  private long liveEdges() {
-    long edges = 0;
+  void releaseWindowStart() {
+    if (windowStartLease != null) {
+      windowStartLease.close();
+      windowStartLease = null;
+    }
+  }
+
+  /** Returns the edges that it merged. */
+  long compactForReads() {
+    long merged = 0;
     for (EdgeSet edgeSet : edgeSets.values()) {
-      edges += edgeSet.edges.size();
+      EdgeSetVersion before = edgeSet.version();
+      merged += edgeSet.compactForReads();
+      version = before.equals(edgeSet.version()) ? version : null;
     }
-    return edges;
+    return merged;
   }
 
-  /**
-   * The size of a shard, for metrics. A node counts once for each edge set in which it has edges,
-   * and may go on counting for a while after it has lost them.
-   */
-  public record Size(long edges, long nodes, long segments, long storedBytes) {
-    public Size plus(Size other) {
-      return new Size(
-          edges + other.edges,
-          nodes + other.nodes,
-          segments + other.segments,
-          storedBytes + other.storedBytes);
+  /** Replaces the changelog by the stored edges once that would halve it. */
+  private void compactChangelogIfWasteful() {
+    long rows = MIN_ROWS_TO_COMPACT;
+    for (EdgeSet edgeSet : edgeSets.values()) {
+      EdgeSetVersion edges = edgeSet.version();
+      rows +=
+          2 * (edges.size() + (long) ShardChangelog.ENTRY_OVERHEAD_ROWS * edges.segments().size());
+    }
+    if (changelog.rows() > rows) {
+      changelog.clear();
+      export(
+          number -> true,
+          edges -> changelog.append(new ShardChangelog.Entry(windowStart, true, edges)));
+      unsaved = true;
     }
   }
 
-  public Size size() {
-    return new Size(
-        liveEdges(),
-        edgeSets.values().stream().mapToLong(edgeSet -> edgeSet.edges.rowPointers.used()).sum(),
-        changelog.segments(),
-        changelog.bytes());
+  /** Emits the edges of some edge sets as adds. */
+  void export(IntPredicate isWanted, Consumer<EdgeUpdates> out) {
+    edgeSets.forEach(
+        (number, edgeSet) -> {
+          if (isWanted.test(number)) {
+            edgeSet
+                .version()
+                .export(
+                    ShardChangelog.SEGMENT_ROWS,
+                    rows -> out.accept(EdgeUpdates.exported(number, rows)));
+          }
+        });
   }
 
-  public void save() {
+  ShardVersion version() {
+    if (version == null) {
+      Int2ObjectMap<EdgeSetVersion> versions = new Int2ObjectOpenHashMap<>(edgeSets.size());
+      edgeSets.forEach((number, edgeSet) -> versions.put((int) number, edgeSet.version()));
+      version = new ShardVersion(versions);
+    }
+    return version;
+  }
+
+  /** Returns the version at the window's start, and adds the lease that keeps it to a list. */
+  ShardVersion atWindowStart(List<SegmentFiles.Lease> leases) {
+    if (windowStartLease != null) {
+      leases.add(windowStartLease.share());
+    }
+    return atWindowStart;
+  }
+
+  long storedBytes() {
+    return changelog.bytes();
+  }
+
+  /** Empties the changelog, so that a restore finds no edges. */
+  void forget() {
+    changelog.clear();
+    unsaved = true;
+  }
+
+  void save() {
     pendingUpdates.save();
-    if (changed) {
+    if (unsaved) {
       changelog.save(windowStart);
-      changed = false;
+      unsaved = false;
     }
   }
 }

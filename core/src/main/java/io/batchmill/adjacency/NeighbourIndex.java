@@ -1,118 +1,82 @@
 package io.batchmill.adjacency;
 
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.IndexSort;
+import io.batchmill.random.Seeds;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.ints.IntList;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
-import java.util.BitSet;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.nio.file.Path;
+import java.util.OptionalLong;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells negative sampling whether a node has a given neighbour. Neighbours must be node ordinals,
- * which count from 0. The edges of a node of low degree are scanned. A node of high degree (a hub)
- * gets a hash index at its first lookup, and later lookups add its new edges to that index.
+ * Finds a node's edges to a neighbour in the long rows of a {@link Segment}. For each such row, it
+ * lists the positions of the edges by the hash of their neighbour, then by neighbour, then by id.
  */
 final class NeighbourIndex {
-  private static final int MAX_SCAN_DEGREE = 512;
+  final ColumnFile file;
+  private final Segment segment;
 
-  private final GrowableCsr edges;
-  private final Long2ObjectOpenHashMap<HubIndex> hubs = new Long2ObjectOpenHashMap<>();
+  /** Where a row's list starts, by the offset at which the row starts. */
+  private final Int2IntOpenHashMap listStarts = new Int2IntOpenHashMap();
 
-  private static final class HubIndex {
-    final Int2IntOpenHashMap edgeCounts;
-
-    /** How many of the node's edges, counted from the oldest, are in the index. */
-    int indexedEdges;
-
-    /**
-     * This costs a bit for every node, so it is built only when {@link #nonNeighbours} needs it.
-     */
-    @Nullable BitSet linked;
-
-    HubIndex(int degree) {
-      edgeCounts = new Int2IntOpenHashMap(degree);
-    }
-
-    void add(int neighbour) {
-      indexedEdges++;
-      edgeCounts.addTo(neighbour, 1);
-      if (linked != null) {
-        linked.set(neighbour);
+  NeighbourIndex(Segment segment, int maxUnindexedRow, @Nullable Path folder) {
+    this.segment = segment;
+    LongArrayList rows = new LongArrayList();
+    int size = 0;
+    int longest = 0;
+    for (int slot = 0; slot < segment.rowTable.slotCount(); slot++) {
+      int from = segment.rowTable.startAt(slot);
+      int to = segment.rowTable.startAt(slot + 1);
+      if (to - from > maxUnindexedRow) {
+        rows.add(RowTable.range(from, to));
+        listStarts.put(from, size);
+        size += to - from;
+        longest = Math.max(longest, to - from);
       }
     }
+    PackedColumn.Builder positions = new PackedColumn.Builder(size, 0, longest);
+    rows.forEach((long row) -> addRow(RowTable.start(row), RowTable.length(row), positions));
+    file = ColumnFile.of(folder, 1, column -> positions.build());
+  }
 
-    void remove(int neighbour) {
-      indexedEdges--;
-      if (edgeCounts.addTo(neighbour, -1) == 1) {
-        edgeCounts.remove(neighbour);
-        if (linked != null) {
-          linked.clear(neighbour);
-        }
+  private void addRow(int from, int length, PackedColumn.Builder positions) {
+    int[] byId =
+        EdgeOrder.sortBy(IndexSort.identity(length), at -> segment.get(EdgeField.ID, from + at));
+    Column neighbours = Column.of(length, at -> segment.get(EdgeField.NEIGHBOUR, from + at));
+    for (int position : RowTable.sort(byId, neighbours)) {
+      positions.add(position);
+    }
+  }
+
+  /** See {@link Segment#anyTo}. */
+  boolean anyTo(int from, int to, long neighbour, OptionalLong id, IntPredicate test) {
+    PackedColumn positions = file.column(0);
+    int list = listStarts.get(from);
+    int length = to - from;
+    long key = RowTable.sortKey(neighbour);
+    long minId = id.orElse(Long.MIN_VALUE);
+    IntPredicate isNotBefore =
+        i -> {
+          int offset = from + positions.getInt(list + i);
+          long other = RowTable.sortKey(segment.get(EdgeField.NEIGHBOUR, offset));
+          return other != key ? other > key : segment.get(EdgeField.ID, offset) >= minId;
+        };
+    // Hashes are spread evenly, so a guess from the hash, corrected by the hash that is found
+    // there, lands close to the edge whatever the row's length.
+    int expected = Seeds.below(key ^ Long.MIN_VALUE, length);
+    long found = segment.get(EdgeField.NEIGHBOUR, from + positions.getInt(list + expected));
+    int guess = 2 * expected - Seeds.below(RowTable.sortKey(found) ^ Long.MIN_VALUE, length);
+    for (int i = BinarySearch.firstNear(guess, length, isNotBefore); i < length; i++) {
+      int offset = from + positions.getInt(list + i);
+      if (segment.get(EdgeField.NEIGHBOUR, offset) != neighbour
+          || (id.isPresent() && segment.get(EdgeField.ID, offset) != minId)) {
+        return false;
+      } else if (test.test(offset)) {
+        return true;
       }
     }
-
-    BitSet linked() {
-      if (linked == null) {
-        linked = new BitSet();
-        edgeCounts.keySet().intStream().forEach(linked::set);
-      }
-      return linked;
-    }
-  }
-
-  NeighbourIndex(GrowableCsr edges) {
-    this.edges = edges;
-  }
-
-  boolean hasNeighbour(long node, long range, int neighbour) {
-    return RowPointerTable.length(range) <= MAX_SCAN_DEGREE
-        ? neighbours().contains(RowPointerTable.start(range), RowPointerTable.end(range), neighbour)
-        : hub(node, range).edgeCounts.containsKey(neighbour);
-  }
-
-  /** Returns the ordinals below {@code nodeCount} that are not neighbours, ascending. */
-  IntList nonNeighbours(long node, long range, int nodeCount) {
-    BitSet linked =
-        RowPointerTable.length(range) <= MAX_SCAN_DEGREE ? scan(range) : hub(node, range).linked();
-    IntList found = new IntArrayList();
-    for (int at = linked.nextClearBit(0); at < nodeCount; at = linked.nextClearBit(at + 1)) {
-      found.add(at);
-    }
-    return found;
-  }
-
-  private BitSet scan(long range) {
-    BitSet linked = new BitSet();
-    for (int i = 0; i < RowPointerTable.length(range); i++) {
-      linked.set((int) neighbours().get(RowPointerTable.start(range) + i));
-    }
-    return linked;
-  }
-
-  private HubIndex hub(long node, long range) {
-    HubIndex hub =
-        hubs.computeIfAbsent(node, (long unused) -> new HubIndex(RowPointerTable.length(range)));
-    while (hub.indexedEdges < RowPointerTable.length(range)) {
-      hub.add((int) neighbours().get(RowPointerTable.start(range) + hub.indexedEdges));
-    }
-    return hub;
-  }
-
-  private PackedArray neighbours() {
-    return edges.column(EdgeField.NEIGHBOUR.index);
-  }
-
-  /** Must be called before the edges at these offsets are removed from the CSR. */
-  void remove(long node, IntList offsets) {
-    if (!hubs.containsKey(node)) {
-      return;
-    }
-    HubIndex hub = hub(node, edges.range(node));
-    for (int i = 0; i < offsets.size(); i++) {
-      hub.remove((int) neighbours().get(offsets.getInt(i)));
-    }
-    if (RowPointerTable.length(edges.range(node)) - offsets.size() < MAX_SCAN_DEGREE / 2) {
-      hubs.remove(node);
-    }
+    return false;
   }
 }

@@ -2,156 +2,159 @@ package io.batchmill.adjacency;
 
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.IndexSort;
-import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 
 /**
- * Gives a sampler read access to the edges of a list of nodes, one node per row. An edge is
- * addressed by its <i>rank</i>: its index among its node's edges, in order of arrival. Rows are
- * read grouped by shard and edge set, because a tight loop over one array lets cache misses
- * overlap.
+ * Gives a sampler read access to the edges of a list of nodes, one node per row. Rows are read
+ * grouped by shard and edge set, because a tight loop over one column lets cache misses overlap.
  */
 public final class Neighbourhoods {
-  private static final int LOADS_PER_PASS = 1 << 10;
 
-  private final Column nodes;
-  private final List<EdgeSet> edgeSets = new ArrayList<>();
+  /** The edge set of each group of rows. */
+  private final List<EdgeSetVersion> edgeSets = new ArrayList<>();
 
-  /** For each row, an index into {@link #edgeSets}. */
-  private final int[] edgeSetOfRow;
+  private final int[] groupOfRow;
+  private final int[] rowsByGroup;
 
-  private final int[] rowsByEdgeSet;
-  private final long[] ranges;
+  /** For each row, its index in {@link #rowsByGroup}. */
+  private final int[] placeOfRow;
 
-  /** Looks up each row's node in the edge set that the row names. */
-  public Neighbourhoods(
-      Column nodes, Column edgeSetNumbers, int shardCount, IntFunction<GraphShard> shards) {
-    this.nodes = nodes;
-    long[] ids = nodes.toLongs();
-    long[] keys = new long[ids.length];
+  /** By the index of a segment in its edge set, then by a row's place: the row's range in it. */
+  private final List<long[]> ranges = new ArrayList<>();
+
+  private final int[] degrees;
+
+  Neighbourhoods(
+      Column nodes, Column edgeSetNumbers, int shardCount, IntFunction<ShardVersion> shards) {
+    long[] keys = new long[nodes.size()];
     for (int row = 0; row < keys.length; row++) {
-      keys[row] = edgeSetNumbers.get(row) * shardCount + GraphShard.shardOf(ids[row], shardCount);
+      keys[row] =
+          edgeSetNumbers.get(row) * shardCount + GraphStore.shardOf(nodes.get(row), shardCount);
     }
-    rowsByEdgeSet = IndexSort.ascending(keys);
-    edgeSetOfRow = new int[ids.length];
-    ranges = new long[ids.length];
+    rowsByGroup = IndexSort.ascending(keys);
+    groupOfRow = new int[keys.length];
+    placeOfRow = new int[keys.length];
+    degrees = new int[keys.length];
+    long[] ids = new long[keys.length];
     for (int from = 0, to = 0; from < keys.length; from = to) {
-      long key = keys[rowsByEdgeSet[from]];
-      for (; to < keys.length && keys[rowsByEdgeSet[to]] == key; to++) {
-        edgeSetOfRow[rowsByEdgeSet[to]] = edgeSets.size();
+      long key = keys[rowsByGroup[from]];
+      for (; to < keys.length && keys[rowsByGroup[to]] == key; to++) {
+        int row = rowsByGroup[to];
+        groupOfRow[row] = edgeSets.size();
+        placeOfRow[row] = to;
+        ids[to] = nodes.get(row);
       }
-      EdgeSet edgeSet = shards.apply((int) (key % shardCount)).edgeSet((int) (key / shardCount));
+      EdgeSetVersion edgeSet =
+          shards
+              .apply(Math.floorMod(key, shardCount))
+              .edgeSet((int) Math.floorDiv(key, shardCount));
       edgeSets.add(edgeSet);
-      edgeSet.edges.rowPointers.findAll(ids, rowsByEdgeSet, from, to, ranges);
+      findRows(edgeSet, ids, from, to);
+    }
+  }
+
+  private void findRows(EdgeSetVersion edgeSet, long[] ids, int from, int to) {
+    edgeSet.countLookups(to - from);
+    for (int i = 0; i < edgeSet.segments().size(); i++) {
+      if (i == ranges.size()) {
+        ranges.add(new long[ids.length]);
+      }
+      long[] found = ranges.get(i);
+      LiveSegment live = edgeSet.segments().get(i);
+      live.segment().rowTable.findAll(ids, from, to, found);
+      for (int place = from; place < to; place++) {
+        degrees[rowsByGroup[place]] +=
+            live.deleted().liveBetween(RowTable.start(found[place]), RowTable.end(found[place]));
+      }
     }
   }
 
   public int degree(int row) {
-    return RowPointerTable.length(ranges[row]);
+    return degrees[row];
   }
 
-  private EdgeSet edgeSetOf(int row) {
-    return edgeSets.get(edgeSetOfRow[row]);
+  public NodeEdges edgesOf(int row) {
+    EdgeSetVersion edgeSet = edgeSets.get(groupOfRow[row]);
+    NodeEdges edges = new NodeEdges(edgeSet);
+    for (int i = 0; i < edgeSet.segments().size(); i++) {
+      edges.set(i, ranges.get(i)[placeOfRow[row]]);
+    }
+    return edges;
   }
 
   /**
    * Selects, for each {@code i}, the edges of {@code rows[i]} whose ranks are {@code
-   * ranks[starts[i]..starts[i + 1])}.
+   * ranks[starts[i]..starts[i + 1])}. The edges must be in order of arrival.
    */
   public SelectedEdges select(int[] rows, int[] starts, int[] ranks) {
-    long[] keys = new long[rows.length];
-    for (int i = 0; i < rows.length; i++) {
-      keys[i] = edgeSetOfRow[rows[i]];
-    }
-    return new SelectedEdges(rows, IndexSort.ascending(keys), starts, ranks);
+    long[] groups = new long[rows.length];
+    Arrays.setAll(groups, i -> groupOfRow[rows[i]]);
+    return select(rows, IndexSort.ascending(groups), starts, ranks);
   }
 
   /** Calls {@link #select} for all rows, in order. */
   public SelectedEdges selectInAllRows(int[] starts, int[] ranks) {
-    return new SelectedEdges(IndexSort.identity(ranges.length), rowsByEdgeSet, starts, ranks);
+    return select(IndexSort.identity(degrees.length), rowsByGroup, starts, ranks);
   }
 
-  /** Tells, for each {@code i}, whether {@code rows[i]} has the neighbour {@code neighbours[i]}. */
-  public boolean[] hasNeighbours(int[] rows, int[] neighbours) {
-    boolean[] found = new boolean[rows.length];
-    for (int i = 0; i < rows.length; i++) {
-      found[i] =
-          edgeSetOf(rows[i])
-              .neighbourIndex
-              .hasNeighbour(nodes.get(rows[i]), ranges[rows[i]], neighbours[i]);
+  private SelectedEdges select(int[] rows, int[] byGroup, int[] starts, int[] ranks) {
+    SelectedEdges selected = new SelectedEdges(starts);
+    for (int from = 0, to = 0; from < rows.length; from = to) {
+      int group = groupOfRow[rows[byGroup[from]]];
+      while (to < rows.length && groupOfRow[rows[byGroup[to]]] == group) {
+        to++;
+      }
+      List<LiveSegment> segments = edgeSets.get(group).segments();
+      if (edgeSets.get(group).isPlainCsr()) {
+        for (int next = from; next < to; next++) {
+          int i = byGroup[next];
+          int first = RowTable.start(ranges.get(0)[placeOfRow[rows[i]]]);
+          selected.addAll(first, ranks, starts[i], starts[i + 1]);
+        }
+        selected.endSegment(segments.get(0).segment());
+        continue;
+      }
+      // Each segment takes the ranks that fall into its part of a row.
+      int[] before = new int[to - from];
+      for (int index = 0; index < segments.size(); index++) {
+        DeletionVector deleted = segments.get(index).deleted();
+        for (int next = from; next < to; next++) {
+          int i = byGroup[next];
+          long range = ranges.get(index)[placeOfRow[rows[i]]];
+          before[next - from] +=
+              selected.addWithin(
+                  range, deleted, before[next - from], ranks, starts[i], starts[i + 1]);
+        }
+        selected.endSegment(segments.get(index).segment());
+      }
     }
-    return found;
+    return selected;
   }
 
-  /** Returns the ordinals below {@code nodeCount} that are not a row's neighbours, ascending. */
-  public IntList nonNeighbours(int row, int nodeCount) {
-    return edgeSetOf(row).neighbourIndex.nonNeighbours(nodes.get(row), ranges[row], nodeCount);
-  }
-
-  /** Some edges of some rows, whose fields can be read in row order. */
-  public final class SelectedEdges {
-    private final int[] rows;
-    private final int[] byEdgeSet;
-    private final int[] starts;
-    private final int[] ranks;
-
-    private SelectedEdges(int[] rows, int[] byEdgeSet, int[] starts, int[] ranks) {
-      this.rows = rows;
-      this.byEdgeSet = byEdgeSet;
-      this.starts = starts;
-      this.ranks = ranks;
-    }
-
-    public int size() {
-      return starts[rows.length];
-    }
-
-    /**
-     * Returns true if every edge is known to have this value in the field. It reads no edge, so
-     * false means unknown.
-     */
-    public boolean allHave(EdgeField field, long value) {
-      return edgeSets.stream().allMatch(edgeSet -> edgeSet.column(field).holdsOnly(value));
-    }
-
-    public long[] read(EdgeField field) {
-      long[] values = new long[size()];
-      int[] offsets = new int[Math.min(LOADS_PER_PASS, values.length)];
-      int[] targets = new int[offsets.length];
-      long[] found = new long[offsets.length];
-      for (int next = 0; next < byEdgeSet.length; ) {
-        int edgeSet = edgeSetOfRow[rows[byEdgeSet[next]]];
-        PackedArray column = edgeSets.get(edgeSet).column(field);
-        int count = 0;
-        for (; next < byEdgeSet.length && edgeSetOfRow[rows[byEdgeSet[next]]] == edgeSet; next++) {
-          int i = byEdgeSet[next];
-          int first = RowPointerTable.start(ranges[rows[i]]);
-          for (int at = starts[i], end = starts[i + 1]; at < end; at++) {
-            offsets[count] = first + ranks[at];
-            targets[count++] = at;
-            if (count == LOADS_PER_PASS) {
-              column.gather(offsets, count, found, targets, values);
-              count = 0;
+  /** Selects each row's edges by address: {@code addresses[starts[row]..starts[row + 1])}. */
+  public SelectedEdges selectAddresses(int[] starts, long[] addresses) {
+    SelectedEdges selected = new SelectedEdges(starts);
+    for (int from = 0, to = 0; from < degrees.length; from = to) {
+      int group = groupOfRow[rowsByGroup[from]];
+      while (to < degrees.length && groupOfRow[rowsByGroup[to]] == group) {
+        to++;
+      }
+      List<LiveSegment> segments = edgeSets.get(group).segments();
+      for (int index = 0; index < segments.size(); index++) {
+        for (int place = from; place < to; place++) {
+          int row = rowsByGroup[place];
+          for (int at = starts[row]; at < starts[row + 1]; at++) {
+            if (NodeEdges.segmentOf(addresses[at]) == index) {
+              selected.add(NodeEdges.offsetOf(addresses[at]), at);
             }
           }
         }
-        column.gather(offsets, count, found, targets, values);
+        selected.endSegment(segments.get(index).segment());
       }
-      return values;
     }
-
-    /** Returns when each edge was soft-deleted, or {@code Long.MAX_VALUE} if it is live. */
-    public long[] deletedAt() {
-      long[] times = new long[size()];
-      for (int i = 0; i < rows.length; i++) {
-        for (int at = starts[i]; at < starts[i + 1]; at++) {
-          times[at] =
-              edgeSetOf(rows[i]).deletedAt(RowPointerTable.start(ranges[rows[i]]) + ranks[at]);
-        }
-      }
-      return times;
-    }
+    return selected;
   }
 }

@@ -8,16 +8,16 @@ import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
  * Stores a shard in state as a log of the updates that it has applied, in immutable segments. An
- * incremental checkpoint thus writes only what is new, and a restore replays the log.
+ * incremental checkpoint thus writes only what is new however the local files are compacted, and a
+ * restore replays the log. Version 1 has only sampled edge sets, and no exported columns.
  */
 final class ShardChangelog {
   private static final StoredFormat MANIFEST_FORMAT = new StoredFormat("shard manifest", 1);
-  private static final StoredFormat SEGMENT_FORMAT = new StoredFormat("shard segment", 1);
+  private static final StoredFormat SEGMENT_FORMAT = new StoredFormat("shard segment", 2);
   static final int SEGMENT_ROWS = 1 << 15;
 
   /** The fixed cost of an entry, expressed in rows, so that many tiny entries get compacted too. */
@@ -32,6 +32,7 @@ final class ShardChangelog {
   private long nextSegment;
   private long rows;
   private long bytes;
+  private long savedWindowStart = Long.MIN_VALUE;
 
   /**
    * The updates of one tick, or a part of the live edges after a compaction.
@@ -52,24 +53,29 @@ final class ShardChangelog {
 
   ShardChangelog(StateStore store) {
     this.store = store;
+    store
+        .find(MANIFEST_FORMAT, MANIFEST)
+        .ifPresent(
+            manifest -> {
+              firstSegment = manifest.getLong();
+              nextSegment = manifest.getLong();
+              bytes = manifest.getLong();
+              savedWindowStart = manifest.getLong();
+            });
   }
 
-  /** Replays the stored entries, and returns the start of the shard's window at its last save. */
-  long load(Consumer<Entry> apply) {
-    Optional<WireReader> manifest = store.find(MANIFEST_FORMAT, MANIFEST);
-    if (manifest.isEmpty()) {
-      return Long.MIN_VALUE;
-    }
-    firstSegment = manifest.get().getLong();
-    nextSegment = manifest.get().getLong();
-    bytes = manifest.get().getLong();
+  /** Returns the start of the window that the shard had reached when it was last saved. */
+  long savedWindowStart() {
+    return savedWindowStart;
+  }
+
+  void replay(Consumer<Entry> apply) {
     for (long segment = firstSegment; segment < nextSegment; segment++) {
       for (Entry entry : store.read(SEGMENT_FORMAT, name(segment)).getAll(Entry::read)) {
         rows += entry.updates().size() + ENTRY_OVERHEAD_ROWS;
         apply.accept(entry);
       }
     }
-    return manifest.get().getLong();
   }
 
   void append(Entry entry) {
@@ -103,10 +109,6 @@ final class ShardChangelog {
 
   long bytes() {
     return bytes;
-  }
-
-  long segments() {
-    return nextSegment - firstSegment;
   }
 
   void save(long windowStart) {

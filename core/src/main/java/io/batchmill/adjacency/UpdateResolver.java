@@ -1,125 +1,142 @@
 package io.batchmill.adjacency;
 
 import io.batchmill.columnar.Column;
-import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.ObjLongConsumer;
+import io.batchmill.random.Seeds;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.Long2LongMap;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out which edges a batch of updates removes, either by a delete or by an add that replaces
- * its duplicates. It reads the edges of each affected node once, and changes nothing itself.
+ * its duplicates. It changes nothing itself.
  */
 final class UpdateResolver {
   private final EdgeUpdates updates;
   private final AdjacencySettings.Duplicates duplicates;
+  private final EdgeSetVersion stored;
   private final long[] weights;
-  private final Int2LongOpenHashMap removedAdds = new Int2LongOpenHashMap();
-  private final Long2ObjectOpenHashMap<Int2LongOpenHashMap> removedOfNode =
-      new Long2ObjectOpenHashMap<>();
+  private final long[] removedAt;
+  private final Long2LongMap removedEdges = new Long2LongOpenHashMap();
 
-  /** An edge whose index is an offset in the edge set if it is stored, and else an update's row. */
-  private record LiveEdge(boolean stored, int index, long relation, long id, long weight) {}
+  /** The edges that an update removes: those between two nodes, or only those with one id. */
+  private record EdgeKey(long node, long neighbour, long relation, OptionalLong id) {
+    /** A record's own hash collides for the pairs of small ids. */
+    @Override
+    public int hashCode() {
+      return (int) Seeds.derive(Seeds.derive(node, neighbour), 31 * id.orElse(0) + relation);
+    }
 
-  UpdateResolver(EdgeUpdates updates, AdjacencySettings.Duplicates duplicates, EdgeSet edgeSet) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof EdgeKey key
+          && node == key.node
+          && neighbour == key.neighbour
+          && relation == key.relation
+          && id.equals(key.id);
+    }
+  }
+
+  /** The edges that a key matches, as far as the updates have been read. */
+  private static final class Matches {
+    final IntArrayList adds = new IntArrayList(0);
+    boolean includesStored = true;
+  }
+
+  UpdateResolver(
+      EdgeUpdates updates, AdjacencySettings.Duplicates duplicates, EdgeSetVersion stored) {
     this.updates = updates;
     this.duplicates = duplicates;
+    this.stored = stored;
     this.weights = updates.field(EdgeField.WEIGHT).toLongs();
-    removedAdds.defaultReturnValue(Long.MAX_VALUE);
-    Long2ObjectOpenHashMap<Long2ObjectOpenHashMap<List<LiveEdge>>> touched =
-        new Long2ObjectOpenHashMap<>();
-    Column neighbours = updates.field(EdgeField.NEIGHBOUR);
+    this.removedAt = new long[updates.size()];
+    Arrays.fill(removedAt, Long.MAX_VALUE);
+    Map<EdgeKey, Matches> byKey = new HashMap<>();
+    Matches[] removedBy = new Matches[updates.size()];
     for (int row = 0; row < updates.size(); row++) {
-      if (removes(row)) {
-        touched
-            .computeIfAbsent(
-                updates.nodes().get(row), (long node) -> new Long2ObjectOpenHashMap<>(1))
-            .computeIfAbsent(neighbours.get(row), (long neighbour) -> new ArrayList<>(1));
+      if (updates.operation(row) != EdgeUpdates.ADD
+          || duplicates != AdjacencySettings.Duplicates.KEEP) {
+        removedBy[row] = byKey.computeIfAbsent(keyOf(row, isById(row)), unused -> new Matches());
       }
     }
-    touched
-        .long2ObjectEntrySet()
-        .forEach(node -> findStoredEdges(edgeSet, node.getLongKey(), node.getValue()));
+    boolean anyById = updates.operations().max() == EdgeUpdates.DELETE_BY_ID;
     for (int row = 0; row < updates.size(); row++) {
-      Long2ObjectOpenHashMap<List<LiveEdge>> ofNode = touched.get(updates.nodes().get(row));
-      List<LiveEdge> parallelEdges = ofNode == null ? null : ofNode.get(neighbours.get(row));
-      if (parallelEdges != null) {
-        resolveRow(row, parallelEdges);
+      if (removedBy[row] != null) {
+        remove(removedBy[row], row);
+      }
+      if (updates.operation(row) == EdgeUpdates.ADD) {
+        addTo(removedBy[row] != null ? removedBy[row] : byKey.get(keyOf(row, false)), row);
+        addTo(anyById ? byKey.get(keyOf(row, true)) : null, row);
       }
     }
   }
 
-  private boolean removes(int row) {
-    return updates.operation(row) != EdgeUpdates.ADD
-        || duplicates != AdjacencySettings.Duplicates.KEEP;
+  private boolean isById(int row) {
+    return updates.operation(row) == EdgeUpdates.DELETE_BY_ID;
   }
 
-  private static void findStoredEdges(
-      EdgeSet edgeSet, long node, Long2ObjectOpenHashMap<List<LiveEdge>> byNeighbour) {
-    long range = edgeSet.edges.range(node);
-    PackedArray neighbours = edgeSet.column(EdgeField.NEIGHBOUR);
-    for (int offset = RowPointerTable.start(range), end = RowPointerTable.end(range);
-        offset < end;
-        offset++) {
-      List<LiveEdge> parallelEdges = byNeighbour.get(neighbours.get(offset));
-      if (parallelEdges != null) {
-        parallelEdges.add(
-            new LiveEdge(
-                true,
-                offset,
-                edgeSet.column(EdgeField.RELATION).get(offset),
-                edgeSet.column(EdgeField.ID).get(offset),
-                edgeSet.column(EdgeField.WEIGHT).get(offset)));
-      }
+  private EdgeKey keyOf(int row, boolean byId) {
+    return new EdgeKey(
+        updates.nodes().get(row),
+        updates.field(EdgeField.NEIGHBOUR).get(row),
+        updates.field(EdgeField.RELATION).get(row),
+        byId ? OptionalLong.of(updates.field(EdgeField.ID).get(row)) : OptionalLong.empty());
+  }
+
+  private static void addTo(@Nullable Matches matches, int row) {
+    if (matches != null) {
+      matches.adds.add(row);
     }
   }
 
-  private void resolveRow(int row, List<LiveEdge> parallelEdges) {
-    int operation = updates.operation(row);
-    long relation = updates.field(EdgeField.RELATION).get(row);
-    long id = updates.field(EdgeField.ID).get(row);
-    if (removes(row)) {
-      parallelEdges.removeIf(
+  private void remove(Matches matches, int row) {
+    long time = updates.field(EdgeField.TIME).get(row);
+    if (matches.includesStored) {
+      matches.includesStored = false;
+      EdgeKey key = keyOf(row, isById(row));
+      NodeEdges edges = stored.edgesOf(key.node);
+      edges.anyTo(
+          key.neighbour,
+          key.id,
           edge -> {
-            boolean matches =
-                edge.relation() == relation
-                    && (operation != EdgeUpdates.DELETE_BY_ID || edge.id() == id);
-            if (matches) {
-              remove(edge, row);
+            if (edges.get(EdgeField.RELATION, edge) == key.relation
+                && !removedEdges.containsKey(edge)) {
+              removedEdges.put(edge, time);
+              addWeight(row, edges.get(EdgeField.WEIGHT, edge));
             }
-            return matches;
+            return false;
           });
     }
-    if (operation == EdgeUpdates.ADD) {
-      parallelEdges.add(new LiveEdge(false, row, relation, id, weights[row]));
+    for (int i = 0; i < matches.adds.size(); i++) {
+      int add = matches.adds.getInt(i);
+      if (removedAt[add] == Long.MAX_VALUE) {
+        removedAt[add] = time;
+        addWeight(row, weights[add]);
+      }
     }
+    matches.adds.clear();
   }
 
-  private void remove(LiveEdge edge, int row) {
-    Int2LongOpenHashMap removed =
-        edge.stored()
-            ? removedOfNode.computeIfAbsent(
-                updates.nodes().get(row), (long node) -> new Int2LongOpenHashMap(1))
-            : removedAdds;
-    removed.put(edge.index(), updates.field(EdgeField.TIME).get(row));
+  private void addWeight(int row, long replaced) {
     if (duplicates == AdjacencySettings.Duplicates.SUM) {
       weights[row] =
           Float.floatToIntBits(
-              Float.intBitsToFloat((int) edge.weight()) + Float.intBitsToFloat((int) weights[row]));
+              Float.intBitsToFloat((int) replaced) + Float.intBitsToFloat((int) weights[row]));
     }
   }
 
-  /** Visits each node that loses stored edges, with the time of removal by offset. */
-  void forEachNode(ObjLongConsumer<Int2LongOpenHashMap> action) {
-    removedOfNode
-        .long2ObjectEntrySet()
-        .forEach(node -> action.accept(node.getValue(), node.getLongKey()));
+  /** Returns the time of removal of each stored edge that is removed, by its address. */
+  Long2LongMap removedEdges() {
+    return removedEdges;
   }
 
   /** Returns the time of the later update that removes an add, or {@code Long.MAX_VALUE}. */
   long removedAt(int row) {
-    return removedAdds.get(row);
+    return removedAt[row];
   }
 
   /** Returns the updates' weights. Under {@code SUM} they include those of the replaced edges. */

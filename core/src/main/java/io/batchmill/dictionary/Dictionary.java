@@ -184,8 +184,9 @@ public final class Dictionary {
     return foundPerBlock;
   }
 
+  /** Keys that waited in state may be of a space that {@link DictionaryEntries} has dropped. */
   private boolean hasRoom(int space) {
-    return sizes[space] < spaces.get(space).maxSize();
+    return space < sizes.length && sizes[space] < spaces.get(space).maxSize();
   }
 
   /**

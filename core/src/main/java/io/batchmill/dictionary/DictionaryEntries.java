@@ -22,12 +22,16 @@ final class DictionaryEntries {
   private static final StoredFormat FORMAT = new StoredFormat("dictionary entries", 1);
   private static final int PAGE_ENTRIES = 1 << 16;
 
+  /** The first release numbered as-is node ids in such spaces, which nothing needs now. */
+  private static final String DROPPED_SPACE_PREFIX = "ordinal:";
+
   final KeyTable keys = new KeyTable();
   private final IntArrayList ids = new IntArrayList();
   private final List<String> spaceNames;
   private final StateStore store;
   private int pageCount;
   private int savedEntries;
+  private boolean droppedEntries;
 
   DictionaryEntries(List<String> spaceNames, StateStore store) {
     this.spaceNames = spaceNames;
@@ -37,6 +41,13 @@ final class DictionaryEntries {
         page = store.find(FORMAT, nextPageName())) {
       load(page.get());
       pageCount++;
+    }
+    if (droppedEntries) {
+      while (pageCount > 0) {
+        pageCount--;
+        store.remove(nextPageName());
+      }
+      save();
     }
     savedEntries = size();
   }
@@ -98,7 +109,10 @@ final class DictionaryEntries {
     int[] storedIds = Column.read(in).toInts();
     for (int i = 0; i < spaces.length; i++) {
       int space = spaceNames.indexOf(storedNames.get(spaces[i]));
-      if (space < 0) {
+      if (storedNames.get(spaces[i]).startsWith(DROPPED_SPACE_PREFIX)) {
+        droppedEntries = true;
+        continue;
+      } else if (space < 0) {
         throw new IllegalStateException(
             "the state has the dictionary space '"
                 + storedNames.get(spaces[i])

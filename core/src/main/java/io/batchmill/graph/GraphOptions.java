@@ -2,6 +2,7 @@ package io.batchmill.graph;
 
 import io.batchmill.adjacency.AdjacencySettings;
 import io.batchmill.adjacency.EdgeField;
+import io.batchmill.adjacency.Retention;
 import io.batchmill.feed.FeedOptions;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.input.Rejection;
@@ -32,7 +33,8 @@ public final class GraphOptions {
     if (settings.remainder() == FeedSettings.Remainder.CARRY) {
       throw feed.error("remainder", "carry is for text and labelled feeds; use emit or drop");
     }
-    feed.describe("relations", "Names, each with `src`, `dst` and `reverse`", "`discovered`");
+    feed.describe(
+        "relations", "Names, each with `src`, `dst`, `reverse` and `retention`", "`discovered`");
     feed.describe(
         "fanouts", "Up to " + MAX_HOPS + " numbers from -1, or such a list per relation", "`[]`");
     feed.describe("exclude", "`pair`, `id`, `none`", "`pair` with `visibility: window`, else `id`");
@@ -56,7 +58,7 @@ public final class GraphOptions {
             feed.integer("negatives", 0, 0, 10_000),
             feed.choice("strategy", GraphSettings.Strategy.UNIFORM),
             visibility,
-            FeedOptions.millisOrForever(feed, "retention").orElse(AdjacencySettings.FOREVER),
+            retention(feed, schema),
             trainFrom(settings, feed),
             feed.choices("edge-fields", Field.class).stream()
                 .map(field -> EdgeField.valueOf(field.name()))
@@ -70,7 +72,7 @@ public final class GraphOptions {
     if (graph.isTemporal() && graph.duplicates() != AdjacencySettings.Duplicates.KEEP) {
       throw feed.error("duplicates", "must be keep with visibility: before-target");
     }
-    if (settings.windows().isGlobal() && graph.retention() != AdjacencySettings.FOREVER) {
+    if (settings.windows().isGlobal() && graph.retention().isLimited()) {
       throw feed.error(
           "retention", "counts back from a window's start, so it needs a window other than all");
     }
@@ -79,6 +81,32 @@ public final class GraphOptions {
           "visibility", "before-window shows no edges when the window is all; set a window");
     }
     return new GraphFeed(settings, graph);
+  }
+
+  /** A relation's own retention overrides the feed's, and holds for its reverse too. */
+  private static Retention retention(OptionReader feed, GraphSchema schema) {
+    long ofFeed = FeedOptions.millisOrForever(feed, "retention").orElse(Retention.FOREVER);
+    List<Long> ofRelations = new ArrayList<>();
+    OptionReader declared = declaredRelations(feed);
+    for (GraphSchema.Relation relation : schema.declared()) {
+      if (relation.derived()) {
+        ofRelations.add(ofRelations.get(relation.reverse()));
+      } else if (declared.has(relation.name())
+          && declared.mapping(relation.name()).has("retention")) {
+        ofRelations.add(
+            FeedOptions.millisOrForever(declared.mapping(relation.name()), "retention")
+                .orElse(Retention.FOREVER));
+      } else {
+        ofRelations.add(ofFeed);
+      }
+    }
+    return new Retention(ofRelations, ofRelations.isEmpty() ? ofFeed : Retention.FOREVER);
+  }
+
+  private static OptionReader declaredRelations(OptionReader feed) {
+    return feed.isKeyword("relations", "discovered")
+        ? new OptionReader(Map.of())
+        : feed.mapping("relations");
   }
 
   private static long trainFrom(FeedSettings settings, OptionReader feed) {
@@ -93,10 +121,7 @@ public final class GraphOptions {
 
   /** Reads the schema from {@code relations} or, without that, from the keys of {@code fanouts}. */
   private static GraphSchema schema(OptionReader feed) {
-    OptionReader options =
-        feed.isKeyword("relations", "discovered")
-            ? new OptionReader(Map.of())
-            : feed.mapping("relations");
+    OptionReader options = declaredRelations(feed);
     List<String> types = new ArrayList<>();
     List<GraphSchema.Relation> relations = new ArrayList<>();
     Set<String> names = new HashSet<>(options.keys());

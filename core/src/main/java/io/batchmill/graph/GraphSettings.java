@@ -2,6 +2,7 @@ package io.batchmill.graph;
 
 import io.batchmill.adjacency.AdjacencySettings;
 import io.batchmill.adjacency.EdgeField;
+import io.batchmill.adjacency.Retention;
 import java.io.Serializable;
 import java.util.Set;
 
@@ -9,7 +10,6 @@ import java.util.Set;
  * The validated options of a graph feed, as {@link GraphOptions} reads them.
  *
  * @param negatives how many negatives are drawn for each target
- * @param retention in milliseconds, or {@link AdjacencySettings#FOREVER}
  * @param trainFrom the earliest time of a target
  * @param edgeFields the fields that a batch gets a tensor for
  */
@@ -23,7 +23,7 @@ public record GraphSettings(
     int negatives,
     Strategy strategy,
     Visibility visibility,
-    long retention,
+    Retention retention,
     long trainFrom,
     Set<EdgeField> edgeFields,
     int shards)
@@ -50,7 +50,7 @@ public record GraphSettings(
     WEIGHTED,
     RECENT;
 
-    /** Whether the strategy chooses by time, so that the edges' times must be stored. */
+    /** Whether the strategy chooses by time. */
     public boolean usesTimes() {
       return this == RECENT;
     }
@@ -63,23 +63,13 @@ public record GraphSettings(
     BEFORE_TARGET
   }
 
-  /** Whether the dictionary gives nodes ordinals, which dense ids and negative sampling need. */
+  /** Whether the dictionary numbers the nodes. */
   boolean numbersNodes() {
-    return nodeIds == NodeIds.DENSE || negatives > 0;
+    return nodeIds == NodeIds.DENSE;
   }
 
-  /** Whether a negative must have appeared by its pair's time. */
-  boolean hasTemporalNegatives() {
-    return isTemporal() && negatives > 0;
-  }
-
-  /** Returns the name of the dictionary's id space for a node type. */
-  public String nodeSpace(int type) {
-    return (nodeIds == NodeIds.DENSE ? "node:" : "ordinal:") + schema.nodeTypes().get(type);
-  }
-
-  /** Whether neighbours can be sampled without reading all of a node's edges. */
-  public boolean drawsWithoutScan() {
+  /** Whether a draw needs only the degrees, and nothing of the edges themselves. */
+  public boolean drawsByRank() {
     return strategy == Strategy.UNIFORM && !isTemporal();
   }
 

@@ -9,12 +9,16 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * Numbers the edge sets in which a hop keeps its in-edges. There is one per node type or, with
- * fanouts per relation, one per node type and relation.
+ * Numbers the edge sets from which hops draw in-edges. There is one per node type or, with fanouts
+ * per relation, one per node type and relation.
  */
 record HopEdgeSets(GraphSettings graph) {
   int edgeSetOf(int relation, int nodeType) {
     return graph.fanouts().perRelation() ? relation * types() + nodeType : nodeType;
+  }
+
+  int nodeTypeOf(int edgeSet) {
+    return edgeSet % types();
   }
 
   int fanout(int edgeSet, int hop) {

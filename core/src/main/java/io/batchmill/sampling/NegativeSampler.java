@@ -1,120 +1,122 @@
 package io.batchmill.sampling;
 
 import io.batchmill.adjacency.Neighbourhoods;
+import io.batchmill.adjacency.NodeEdges;
+import io.batchmill.adjacency.NodeList;
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.ListColumn;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphSchema;
 import io.batchmill.random.Permutation;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.ints.IntArrays;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongPredicate;
 
 /**
- * Draws each row's negatives by trying node ordinals in the order of a random permutation. It skips
- * only the source and its neighbours, so unlike rejection sampling it always ends.
+ * Draws each row's negatives by trying the nodes of a {@link NodeList} in the order of a random
+ * permutation. It skips only the source and its links, so unlike rejection sampling it always ends.
  */
 final class NegativeSampler {
   private final SamplingRequest request;
-  private final Neighbourhoods outEdges;
-  private final int wanted;
-  private final long[] randomKeys;
+  private final NodeList.OfType candidates;
+  private final List<GraphLayout.Links> links;
+  private final List<Neighbourhoods> linkEdges;
+  private final boolean sourceIsCandidate;
+  private final Map<Long, UnlinkedNodes> unlinkedBySource;
+  private final LongArrayList drawn = new LongArrayList();
 
-  /** The negatives of all rows, with {@code wanted} elements reserved for each row. */
-  private final int[] drawn;
+  /** The ranks of the nodes that a source does not link to, as far as they have been listed. */
+  static final class UnlinkedNodes {
+    private final IntArrayList ranks = new IntArrayList();
+    private int listed;
+  }
 
-  private final int[] counts;
-  private final int[] triedCounts;
-
-  NegativeSampler(SamplingRequest request, Neighbourhoods outEdges, int wanted) {
+  NegativeSampler(GraphFeed feed, SamplingRequest request, GraphView graph) {
+    GraphSchema schema = feed.graph().schema();
     this.request = request;
-    this.outEdges = outEdges;
-    this.wanted = (int) Math.min(wanted, request.candidateCounts().max());
-    this.randomKeys = request.randomKeys();
-    this.drawn = new int[Math.multiplyExact(request.size(), this.wanted)];
-    this.counts = new int[request.size()];
-    this.triedCounts = new int[request.size()];
+    this.candidates = graph.nodes().ofType(schema.dstType(request.relation()), request.size());
+    this.links = new GraphLayout(feed).linksOf(request.relation());
+    this.linkEdges =
+        links.stream()
+            .map(
+                link ->
+                    graph
+                        .snapshot()
+                        .neighbourhoods(
+                            request.nodes(), Column.constant(request.size(), link.edgeSet())))
+            .toList();
+    this.sourceIsCandidate = schema.hasOneNodeType(request.relation());
+    this.unlinkedBySource = graph.unlinkedNodes(request.relation());
   }
 
-  ListColumn draw() {
-
-    // A source that links to nearly all nodes would need many tries for each of its targets, so its
-    // non-neighbours are listed once instead.
-    IntPredicate linksToMost =
-        row -> outEdges.degree(row) > candidateCount(row) - candidateCount(row) / 16;
-    Long2ObjectOpenHashMap<int[]> candidatesBySource = new Long2ObjectOpenHashMap<>();
-    int[] denseRows = IntStream.range(0, request.size()).filter(linksToMost).toArray();
-    // A source's row with the most candidates comes first, so that its list covers the other rows.
-    IntArrays.quickSort(denseRows, (a, b) -> Integer.compare(candidateCount(b), candidateCount(a)));
-    for (int row : denseRows) {
-      drawAmong(
-          row,
-          candidatesBySource.computeIfAbsent(
-              request.nodes().get(row), (long source) -> nonNeighbours(row)));
+  /** Draws for each row, among the nodes that had appeared by its time if the rows have times. */
+  ListColumn draw(int wanted, boolean byTime) {
+    long[] randomKeys = request.randomKeys();
+    int[] starts = new int[request.size() + 1];
+    int all = candidates.size();
+    for (int row = 0; row < request.size(); row++) {
+      int count = byTime ? candidates.countUpTo(request.timeLimits().get(row)) : all;
+      int end = drawn.size() + wanted;
+      LongPredicate isAllowed = allowedFor(row);
+      if (degree(row) > count - count / 16) {
+        drawFromList(unlinked(row, count, isAllowed), count, randomKeys[row], wanted);
+      } else {
+        for (int tried = 0; tried < count && drawn.size() < end; tried++) {
+          long node = candidates.idAt(Permutation.at(randomKeys[row], count, tried));
+          if (isAllowed.test(node)) {
+            drawn.add(node);
+          }
+        }
+      }
+      starts[row + 1] = drawn.size();
     }
-    int[] unfinished = IntStream.range(0, request.size()).filter(linksToMost.negate()).toArray();
-    while (unfinished.length > 0) {
-      tryNextNodes(unfinished);
-      unfinished =
-          Arrays.stream(unfinished)
-              .filter(row -> counts[row] < wanted && triedCounts[row] < candidateCount(row))
-              .toArray();
-    }
-    int[] starts = ListColumn.starts(counts);
-    int[] nodes = new int[starts[counts.length]];
-    for (int row = 0; row < counts.length; row++) {
-      System.arraycopy(drawn, row * wanted, nodes, starts[row], counts[row]);
-    }
-    return new ListColumn(starts, Column.of(nodes));
+    return new ListColumn(starts, Column.of(drawn));
   }
 
-  /** Lets each row try as many further nodes as it still needs. */
-  private void tryNextNodes(int[] rows) {
-    IntArrayList rowOfNode = new IntArrayList();
-    IntArrayList nodes = new IntArrayList();
-    for (int row : rows) {
-      for (int missing = wanted - counts[row];
-          missing > 0 && triedCounts[row] < candidateCount(row);
-          missing--) {
-        rowOfNode.add(row);
-        nodes.add(Permutation.at(randomKeys[row], candidateCount(row), triedCounts[row]++));
+  private long degree(int row) {
+    long degree = 0;
+    for (Neighbourhoods edges : linkEdges) {
+      degree += edges.degree(row);
+    }
+    return degree;
+  }
+
+  private LongPredicate allowedFor(int row) {
+    long source = request.nodes().get(row);
+    NodeEdges[] edges = new NodeEdges[links.size()];
+    Arrays.setAll(edges, i -> linkEdges.get(i).edgesOf(row));
+    return node -> {
+      boolean isLinked = sourceIsCandidate && node == source;
+      for (int i = 0; i < edges.length && !isLinked; i++) {
+        isLinked = edges[i].hasNeighbour(node, links.get(i).relation());
+      }
+      return !isLinked;
+    };
+  }
+
+  /**
+   * A source that links to nearly all nodes would need many tries for each of its targets, so the
+   * others are listed once for each tick instead.
+   */
+  private IntArrayList unlinked(int row, int count, LongPredicate isAllowed) {
+    UnlinkedNodes nodes =
+        unlinkedBySource.computeIfAbsent(request.nodes().get(row), source -> new UnlinkedNodes());
+    for (; nodes.listed < count; nodes.listed++) {
+      if (isAllowed.test(candidates.idAt(nodes.listed))) {
+        nodes.ranks.add(nodes.listed);
       }
     }
-    boolean[] linked = outEdges.hasNeighbours(rowOfNode.toIntArray(), nodes.toIntArray());
-    for (int i = 0; i < linked.length; i++) {
-      if (!linked[i] && !isSelf(rowOfNode.getInt(i), nodes.getInt(i))) {
-        add(rowOfNode.getInt(i), nodes.getInt(i));
-      }
+    return nodes.ranks;
+  }
+
+  private void drawFromList(IntArrayList ranks, int count, long randomKey, int wanted) {
+    int found = Arrays.binarySearch(ranks.elements(), 0, ranks.size(), count);
+    int size = found < 0 ? -found - 1 : found;
+    for (int i = 0; i < Math.min(wanted, size); i++) {
+      drawn.add(candidates.idAt(ranks.getInt(Permutation.at(randomKey, size, i))));
     }
-  }
-
-  private int[] nonNeighbours(int row) {
-    return outEdges
-        .nonNeighbours(row, candidateCount(row))
-        .intStream()
-        .filter(node -> !isSelf(row, node))
-        .toArray();
-  }
-
-  private void drawAmong(int row, int[] nonNeighbours) {
-    int found = Arrays.binarySearch(nonNeighbours, candidateCount(row));
-    int candidates = found < 0 ? -found - 1 : found;
-    for (int step = 0; step < Math.min(wanted, candidates); step++) {
-      add(row, nonNeighbours[Permutation.at(randomKeys[row], candidates, step)]);
-    }
-  }
-
-  private int candidateCount(int row) {
-    return request.candidateCounts().getInt(row);
-  }
-
-  private void add(int row, int node) {
-    drawn[row * wanted + counts[row]++] = node;
-  }
-
-  /** In a request for negatives, a row's limit is the ordinal of its source. */
-  private boolean isSelf(int row, int node) {
-    return node == request.sourceOrdinals().get(row);
   }
 }

@@ -1,27 +1,23 @@
 package io.batchmill.sampling;
 
-import io.batchmill.adjacency.AdjacencySettings;
 import io.batchmill.adjacency.EdgeField;
-import io.batchmill.adjacency.EdgeUpdates;
 import io.batchmill.adjacency.Neighbourhoods;
+import io.batchmill.adjacency.SelectedEdges;
 import io.batchmill.block.RowBlock;
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
 import io.batchmill.counts.Counts;
 import io.batchmill.counts.DiagnosticCounts;
-import io.batchmill.graph.EdgeColumns;
 import io.batchmill.graph.Fanouts;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
 import io.batchmill.input.FeedLimit;
 import io.batchmill.kernel.Kernels;
-import java.util.EnumSet;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * The step for one hop: it samples in-edges for the nodes that the previous layer added. {@link
@@ -35,71 +31,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
 
   @Override
   public String description() {
-    return "Holds a copy of the graph's in-edges, and draws neighbours without the targets";
-  }
-
-  @Override
-  public AdjacencySettings adjacencySettings() {
-    GraphSettings graph = feed.graph();
-    Set<EdgeField> storedFields =
-        EnumSet.of(EdgeField.NEIGHBOUR, EdgeField.RELATION, EdgeField.ID, EdgeField.WEIGHT);
-    if (graph.edgeFields().contains(EdgeField.TIME)
-        || graph.retention() != AdjacencySettings.FOREVER
-        || graph.isTemporal()
-        || graph.strategy().usesTimes()) {
-      storedFields.add(EdgeField.TIME);
-    }
-    return new AdjacencySettings(
-        feed.settings().windows(),
-        graph.duplicates(),
-        graph.retention(),
-        graph.isTemporal(),
-        storedFields);
-  }
-
-  /**
-   * Keeps the training edges as in-edges of their destination. An edge that is undirected or has a
-   * reverse relation is also an in-edge of its source.
-   */
-  @Override
-  public EdgeUpdates updates(Table all) {
-    GraphSchema schema = feed.graph().schema();
-    HopEdgeSets edgeSets = new HopEdgeSets(feed.graph());
-    int train = feed.settings().splits().train();
-    Table edges = all.where(RowBlock.SPLIT, split -> split == train);
-    Column relations = edges.column(EdgeColumns.RELATION);
-    Column src = edges.column(EdgeColumns.SRC);
-    Column dst = edges.column(EdgeColumns.DST);
-    boolean undirected = feed.graph().undirected();
-    return EndpointUpdates.withMirrored(
-        EndpointUpdates.keyedByEndpoint(
-            edges,
-            EdgeColumns.DST,
-            EdgeColumns.SRC,
-            relations,
-            relations.map(relation -> edgeSets.edgeSetOf(relation, schema.dstType(relation)))),
-        () ->
-            EndpointUpdates.keyedByEndpoint(
-                edges,
-                EdgeColumns.SRC,
-                EdgeColumns.DST,
-                relations.map(schema::reverseOrSame),
-                relations.map(
-                    relation ->
-                        edgeSets.edgeSetOf(
-                            schema.reverseOrSame(relation), schema.srcType(relation)))),
-        row ->
-            schema.reverse(relations.getInt(row)) != GraphSchema.NONE
-                || (undirected
-                    && (src.get(row) != dst.get(row)
-                        || !schema.hasOneNodeType(relations.getInt(row)))));
-  }
-
-  @Override
-  public long lastVisibleTick(long tick) {
-    return feed.graph().visibility() == GraphSettings.Visibility.BEFORE_WINDOW
-        ? feed.settings().windows().start(tick) - 1
-        : tick;
+    return "Draws neighbours without the targets";
   }
 
   @Override
@@ -139,15 +71,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
       hidden = TargetExclusion.hiddenByAllTargets(graph, subgraph, nodes, types);
     }
     return SamplingRequest.of(
-        subgraph.planned(),
-        name(),
-        Column.constant(rows.size(), 0),
-        origins,
-        nodes,
-        edgeSets,
-        subgraphs,
-        limits,
-        hidden);
+        subgraph.planned(), name(), origins, nodes, edgeSets, subgraphs, limits, hidden);
   }
 
   @Override
@@ -155,13 +79,16 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     GraphSettings graph = feed.graph();
     IntSummaryStatistics fanouts =
         graph.fanouts().lists().stream().mapToInt(list -> list.get(hop)).summaryStatistics();
-    return graph.drawsWithoutScan() && fanouts.getMin() != Fanouts.ALL ? fanouts.getMax() : 0;
+    return graph.drawsByRank() && fanouts.getMin() != Fanouts.ALL ? fanouts.getMax() : 0;
   }
 
   @Override
-  public SamplingResponse respond(
-      SamplingRequest request, Neighbourhoods neighbourhoods, Kernels kernels) {
+  public SamplingResponse respond(SamplingRequest request, GraphView view, Kernels kernels) {
     GraphSettings graph = feed.graph();
+    Neighbourhoods neighbourhoods =
+        graph.visibility() == GraphSettings.Visibility.BEFORE_WINDOW
+            ? view.snapshot().neighbourhoodsAtWindowStart(request.nodes(), request.edgeSets())
+            : view.snapshot().neighbourhoods(request.nodes(), request.edgeSets());
     HopEdgeSets edgeSets = new HopEdgeSets(graph);
 
     Column fanouts = request.edgeSets().map(edgeSet -> edgeSets.fanout(edgeSet, hop));
@@ -174,17 +101,14 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
               : Math.min(fanout, neighbourhoods.degree(row));
     }
     TargetExclusion exclusion = new TargetExclusion(graph, request, kernels);
-    SampledEdges drawn =
-        graph.drawsWithoutScan()
+    SelectedEdges selected =
+        graph.drawsByRank()
             ? new UniformNeighbourSampler(
                     neighbourhoods, wanted, request.randomKeys(), exclusion, kernels)
                 .draw()
-            : new ScanningNeighbourSampler(graph, request, neighbourhoods, wanted, exclusion)
-                .draw();
-    Neighbourhoods.SelectedEdges selected =
-        neighbourhoods.selectInAllRows(drawn.starts(), drawn.ranks());
+            : new OrderedNeighbourSampler(graph, request, neighbourhoods, exclusion).draw(wanted);
     return request.toResponse(
-        drawn.starts(),
+        selected.starts(),
         EdgeField.tableOf(
             field -> {
               boolean needed =

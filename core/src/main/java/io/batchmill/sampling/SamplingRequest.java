@@ -34,23 +34,18 @@ public record SamplingRequest(
   /** The batch's random key. It is a column because requests of several batches may be joined. */
   private static final int BATCH_KEY = 6;
 
-  private static final int CANDIDATE_COUNT = 7;
-
   /**
    * Makes the request of one batch. Each column has a value for every row.
    *
    * @param stepName is hashed into the random keys, so that steps draw independently
-   * @param candidateCounts negatives are drawn from the node ordinals below this
    * @param origins come back in the response: the position of the node, or the index of the target
    * @param salts give different random keys to rows that have the same node and edge set
-   * @param limits in a hop, the time that edges must precede; for negatives, the source's ordinal,
-   *     which may not be drawn
+   * @param limits the time that edges must precede, or by which negatives must have appeared
    * @param hidden for each row, the neighbours or edge ids to exclude, ascending
    */
   static SamplingRequest of(
       PlannedBatch planned,
       String stepName,
-      Column candidateCounts,
       Column origins,
       Column nodes,
       Column edgeSets,
@@ -61,15 +56,7 @@ public record SamplingRequest(
         Column.constant(nodes.size(), Seeds.scramble(Seeds.derive(planned.seed(), stepName)));
     Table rows =
         new Table(
-            List.of(
-                Column.range(0, nodes.size()),
-                origins,
-                nodes,
-                edgeSets,
-                salts,
-                limits,
-                key,
-                candidateCounts),
+            List.of(Column.range(0, nodes.size()), origins, nodes, edgeSets, salts, limits, key),
             List.of(hidden));
     return new SamplingRequest(
         planned.sequenceNumber(),
@@ -115,18 +102,8 @@ public record SamplingRequest(
     return rows.column(EDGE_SET);
   }
 
-  /** In a hop, the time that each row's edges must precede. */
   Column timeLimits() {
     return rows.column(LIMIT);
-  }
-
-  /** For negatives, the ordinal of each row's source, which may not be drawn. */
-  Column sourceOrdinals() {
-    return rows.column(LIMIT);
-  }
-
-  Column candidateCounts() {
-    return rows.column(CANDIDATE_COUNT);
   }
 
   ListColumn hidden() {

@@ -1,21 +1,16 @@
 package io.batchmill.sampling;
 
-import io.batchmill.adjacency.AdjacencySettings;
-import io.batchmill.adjacency.EdgeUpdates;
-import io.batchmill.adjacency.Neighbourhoods;
-import io.batchmill.columnar.Table;
 import io.batchmill.counts.Counts;
 import io.batchmill.graph.GraphFeed;
-import io.batchmill.graph.GraphSettings;
 import io.batchmill.kernel.Kernels;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One step in building a graph batch: drawing negatives, looking up their ids, or sampling one hop.
- * Each step has its own sharded copy of the graph. A batch makes a {@link #request}, the shards
- * {@link #respond}, and {@link #applyResponse} adds the result to the batch.
+ * One step in building a graph batch: drawing negatives, or sampling one hop. A batch makes a
+ * {@link #request}, the shards {@link #respond}, and {@link #applyResponse} adds the result to the
+ * batch.
  */
 public interface SamplingStep extends Serializable {
   /**
@@ -27,20 +22,10 @@ public interface SamplingStep extends Serializable {
   /** Says what the step does, for the Flink UI. */
   String description();
 
-  AdjacencySettings adjacencySettings();
-
-  /** Turns a block of the feed's edge rows into updates of this step's copy of the graph. */
-  EdgeUpdates updates(Table edges);
-
-  /** Returns the last tick whose updates the batches of the given tick may see. */
-  default long lastVisibleTick(long tick) {
-    return tick;
-  }
-
   SamplingRequest request(PartialSubgraph subgraph);
 
   /** Samples for the rows of a request. It runs on the subtask that owns their nodes. */
-  SamplingResponse respond(SamplingRequest request, Neighbourhoods neighbourhoods, Kernels kernels);
+  SamplingResponse respond(SamplingRequest request, GraphView graph, Kernels kernels);
 
   /**
    * Returns the most ranks that {@link Kernels#draw} draws for one row, which sizes a kernel
@@ -57,9 +42,6 @@ public interface SamplingStep extends Serializable {
     List<SamplingStep> steps = new ArrayList<>();
     if (feed.graph().negatives() > 0) {
       steps.add(new NegativeSamplingStep(feed));
-      if (feed.graph().nodeIds() == GraphSettings.NodeIds.AS_IS) {
-        steps.add(new NegativeIdLookupStep(feed));
-      }
     }
     for (int hop = 0; hop < feed.graph().fanouts().hops(); hop++) {
       steps.add(new NeighbourSamplingStep(feed, hop));

@@ -1,14 +1,12 @@
 package io.batchmill.sampling;
 
-import static java.util.Objects.requireNonNull;
-
-import io.batchmill.adjacency.EdgeUpdates;
-import io.batchmill.adjacency.GraphShard;
-import io.batchmill.adjacency.Neighbourhoods;
+import io.batchmill.adjacency.GraphSnapshot;
+import io.batchmill.adjacency.NodeChanges;
+import io.batchmill.adjacency.NodeList;
 import io.batchmill.kernel.Kernels;
-import io.batchmill.state.StateStore;
 import io.batchmill.window.Windows;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -18,46 +16,52 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers the requests of one {@link SamplingStep} from the shards that one subtask owns. It holds
- * a single version of the graph, so it applies a tick's updates only when no request that must not
- * see them can still arrive.
+ * Answers the requests of one {@link SamplingStep} from the snapshots of one subtask's shards.
+ *
+ * <p>The first step of a feed keeps each request until every subtask's {@link GraphWriter} has
+ * published its tick. So no later step is ever ahead of a writer, and none has to wait.
  *
  * @param <R> the address that a response is sent back to
  */
 public final class ShardServer<R> {
-  private static final int HEAP_BUDGET_ROWS = 1 << 21;
-
   private final SamplingStep step;
   private final Kernels kernels;
   private final int rowsPerLaunch;
-  private final @Nullable GraphShard[] shards;
-  private final List<GraphShard> ownedShards = new ArrayList<>();
+  private final SharedSnapshots snapshots;
+  private final NodeList nodes;
+  private final long[] publishedTicks;
+  private final NavigableMap<Long, List<NodeChanges>> nodeChanges = new TreeMap<>();
   private final NavigableMap<Long, List<PendingRequest<R>>> pending = new TreeMap<>();
-  private long updateWatermark = Long.MIN_VALUE;
   private long requestWatermark = Long.MIN_VALUE;
-  private long appliedTick = Long.MIN_VALUE;
+  private long viewTick;
+  private @Nullable GraphView view;
 
   private record PendingRequest<R>(SamplingRequest request, R replyTo) {}
 
-  /** Restores each shard that this subtask owns from its store. */
+  /**
+   * Makes the server of a step.
+   *
+   * @param writers how many writers report their progress: all to the first step, none to the
+   *     others
+   */
   public ShardServer(
-      SamplingStep step, Kernels kernels, int shardCount, Map<Integer, StateStore> stores) {
+      SamplingStep step, Kernels kernels, SharedSnapshots snapshots, NodeList nodes, int writers) {
     this.step = step;
     this.kernels = kernels;
     this.rowsPerLaunch =
         step.maxDrawsPerRow() == 0 ? 0 : kernels.elementsPerLaunch() / step.maxDrawsPerRow();
-    this.shards = new GraphShard[shardCount];
-    stores.forEach(
-        (number, store) -> {
-          GraphShard shard =
-              new GraphShard(step.adjacencySettings(), store, HEAP_BUDGET_ROWS / stores.size());
-          shards[number] = shard;
-          ownedShards.add(shard);
-        });
+    this.snapshots = snapshots;
+    this.nodes = nodes;
+    this.publishedTicks = new long[writers];
+    Arrays.fill(publishedTicks, Long.MIN_VALUE);
   }
 
-  public void addUpdates(int shard, long tick, EdgeUpdates updates) {
-    shard(shard).add(tick, updates);
+  public void onProgress(GraphProgress progress) {
+    if (progress.published()) {
+      publishedTicks[progress.subtask()] = progress.tick();
+    } else {
+      nodeChanges.computeIfAbsent(progress.tick(), tick -> new ArrayList<>()).add(progress.nodes());
+    }
   }
 
   public void addRequest(SamplingRequest request, R replyTo) {
@@ -66,45 +70,48 @@ public final class ShardServer<R> {
         .add(new PendingRequest<>(request, replyTo));
   }
 
-  /** Records that all updates up to this tick have arrived. */
-  public void onUpdateWatermark(long tick) {
-    updateWatermark = tick;
-  }
-
   /** Records that all requests up to this tick have arrived. */
   public void onRequestWatermark(long tick) {
     requestWatermark = tick;
   }
 
   /**
-   * Answers the requests whose updates are complete, then applies the updates that every remaining
-   * or future request may see.
+   * Answers the requests that are due. The list of nodes has only one version, so a tick is due
+   * once no request of an earlier one can arrive.
    */
   public void advance(BiConsumer<SamplingResponse, R> reply) {
-    if (requestWatermark == Long.MIN_VALUE) {
-      return;
-    }
     long firstOpen = Math.min(requestWatermark, Windows.END - 1) + 1;
-    while (!pending.isEmpty()
-        && pending.firstKey() <= firstOpen
-        && step.lastVisibleTick(pending.firstKey()) <= updateWatermark) {
+    long lastDue = Math.min(firstOpen, Arrays.stream(publishedTicks).min().orElse(firstOpen));
+    while (!pending.isEmpty() && pending.firstKey() <= lastDue) {
       Map.Entry<Long, List<PendingRequest<R>>> due = pending.pollFirstEntry();
-      applyUpTo(step.lastVisibleTick(due.getKey()));
-      ownedShards.forEach(shard -> shard.enterWindowOf(due.getKey()));
-      for (List<PendingRequest<R>> launch : groupIntoLaunches(due.getValue())) {
+      applyNodeChangesUpTo(due.getKey());
+      answer(due.getKey(), due.getValue(), reply);
+    }
+    applyNodeChangesUpTo(pending.isEmpty() ? firstOpen : Math.min(firstOpen, pending.firstKey()));
+  }
+
+  private void applyNodeChangesUpTo(long tick) {
+    while (!nodeChanges.isEmpty() && nodeChanges.firstKey() <= tick) {
+      nodeChanges.pollFirstEntry().getValue().forEach(nodes::apply);
+    }
+  }
+
+  private void answer(
+      long tick, List<PendingRequest<R>> due, BiConsumer<SamplingResponse, R> reply) {
+    try (GraphSnapshot snapshot = snapshots.share(tick)) {
+      GraphView graph =
+          view != null && viewTick == tick ? view.with(snapshot) : new GraphView(snapshot, nodes);
+      view = graph;
+      viewTick = tick;
+      for (List<PendingRequest<R>> launch : groupIntoLaunches(due)) {
         List<SamplingRequest> requests = launch.stream().map(PendingRequest::request).toList();
         List<SamplingResponse> responses =
-            respond(SamplingRequest.join(requests)).splitAmong(requests);
+            step.respond(SamplingRequest.join(requests), graph, kernels).splitAmong(requests);
         for (int i = 0; i < responses.size(); i++) {
           reply.accept(responses.get(i), launch.get(i).replyTo());
         }
       }
     }
-    applyUpTo(
-        Math.min(
-            updateWatermark,
-            step.lastVisibleTick(
-                pending.isEmpty() ? firstOpen : Math.min(firstOpen, pending.firstKey()))));
   }
 
   /** Returns whether the pending requests fill at most half of a device's kernel launch. */
@@ -134,26 +141,6 @@ public final class ShardServer<R> {
     return launches;
   }
 
-  private void applyUpTo(long tick) {
-    if (tick > appliedTick) {
-      ownedShards.forEach(shard -> shard.applyUpTo(tick));
-      appliedTick = tick;
-    }
-  }
-
-  private SamplingResponse respond(SamplingRequest request) {
-    return step.respond(
-        request,
-        new Neighbourhoods(request.nodes(), request.edgeSets(), shards.length, this::shard),
-        kernels);
-  }
-
-  private GraphShard shard(int number) {
-    return requireNonNull(
-        shards[number],
-        "this subtask does not own the shard; all operators of a graph feed need the same parallelism");
-  }
-
   /** Returns the last tick whose requests have all been answered. */
   public long outputWatermark() {
     return pending.isEmpty()
@@ -161,21 +148,14 @@ public final class ShardServer<R> {
         : Math.min(requestWatermark, pending.firstKey() - 1);
   }
 
-  public GraphShard.Size size() {
-    return ownedShards.stream()
-        .map(GraphShard::size)
-        .reduce(new GraphShard.Size(0, 0, 0, 0), GraphShard.Size::plus);
-  }
-
   /**
-   * Saves the shards. Requests are not saved: the updates that a request needs are sent before it,
-   * so every request has been answered at an aligned checkpoint barrier.
+   * Throws unless every request has been answered. That holds at an aligned checkpoint barrier,
+   * because the updates that a request needs are sent before it, so a server needs no state.
    */
-  public void save() {
+  public void checkAllAnswered() {
     if (!pending.isEmpty()) {
       throw new IllegalStateException(
           "a checkpoint found unanswered sampling requests; checkpoints must be aligned and exactly-once");
     }
-    ownedShards.forEach(GraphShard::save);
   }
 }

@@ -1,7 +1,8 @@
 package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
-import io.batchmill.adjacency.Neighbourhoods;
+import io.batchmill.adjacency.NodeEdges;
+import io.batchmill.adjacency.SelectedEdges;
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
@@ -116,8 +117,21 @@ final class TargetExclusion {
     return hidden.length(row);
   }
 
+  /** Tests one edge of a row. */
+  boolean hides(int row, NodeEdges edges, long edge) {
+    int from = hidden.starts()[row];
+    int to = hidden.starts()[row + 1];
+    if (from == to || Arrays.binarySearch(hiddenValues, from, to, edges.get(hiddenBy, edge)) < 0) {
+      return false;
+    }
+    long edgeRelation = edges.get(EdgeField.RELATION, edge);
+    boolean isHidden = edgeRelation == relation || edgeRelation == reverse;
+    excluded += isHidden ? 1 : 0;
+    return isHidden;
+  }
+
   /** Returns 1 for each visible edge and 0 for each hidden one. The next call reuses the array. */
-  byte[] visible(int[] rows, int[] starts, Neighbourhoods.SelectedEdges selected) {
+  byte[] visible(int[] rows, int[] starts, SelectedEdges selected) {
     int[] from = Arrays.stream(rows).map(row -> hidden.starts()[row]).toArray();
     int[] to = Arrays.stream(rows).map(row -> hidden.starts()[row + 1]).toArray();
     byte[] keep =

@@ -1,6 +1,7 @@
 package io.batchmill.sampling;
 
 import io.batchmill.adjacency.Neighbourhoods;
+import io.batchmill.adjacency.SelectedEdges;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.input.FeedLimit;
 import io.batchmill.kernel.Kernels;
@@ -18,7 +19,7 @@ record UniformNeighbourSampler(
     long[] randomKeys,
     TargetExclusion exclusion,
     Kernels kernels) {
-  SampledEdges draw() {
+  SelectedEdges draw() {
     int rows = wanted.length;
     int[] degrees = new int[rows];
     IntArrayList withHidden = new IntArrayList();
@@ -49,7 +50,7 @@ record UniformNeighbourSampler(
     for (int row : rowsWithHidden) {
       System.arraycopy(visibleRanks[row], 0, ranks, starts[row], lengths[row]);
     }
-    return new SampledEdges(starts, ranks);
+    return neighbourhoods.selectInAllRows(starts, ranks);
   }
 
   /**

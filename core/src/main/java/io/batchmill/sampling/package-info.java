@@ -2,16 +2,16 @@
  * Builds a graph batch from its targets: it draws negatives, samples neighbours hop by hop, and
  * encodes the tensors.
  *
- * <p>Start at {@link SamplingStep}. A {@link PartialSubgraph} passes through a feed's steps, whose
- * requests a {@link ShardServer} answers, and then goes to {@link GraphEncoder}.
+ * <p>Start at {@link Sampler}. A {@link PartialSubgraph} passes through a feed's {@link
+ * SamplingStep}s, and then goes to {@link GraphEncoder}. In a job, a {@link GraphWriter} keeps each
+ * subtask's part of the graph, as {@link GraphLayout} says, and a {@link ShardServer} for each step
+ * answers requests from its snapshots.
  *
  * <p><b>A new sampling strategy</b> is a constant of {@code GraphSettings.Strategy}, which makes it
- * a value of the {@code strategy} option, and a case in {@link ScanningNeighbourSampler}. One that
- * need not read all of a node's edges gets a class like {@link UniformNeighbourSampler} instead,
- * which {@link NeighbourSamplingStep#respond} calls if {@code GraphSettings.drawsWithoutScan}. Edge
- * times are stored if {@code Strategy.usesTimes}, and weights are read only if {@code EdgeReader}
- * does. The audit checks a strategy in {@code FanoutCheck}, and the property tests in {@code
- * NeighbourCheck} once {@code RandomHistory} chooses it.
+ * a value of the {@code strategy} option, a case in {@link OrderedNeighbourSampler}, and one in
+ * {@link GraphLayout#settings}, which chooses the order and the fields that are stored. Weights are
+ * read only if {@code EdgeReader} does. The audit checks a strategy in {@code FanoutCheck}, and the
+ * property tests in {@code NeighbourCheck} once {@code RandomHistory} chooses it.
  *
  * <p><b>A new tensor of a graph batch</b> goes into {@link GraphEncoder#tensors}. If it shows a
  * field of the sampled edges, {@link NeighbourSamplingStep#respond} must return that field. Outside

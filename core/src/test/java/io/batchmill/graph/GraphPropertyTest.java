@@ -3,6 +3,7 @@ package io.batchmill.graph;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.batchmill.adjacency.SegmentFiles;
 import io.batchmill.batch.Note;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.input.TextFields;
@@ -11,6 +12,7 @@ import io.batchmill.model.Update;
 import io.batchmill.testing.InMemoryFeed;
 import io.batchmill.testing.RandomHistory;
 import io.batchmill.window.Windows;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,11 +22,14 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GraphPropertyTest {
+  @TempDir static Path folder;
+
   /** Run with -Dhistories=20000 for a longer search. */
   static LongStream seeds() {
     return LongStream.range(0, Long.getLong("histories", 400));
@@ -194,11 +199,17 @@ class GraphPropertyTest {
   }
 
   /**
-   * Runs the same input with other shards, subtasks and block boundaries, a planner that lags,
-   * batches that share launches, checkpoints and restarts. None of these may change the output.
+   * Runs the same input with other shards, subtasks, segments and block boundaries, a planner that
+   * lags, batches that share launches, checkpoints and restarts. None of these may change the
+   * output.
    */
   private static InMemoryFeed disturbedRun(RandomHistory history, SplittableRandom random) {
-    InMemoryFeed feed = feed(history.keys, random.nextBoolean() ? 3 : 64, random.nextInt(1, 4));
+    int maxSegmentEdges = random.nextBoolean() ? 7 : 1000;
+    InMemoryFeed feed =
+        new InMemoryFeed(
+            graphFeed(history.keys, random.nextBoolean() ? 3 : 64),
+            random.nextInt(1, 4),
+            () -> new SegmentFiles(folder, 7, maxSegmentEdges));
     long tick = history.updates.get(0).tick();
     for (Update update : history.updates) {
       if (update.tick() != tick && random.nextInt(4) > 0) {
@@ -228,8 +239,12 @@ class GraphPropertyTest {
   }
 
   private static InMemoryFeed feed(Map<String, Object> keys, int shards, int subtasks) {
+    return new InMemoryFeed(graphFeed(keys, shards), subtasks);
+  }
+
+  private static GraphFeed graphFeed(Map<String, Object> keys, int shards) {
     Map<String, Object> all = new HashMap<>(keys);
     all.put("shards", shards);
-    return new InMemoryFeed(InMemoryFeed.read(all, GraphOptions::read), subtasks);
+    return InMemoryFeed.read(all, GraphOptions::read);
   }
 }

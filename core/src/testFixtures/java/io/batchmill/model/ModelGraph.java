@@ -42,7 +42,6 @@ final class ModelGraph {
   private final List<StoredEdge> edges = new ArrayList<>();
   private List<Update> nextTick;
   private long windowStart = Long.MIN_VALUE;
-  private long lastAppearance = Long.MIN_VALUE;
 
   ModelGraph(ModelOptions options, List<Update> inInputOrder) {
     this.options = options;
@@ -63,6 +62,7 @@ final class ModelGraph {
         nextTick = ticks.hasNext() ? ticks.next() : null) {
       enter(nextTick.get(0).tick());
       nextTick.forEach(this::apply);
+      enter(nextTick.get(0).tick());
     }
     enter(windowOfTick);
   }
@@ -72,8 +72,16 @@ final class ModelGraph {
       windowStart = options.windowStart(tick);
       edges.removeIf(edge -> edge.deletedAt != Long.MAX_VALUE);
     }
-    if (options.has("retention")) {
-      edges.removeIf(edge -> edge.add.time() < windowStart - options.millis("retention"));
+    edges.removeIf(edge -> edge.add.time() < options.oldestKept(edge.add.relation(), windowStart));
+    if (options.nodesExpire()) {
+      // Under before-target, an edge that this window deletes is live for a part of it.
+      Set<Node> withEdges = new HashSet<>();
+      for (StoredEdge edge : edges) {
+        if (edge.deletedAt == Long.MAX_VALUE || options.temporal()) {
+          withEdges.addAll(List.of(options.src(edge.add), options.dst(edge.add)));
+        }
+      }
+      seen.keySet().retainAll(withEdges);
     }
   }
 
@@ -105,8 +113,7 @@ final class ModelGraph {
   private void appear(Node node, long time) {
     Appearance first = seen.get(node);
     if (first == null) {
-      lastAppearance = Math.max(lastAppearance, time);
-      seen.put(node, new Appearance(time, lastAppearance));
+      seen.put(node, new Appearance(time, time));
     } else if (time < first.time()) {
       seen.put(node, new Appearance(time, first.requiredFrom()));
     }

@@ -2,6 +2,8 @@ package io.batchmill.model;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 
 /** Reads a graph feed's options independently of the main code. Durations have the form "N ms". */
 record ModelOptions(Map<String, ?> options) {
@@ -23,6 +25,20 @@ record ModelOptions(Map<String, ?> options) {
 
   long windowStart(long tick) {
     return has("window") ? Math.floorDiv(tick, millis("window")) * millis("window") : 0;
+  }
+
+  long oldestKept(String relation, long windowStart) {
+    String retention =
+        declared(relation, "retention", Objects.toString(options.get("retention"), "forever"));
+    return retention.equals("forever")
+        ? Long.MIN_VALUE
+        : windowStart - Long.parseLong(retention.replace(" ms", ""));
+  }
+
+  boolean nodesExpire() {
+    Set<?> relations =
+        has("relations") ? ((Map<?, ?>) options.get("relations")).keySet() : Set.of("");
+    return relations.stream().anyMatch(name -> oldestKept(name.toString(), 0) != Long.MIN_VALUE);
   }
 
   boolean undirected() {

@@ -1,6 +1,9 @@
 package io.batchmill.testing;
 
-import io.batchmill.adjacency.GraphShard;
+import io.batchmill.adjacency.GraphStore;
+import io.batchmill.adjacency.NodeList;
+import io.batchmill.adjacency.SegmentFiles;
+import io.batchmill.adjacency.ShardUpdates;
 import io.batchmill.batch.Batch;
 import io.batchmill.batch.Note;
 import io.batchmill.batch.Safetensors;
@@ -25,11 +28,15 @@ import io.batchmill.planner.BatchEncoder;
 import io.batchmill.planner.BatchPlanner;
 import io.batchmill.planner.PlannedBatch;
 import io.batchmill.sampling.GraphEncoder;
+import io.batchmill.sampling.GraphLayout;
+import io.batchmill.sampling.GraphProgress;
+import io.batchmill.sampling.GraphWriter;
 import io.batchmill.sampling.PartialSubgraph;
 import io.batchmill.sampling.SamplingRequest;
 import io.batchmill.sampling.SamplingResponse;
 import io.batchmill.sampling.SamplingStep;
 import io.batchmill.sampling.ShardServer;
+import io.batchmill.sampling.SharedSnapshots;
 import io.batchmill.state.HeapKeyValueState;
 import io.batchmill.state.StateStore;
 import io.batchmill.window.Windows;
@@ -37,12 +44,14 @@ import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 import java.lang.reflect.Proxy;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -77,22 +86,33 @@ public final class InMemoryFeed {
   private final Map<String, HeapKeyValueState> state = new HashMap<>();
   private final ParsedRecordsBuilder recordsBuilder;
   private final List<SamplingStep> steps;
+  private final Supplier<SegmentFiles> segmentFiles;
   private Dictionary dictionary;
   private WindowBuffer windowBuffer;
   private BatchPlanner planner;
-  private List<List<ShardServer<Integer>>> servers;
+  private final List<Subtask> graphSubtasks = new ArrayList<>();
   private long position;
   private long watermark = Long.MIN_VALUE;
 
   public InMemoryFeed(Feed feed, BatchEncoder encoder) {
-    this(feed, encoder, 1);
+    this(feed, encoder, 1, InMemoryFeed::onHeap);
   }
 
   public InMemoryFeed(GraphFeed feed, int subtasks) {
-    this(feed, null, subtasks);
+    this(feed, subtasks, InMemoryFeed::onHeap);
   }
 
-  private InMemoryFeed(Feed feed, BatchEncoder encoder, int subtasks) {
+  public InMemoryFeed(GraphFeed feed, int subtasks, Supplier<SegmentFiles> segmentFiles) {
+    this(feed, null, subtasks, segmentFiles);
+  }
+
+  private static SegmentFiles onHeap() {
+    return new SegmentFiles(Path.of("unused"), Integer.MAX_VALUE, 1 << 22);
+  }
+
+  private InMemoryFeed(
+      Feed feed, BatchEncoder encoder, int subtasks, Supplier<SegmentFiles> segmentFiles) {
+    this.segmentFiles = segmentFiles;
     this.feed = feed;
     this.encoder = encoder;
     this.subtasks = subtasks;
@@ -117,23 +137,49 @@ public final class InMemoryFeed {
     windowBuffer =
         new WindowBuffer(feed, stores("windows", IntStream.range(0, WindowBuffer.KEY_GROUPS)));
     planner = new BatchPlanner(feed, kernels, store("plan"));
-    servers =
-        steps.stream()
-            .map(
-                step ->
-                    IntStream.range(0, subtasks)
-                        .mapToObj(
-                            subtask ->
-                                new ShardServer<Integer>(
-                                    step,
-                                    kernels,
-                                    shards(),
-                                    stores(
-                                        step.name(),
-                                        IntStream.range(0, shards())
-                                            .filter(shard -> shard % subtasks == subtask))))
-                        .toList())
-            .toList();
+    graphSubtasks.forEach(Subtask::close);
+    graphSubtasks.clear();
+    for (int index = 0; !steps.isEmpty() && index < subtasks; index++) {
+      graphSubtasks.add(new Subtask(index));
+    }
+  }
+
+  /** One subtask of the graph store and of each sampling step. */
+  private final class Subtask {
+    final SharedSnapshots snapshots = new SharedSnapshots();
+    final NodeList nodes = new NodeList(segmentFiles.get());
+    final List<ShardServer<Integer>> servers = new ArrayList<>();
+    final GraphStore store;
+    final GraphWriter writer;
+
+    Subtask(int index) {
+      IntStream owned = IntStream.range(0, shards()).filter(shard -> shard % subtasks == index);
+      store =
+          new GraphStore(
+              new GraphLayout((GraphFeed) feed).settings(),
+              shards(),
+              stores("hop-1", owned),
+              segmentFiles.get());
+      writer =
+          new GraphWriter(
+              store,
+              snapshots,
+              index,
+              progress ->
+                  graphSubtasks.forEach(
+                      to ->
+                          to.servers.get(0).onProgress(roundTrip(progress, GraphProgress::read))));
+      for (SamplingStep step : steps) {
+        servers.add(
+            new ShardServer<>(step, kernels, snapshots, nodes, servers.isEmpty() ? subtasks : 0));
+      }
+    }
+
+    void close() {
+      snapshots.releaseUpTo(Long.MAX_VALUE);
+      store.close();
+      nodes.close();
+    }
   }
 
   private int shards() {
@@ -183,7 +229,7 @@ public final class InMemoryFeed {
         lastTick, notes::add, ids -> windowBuffer.add(roundTrip(ids, BlockIds::read)));
     windowBuffer.release(lastTick, counts, this::route);
     planner.advanceWatermark(lastTick);
-    servers.forEach(ofStep -> ofStep.forEach(server -> server.onUpdateWatermark(lastTick)));
+    graphSubtasks.forEach(subtask -> subtask.writer.onUpdateWatermark(lastTick));
   }
 
   private void route(RowBlock rows) {
@@ -191,14 +237,11 @@ public final class InMemoryFeed {
     if (batched.size() > 0) {
       planner.add(roundTrip(rows.with(batched), RowBlock::read));
     }
-    for (int i = 0; i < steps.size(); i++) {
-      List<ShardServer<Integer>> ofStep = servers.get(i);
-      steps
-          .get(i)
-          .updates(rows.table())
-          .byShard(shards())
-          .forEach(
-              (shard, part) -> ofStep.get(shard % subtasks).addUpdates(shard, rows.tick(), part));
+    if (!steps.isEmpty()) {
+      ShardUpdates.emit(
+          new GraphLayout((GraphFeed) feed).updates(rows.table()),
+          rows.tick(),
+          updates -> graphSubtasks.get(updates.shard() % subtasks).store.add(updates));
     }
   }
 
@@ -220,10 +263,20 @@ public final class InMemoryFeed {
           plannedBatches.size() < maxBatches
               ? watermark
               : plannedBatches.get(maxBatches - 1).rows().tick() - 1;
+      for (Subtask subtask : graphSubtasks) {
+        for (PlannedBatch planned : plannedBatches) {
+          subtask.writer.onBatchWatermark(planned.rows().tick() - 1);
+          subtask.writer.compactForReads();
+        }
+        if (requestWatermark != Long.MIN_VALUE) {
+          subtask.writer.onBatchWatermark(requestWatermark);
+        }
+      }
       List<PartialSubgraph> subgraphs = plannedBatches.stream().map(PartialSubgraph::of).toList();
       for (int i = 0; i < steps.size(); i++) {
-        subgraphs = runStep(steps.get(i), servers.get(i), subgraphs, requestWatermark);
+        subgraphs = runStep(i, subgraphs, requestWatermark);
       }
+      graphSubtasks.forEach(subtask -> subtask.snapshots.releaseUpTo(requestWatermark));
       subgraphs.forEach(subgraph -> batches.add(new GraphEncoder(graph).encode(subgraph)));
     } else {
       plannedBatches.forEach(planned -> batches.add(encoder.encode(planned, kernels, counts)));
@@ -232,13 +285,13 @@ public final class InMemoryFeed {
   }
 
   private List<PartialSubgraph> runStep(
-      SamplingStep step,
-      List<ShardServer<Integer>> owners,
-      List<PartialSubgraph> subgraphs,
-      long requestWatermark) {
+      int index, List<PartialSubgraph> subgraphs, long requestWatermark) {
+    SamplingStep step = steps.get(index);
+    List<ShardServer<Integer>> owners =
+        graphSubtasks.stream().map(subtask -> subtask.servers.get(index)).toList();
     for (PartialSubgraph subgraph : subgraphs) {
       step.request(subgraph)
-          .split(node -> GraphShard.shardOf(node, shards()) % subtasks)
+          .split(node -> GraphStore.shardOf(node, shards()) % subtasks)
           .forEach(
               (subtask, part) ->
                   owners.get(subtask).addRequest(roundTrip(part, SamplingRequest::read), 0));
@@ -284,7 +337,10 @@ public final class InMemoryFeed {
     dictionary.save();
     windowBuffer.save();
     planner.save();
-    servers.forEach(ofStep -> ofStep.forEach(ShardServer::save));
+    for (Subtask subtask : graphSubtasks) {
+      subtask.store.save();
+      subtask.servers.forEach(ShardServer::checkAllAnswered);
+    }
   }
 
   /** Takes a checkpoint and goes on from it, as a job does after a crash. */

@@ -45,6 +45,9 @@ public final class RandomHistory {
           ends.put("reverse", "rev-" + relation);
           all.add("rev-" + relation);
         }
+        if (random.nextInt(5) == 0) {
+          ends.put("retention", any(List.of("forever", "0 ms", "25 ms")));
+        }
         declared.put(relation, ends);
       }
       keys.put("relations", declared);

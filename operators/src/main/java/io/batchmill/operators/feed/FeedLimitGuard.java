@@ -1,5 +1,6 @@
 package io.batchmill.operators.feed;
 
+import io.batchmill.disk.LocalDiskException;
 import io.batchmill.input.FeedLimit;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
@@ -7,7 +8,7 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
 /**
  * Fails the job without restarts when a {@link FeedLimit} is exceeded, naming the feed and the
- * operator.
+ * operator. It also explains a failure of the local disk.
  */
 public final class FeedLimitGuard {
   private FeedLimitGuard() {}
@@ -29,6 +30,9 @@ public final class FeedLimitGuard {
       throw new SuppressRestartsException(
           new IllegalStateException(
               operator.getOperatorConfig().getOperatorName() + ": " + e.getMessage()));
+    } catch (InternalError e) {
+      // This is how the JVM reports that a page of a mapped file could not be read.
+      throw new LocalDiskException("a local file of the graph cannot be read", e);
     }
   }
 }

@@ -142,7 +142,11 @@ public final class FeedTopology {
     return operator
         .name(feed.settings().name() + ": " + name.replace('-', ' '))
         .setDescription(description)
-        .uid(feed.settings().name() + "/" + name);
+        .uid(uid(name));
+  }
+
+  public String uid(String name) {
+    return feed.settings().name() + "/" + name;
   }
 
   /** Connects an operator's {@link FeedMessages#COUNTS} output to the {@link CountsOperator}. */

@@ -1,8 +1,10 @@
 package io.batchmill.operators.graph;
 
+import io.batchmill.adjacency.ShardUpdates;
 import io.batchmill.block.RowBlock;
 import io.batchmill.columnar.Table;
 import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphSettings;
 import io.batchmill.operators.feed.FeedInput;
 import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.operators.feed.FeedStreams;
@@ -10,23 +12,26 @@ import io.batchmill.operators.feed.FeedTopology;
 import io.batchmill.operators.graph.SamplingMessages.PendingSubgraph;
 import io.batchmill.operators.graph.SamplingMessages.RoutedRequest;
 import io.batchmill.operators.graph.SamplingMessages.RoutedResponse;
-import io.batchmill.operators.graph.SamplingMessages.ShardUpdates;
 import io.batchmill.operators.state.KeyGroups;
+import io.batchmill.planner.PlannedBatch;
 import io.batchmill.sampling.GraphEncoder;
+import io.batchmill.sampling.GraphLayout;
 import io.batchmill.sampling.PartialSubgraph;
 import io.batchmill.sampling.SamplingStep;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.util.Collector;
 
 /**
- * Wires the operators of a graph feed. Each planned batch passes through every {@link
- * SamplingStep}, as a scatter, a shard server and a gather, and is then encoded.
+ * Wires the operators of a graph feed. Each planned batch passes the {@link GraphStoreOperator},
+ * then every {@link SamplingStep} as a scatter, a shard server and a gather, and is then encoded.
  *
- * <p>The operator names here become uids, so they must not change.
+ * <p>The operator names here become uids, so they must not change. In format 1, each step kept a
+ * copy of the graph under its name. The store goes on with the state of the first hop, the {@link
+ * ImportOperator}s take that of the negatives, and later hops keep their names and drop their
+ * state.
  */
 public final class GraphTopology {
   private final GraphFeed feed;
@@ -46,19 +51,17 @@ public final class GraphTopology {
   }
 
   private FeedStreams build() {
-    DataStream<PartialSubgraph> subgraphs =
-        onShardSubtasks(
-            "draft",
-            "Starts a batch from its targets",
-            topology.plan(targets(feed)).map(PartialSubgraph::of, SamplingMessages.SUBGRAPH));
-    Map<Class<?>, DataStream<ShardUpdates>> updates = new HashMap<>();
-    for (SamplingStep step : SamplingStep.of(feed)) {
-      // All hops need the same updates, so steps of one class share a stream.
-      subgraphs =
-          addStep(
-              step,
-              subgraphs,
-              updates.computeIfAbsent(step.getClass(), kind -> routeUpdates(step, shards.count())));
+    DataStream<PlannedBatch> planned = topology.plan(targets(feed));
+    List<SamplingStep> steps = SamplingStep.of(feed);
+    SingleOutputStreamOperator<PartialSubgraph> subgraphs =
+        steps.isEmpty()
+            ? onShardSubtasks(
+                "draft",
+                "Starts a batch from its targets",
+                planned.map(PartialSubgraph::of, SamplingMessages.SUBGRAPH))
+            : addStore(planned, feed, shards);
+    for (int i = 0; i < steps.size(); i++) {
+      subgraphs = addStep(steps.get(i), subgraphs, i == 0, i == steps.size() - 1);
     }
     return topology.finish(
         topology.withCounts(
@@ -84,41 +87,98 @@ public final class GraphTopology {
                 FeedMessages.ROWS));
   }
 
-  private DataStream<ShardUpdates> routeUpdates(SamplingStep step, int shardCount) {
-    return onWindowSubtasks(
-        "route-to-" + step.name(),
-        "Sends each update to the shard of its node",
-        topology
-            .rows()
-            .flatMap(
-                (RowBlock rows, Collector<ShardUpdates> out) -> {
-                  step.updates(rows.table())
-                      .byShard(shardCount)
-                      .forEach(
-                          (shard, part) -> out.collect(new ShardUpdates(shard, rows.tick(), part)));
-                },
-                SamplingMessages.SHARD_UPDATES));
+  private SingleOutputStreamOperator<PartialSubgraph> addStore(
+      DataStream<PlannedBatch> planned, GraphFeed graph, KeyGroups keys) {
+    GraphLayout layout = new GraphLayout(graph);
+    DataStream<ShardUpdates> updates =
+        onWindowSubtasks(
+            "route-to-graph",
+            "Sends each update to the shard of its node",
+            topology
+                .rows()
+                .flatMap(
+                    (RowBlock rows, Collector<ShardUpdates> out) ->
+                        ShardUpdates.emit(layout.updates(rows.table()), rows.tick(), out::collect),
+                    SamplingMessages.SHARD_UPDATES));
+    if (graph.graph().negatives() > 0) {
+      updates = updates.union(importedLinks(keys));
+    }
+    return besideStore(
+            "graph",
+            "Holds the graph, and publishes a snapshot of it for each window",
+            updates
+                .connect(planned)
+                .keyBy(
+                    update -> keys.key(update.shard()),
+                    batch -> keys.spread(batch.sequenceNumber()),
+                    Types.INT)
+                .transform("graph", SamplingMessages.SUBGRAPH, new GraphStoreOperator(graph, keys)))
+        .uid(topology.uid("hop-1"));
   }
 
-  private DataStream<PartialSubgraph> addStep(
-      SamplingStep step, DataStream<PartialSubgraph> subgraphs, DataStream<ShardUpdates> updates) {
-    KeyGroups keys = shards;
+  private DataStream<ShardUpdates> importedLinks(KeyGroups keys) {
+    DataStream<ShardUpdates> watermarks =
+        onWindowSubtasks(
+            "route-to-import",
+            "Passes on only the watermarks",
+            topology
+                .rows()
+                .flatMap(
+                    (RowBlock rows, Collector<ShardUpdates> out) -> {},
+                    SamplingMessages.SHARD_UPDATES));
+    DataStream<ShardUpdates> links =
+        addImport("links", "negatives", watermarks, new ImportOperator.Links(feed, keys), keys);
+    return feed.graph().nodeIds() == GraphSettings.NodeIds.DENSE
+        ? links
+        : addImport(
+            "node-ids", "negative-ids", links, new ImportOperator.NodeIds(feed, keys), keys);
+  }
+
+  private DataStream<ShardUpdates> addImport(
+      String name,
+      String uid,
+      DataStream<ShardUpdates> input,
+      ImportOperator operator,
+      KeyGroups keys) {
+    return onShardSubtasks(
+            "import-" + name,
+            "Moves state of the first release into the graph, and is idle otherwise",
+            input
+                .keyBy(update -> keys.key(update.shard()), Types.INT)
+                .transform(name, SamplingMessages.SHARD_UPDATES, operator))
+        .uid(topology.uid(uid));
+  }
+
+  private SingleOutputStreamOperator<PartialSubgraph> addStep(
+      SamplingStep step,
+      SingleOutputStreamOperator<PartialSubgraph> subgraphs,
+      boolean isFirst,
+      boolean isLast) {
     SingleOutputStreamOperator<PendingSubgraph> pending =
         onShardSubtasks(
             "ask-" + step.name(),
             "Sends a batch's nodes to the subtasks that hold them",
-            subgraphs.process(new ScatterRequests(step, keys), SamplingMessages.PENDING_SUBGRAPH));
-    DataStream<RoutedResponse> responses =
-        onShardSubtasks(
+            subgraphs.process(
+                new ScatterRequests(step, shards), SamplingMessages.PENDING_SUBGRAPH));
+    DataStream<RoutedRequest> requests =
+        pending
+            .getSideOutput(SamplingMessages.REQUESTS)
+            .partitionCustom((Integer subtask, int subtasks) -> subtask, RoutedRequest::subtask);
+    ShardServerOperator server = new ShardServerOperator(step, feed.settings(), isFirst, isLast);
+    SingleOutputStreamOperator<RoutedResponse> responses =
+        besideStore(
             step.name(),
             step.description(),
-            updates
-                .connect(pending.getSideOutput(SamplingMessages.REQUESTS))
-                .keyBy(update -> keys.key(update.shard()), RoutedRequest::key, Types.INT)
-                .transform(
-                    step.name(),
-                    SamplingMessages.RESPONSE,
-                    new ShardServerOperator(step, keys, feed.settings())));
+            isFirst
+                ? subgraphs
+                    .getSideOutput(SamplingMessages.PROGRESS)
+                    .broadcast()
+                    .connect(requests)
+                    .transform(step.name(), SamplingMessages.RESPONSE, server)
+                : requests.transform(step.name(), SamplingMessages.RESPONSE, server));
+    if (step.name().equals("negatives") || step.name().equals("hop-1")) {
+      responses.uid(topology.uid("draw-" + step.name()));
+    }
     return topology.withCounts(
         onShardSubtasks(
             "gather-" + step.name(),
@@ -141,6 +201,13 @@ public final class GraphTopology {
         .named(name, description, operator)
         .setParallelism(parallelism)
         .setMaxParallelism(shards.count());
+  }
+
+  /** Also has Flink put each subtask into the slot of the store's subtask with the same index. */
+  private <T> SingleOutputStreamOperator<T> besideStore(
+      String name, String description, SingleOutputStreamOperator<T> operator) {
+    operator.getTransformation().setCoLocationGroupKey(topology.uid("graph"));
+    return onShardSubtasks(name, description, operator);
   }
 
   /** Names an operator and gives it the parallelism of the window buffer that feeds it. */

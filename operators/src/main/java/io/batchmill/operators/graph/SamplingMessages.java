@@ -1,8 +1,8 @@
 package io.batchmill.operators.graph;
 
-import io.batchmill.adjacency.EdgeUpdates;
-import io.batchmill.columnar.Table;
+import io.batchmill.adjacency.ShardUpdates;
 import io.batchmill.operators.serialization.WireTypeInfo;
+import io.batchmill.sampling.GraphProgress;
 import io.batchmill.sampling.PartialSubgraph;
 import io.batchmill.sampling.SamplingRequest;
 import io.batchmill.sampling.SamplingResponse;
@@ -11,16 +11,14 @@ import io.batchmill.wire.WireWriter;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.util.OutputTag;
 
-/**
- * Defines the records that travel to and from a {@link ShardServerOperator}, and their Flink types.
- */
+/** Defines the records that travel between a graph feed's operators, and their Flink types. */
 final class SamplingMessages {
   static final TypeInformation<PartialSubgraph> SUBGRAPH =
       new WireTypeInfo<>(PartialSubgraph.class, PartialSubgraph::read);
   static final TypeInformation<ShardUpdates> SHARD_UPDATES =
-      new WireTypeInfo<>(
-          ShardUpdates.class,
-          in -> new ShardUpdates(in.getInt(), in.getLong(), new EdgeUpdates(Table.read(in))));
+      new WireTypeInfo<>(ShardUpdates.class, ShardUpdates::read);
+  static final OutputTag<GraphProgress> PROGRESS =
+      new OutputTag<>("progress", new WireTypeInfo<>(GraphProgress.class, GraphProgress::read));
   static final TypeInformation<PendingSubgraph> PENDING_SUBGRAPH =
       new WireTypeInfo<>(
           PendingSubgraph.class, in -> new PendingSubgraph(in.getInt(), PartialSubgraph.read(in)));
@@ -36,23 +34,15 @@ final class SamplingMessages {
 
   private SamplingMessages() {}
 
-  record ShardUpdates(int shard, long tick, EdgeUpdates updates) implements WireWritable {
-    @Override
-    public void write(WireWriter out) {
-      out.putInt(shard).putLong(tick).put(updates.table());
-    }
-  }
-
   /**
    * The part of a request for one subtask.
    *
-   * @param key a Flink key that the subtask owns
    * @param replyTo the subtask that waits for the response
    */
-  record RoutedRequest(int key, int replyTo, SamplingRequest request) implements WireWritable {
+  record RoutedRequest(int subtask, int replyTo, SamplingRequest request) implements WireWritable {
     @Override
     public void write(WireWriter out) {
-      out.putInt(key).putInt(replyTo).put(request);
+      out.putInt(subtask).putInt(replyTo).put(request);
     }
   }
 

@@ -1,6 +1,6 @@
 package io.batchmill.operators.graph;
 
-import io.batchmill.adjacency.GraphShard;
+import io.batchmill.adjacency.GraphStore;
 import io.batchmill.operators.graph.SamplingMessages.PendingSubgraph;
 import io.batchmill.operators.graph.SamplingMessages.RoutedRequest;
 import io.batchmill.operators.state.KeyGroups;
@@ -38,13 +38,12 @@ final class ScatterRequests extends ProcessFunction<PartialSubgraph, PendingSubg
         subtasks == 1 && request.size() > 0
             ? Map.of(0, request)
             : request.split(
-                node -> shards.owner(GraphShard.shardOf(node, shards.count()), subtasks));
+                node -> shards.owner(GraphStore.shardOf(node, shards.count()), subtasks));
     parts.forEach(
         (owner, part) ->
             context.output(
                 SamplingMessages.REQUESTS,
-                new RoutedRequest(
-                    shards.keyOfSubtask(owner, subtasks), task.getIndexOfThisSubtask(), part)));
+                new RoutedRequest(owner, task.getIndexOfThisSubtask(), part)));
     out.collect(new PendingSubgraph(parts.size(), subgraph));
   }
 }

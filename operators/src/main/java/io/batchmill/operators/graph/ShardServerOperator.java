@@ -1,6 +1,7 @@
 package io.batchmill.operators.graph;
 
-import io.batchmill.adjacency.GraphShard;
+import io.batchmill.adjacency.NodeList;
+import io.batchmill.adjacency.SegmentFiles;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.operators.feed.FeedLimitGuard;
@@ -8,67 +9,69 @@ import io.batchmill.operators.feed.FeedMetrics;
 import io.batchmill.operators.feed.KernelMetrics;
 import io.batchmill.operators.graph.SamplingMessages.RoutedRequest;
 import io.batchmill.operators.graph.SamplingMessages.RoutedResponse;
-import io.batchmill.operators.graph.SamplingMessages.ShardUpdates;
-import io.batchmill.operators.state.KeyGroups;
+import io.batchmill.sampling.GraphProgress;
 import io.batchmill.sampling.SamplingStep;
 import io.batchmill.sampling.ShardServer;
-import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 
-/** Runs the {@link ShardServer} of one sampling step on the shards that this subtask owns. */
+/**
+ * Runs the {@link ShardServer} of one sampling step on the snapshots of this subtask's {@link
+ * GraphStoreOperator}. The first step also has the writers' progress as an input.
+ */
 final class ShardServerOperator extends AbstractStreamOperator<RoutedResponse>
-    implements TwoInputStreamOperator<ShardUpdates, RoutedRequest, RoutedResponse> {
+    implements OneInputStreamOperator<RoutedRequest, RoutedResponse>,
+        TwoInputStreamOperator<GraphProgress, RoutedRequest, RoutedResponse> {
   private static final long serialVersionUID = 1L;
 
   /** How long a request waits for others to share its kernel launch on a device. */
   private static final long LINGER_MILLIS = 5;
 
   private final SamplingStep step;
-  private final KeyGroups shards;
   private final FeedSettings settings;
+  private final boolean isFirst;
+  private final boolean isLast;
+  private transient LocalGraph local;
+  private transient NodeList nodes;
   private transient Kernels kernels;
   private transient ShardServer<Integer> server;
   private transient boolean lingering;
   private long emittedWatermark = Long.MIN_VALUE;
 
-  /**
-   * The size at the last checkpoint. Metric reporters run on other threads, so they must not read
-   * the shards.
-   */
-  private transient volatile GraphShard.Size size;
-
-  ShardServerOperator(SamplingStep step, KeyGroups shards, FeedSettings settings) {
+  ShardServerOperator(SamplingStep step, FeedSettings settings, boolean isFirst, boolean isLast) {
     this.step = step;
-    this.shards = shards;
     this.settings = settings;
+    this.isFirst = isFirst;
+    this.isLast = isLast;
   }
 
   @Override
   public void open() {
-    MetricGroup metrics = FeedMetrics.of(this, settings);
-    kernels = new KernelMetrics(metrics).open(settings.kernels());
-    server = new ShardServer<>(step, kernels, shards.count(), shards.stores(this));
-    size = server.size();
-    MetricGroup graph = metrics.addGroup("stage", step.name());
-    graph.gauge("edges", () -> size.edges());
-    graph.gauge("nodes", () -> size.nodes());
-    graph.gauge("segments", () -> size.segments());
-    graph.gauge("state_bytes", () -> size.storedBytes());
+    local = LocalGraph.open(this, settings.name(), isLast);
+    nodes = new NodeList(new SegmentFiles(LocalGraph.folder(this)));
+    kernels = new KernelMetrics(FeedMetrics.of(this, settings)).open(settings.kernels());
+    int writers = isFirst ? getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() : 0;
+    server = new ShardServer<>(step, kernels, local.snapshots, nodes, writers);
   }
 
   @Override
-  public void processElement1(StreamRecord<ShardUpdates> record) {
-    ShardUpdates update = record.getValue();
-    server.addUpdates(update.shard(), update.tick(), update.updates());
+  public void processElement1(StreamRecord<GraphProgress> progress) {
+    server.onProgress(progress.getValue());
+    advance();
   }
 
   @Override
   public void processElement2(StreamRecord<RoutedRequest> request) {
+    processElement(request);
+  }
+
+  @Override
+  public void processElement(StreamRecord<RoutedRequest> request) {
     server.addRequest(request.getValue().request(), request.getValue().replyTo());
     if (!server.canWaitForMoreRequests()) {
       advance();
@@ -91,13 +94,15 @@ final class ShardServerOperator extends AbstractStreamOperator<RoutedResponse>
   }
 
   @Override
-  public void processWatermark1(Watermark mark) {
-    server.onUpdateWatermark(mark.getTimestamp());
-    advance();
-  }
+  public void processWatermark1(Watermark ignored) {}
 
   @Override
   public void processWatermark2(Watermark mark) {
+    processWatermark(mark);
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) {
     server.onRequestWatermark(mark.getTimestamp());
     advance();
   }
@@ -113,17 +118,20 @@ final class ShardServerOperator extends AbstractStreamOperator<RoutedResponse>
       emittedWatermark = server.outputWatermark();
       output.emitWatermark(new Watermark(emittedWatermark));
     }
+    if (isLast) {
+      local.snapshots.releaseUpTo(emittedWatermark);
+    }
   }
 
   @Override
   public void snapshotState(StateSnapshotContext context) {
-    server.save();
-    size = server.size();
+    server.checkAllAnswered();
   }
 
   @Override
   public void close() throws Exception {
     IOUtils.closeQuietly(kernels);
+    IOUtils.closeAll(nodes, local);
     super.close();
   }
 }

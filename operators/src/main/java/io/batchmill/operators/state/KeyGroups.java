@@ -2,6 +2,7 @@ package io.batchmill.operators.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.batchmill.random.Seeds;
 import io.batchmill.state.StateStore;
 import java.io.Serializable;
 import java.util.BitSet;
@@ -48,15 +49,14 @@ public final class KeyGroups implements Serializable {
     return keys[group];
   }
 
-  public int owner(int group, int parallelism) {
-    return KeyGroupRangeAssignment.computeOperatorIndexForKeyGroup(count(), parallelism, group);
+  /** Returns a key for a number, such that consecutive numbers go evenly to all subtasks. */
+  public int spread(long number) {
+    // Multiples of the golden ratio fill a range evenly, however many are taken.
+    return keys[Seeds.below(number * 0x9E3779B97F4A7C15L, count())];
   }
 
-  /** Returns a key that {@code keyBy} routes to this subtask. */
-  public int keyOfSubtask(int subtask, int parallelism) {
-    return keys[
-        KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(count(), parallelism, subtask)
-            .getStartKeyGroup()];
+  public int owner(int group, int parallelism) {
+    return KeyGroupRangeAssignment.computeOperatorIndexForKeyGroup(count(), parallelism, group);
   }
 
   /** Opens a store for each key group that the operator's subtask owns. */

@@ -71,10 +71,11 @@ public final class GraphModel extends FeedModel {
     if (hasId || isAdd) {
       id = hasId ? fields.integer("id") : arrival.position;
     }
+    long retention = graph.retention().of(relation);
     long expiry =
-        graph.retention() < 0
+        retention < 0
             ? Arrival.NEVER
-            : timeline.windowOf(arrival.time + graph.retention()) + settings.windows().length();
+            : timeline.windowOf(arrival.time + retention) + settings.windows().length();
     history.add(
         new EdgeUpdate(
             link(relation, src, dst), arrival, isAdd, id, expiry, isAdd && hasWeight(fields)));

@@ -1,0 +1,129 @@
+package io.batchmill.adjacency;
+
+import io.batchmill.columnar.Column;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * An immutable column of longs in a flat buffer, on the heap or mapped. Each is stored
+ * little-endian as its distance from a base, in the fewest bytes that span the column's range.
+ *
+ * @param min the smallest value, which may be above the base
+ */
+record PackedColumn(ByteBuffer bytes, long base, int width, long min, long max) {
+  private static final VarHandle READ =
+      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle WRITE =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(Long.BYTES);
+
+  static PackedColumn constant(long value) {
+    return new PackedColumn(NO_BYTES, value, 0, value, value);
+  }
+
+  /** Packs the values of the given rows. */
+  static PackedColumn of(Column values, int[] rows) {
+    if (values.isConstant()) {
+      return constant(values.min());
+    }
+    Builder column = new Builder(rows.length, values.min(), values.max());
+    for (int row : rows) {
+      column.add(values.get(row));
+    }
+    return column.build();
+  }
+
+  static int width(long low, long high) {
+    return (Long.SIZE - Long.numberOfLeadingZeros(high - low) + 7) / 8;
+  }
+
+  /** Takes a known number of values that lie within known bounds. */
+  static final class Builder {
+    private final byte[] bytes;
+    private final long base;
+    private final int width;
+    private int at;
+    private long min = Long.MAX_VALUE;
+    private long max = Long.MIN_VALUE;
+
+    Builder(int size, long low, long high) {
+      base = low;
+      width = width(low, high);
+      // Every access is 8 bytes wide, so the last value needs slack.
+      bytes = new byte[size * width + Long.BYTES];
+    }
+
+    void add(long value) {
+      WRITE.set(bytes, at, value - base);
+      at += width;
+      min = value < min ? value : min;
+      max = value > max ? value : max;
+    }
+
+    void addAll(PackedColumn source, int from, int to) {
+      for (int i = from; i < to; i++) {
+        add(source.get(i));
+      }
+    }
+
+    PackedColumn build() {
+      return new PackedColumn(ByteBuffer.wrap(bytes), base, width, min, max);
+    }
+  }
+
+  PackedColumn movedTo(ByteBuffer copy) {
+    return new PackedColumn(copy, base, width, min, max);
+  }
+
+  private long mask() {
+    return width == Long.BYTES ? -1 : (1L << (8 * width)) - 1;
+  }
+
+  long get(int index) {
+    return base + ((long) READ.get(bytes, index * width) & mask());
+  }
+
+  int getInt(int index) {
+    return (int) get(index);
+  }
+
+  /**
+   * Sets {@code out[targets[i]]} to the value at {@code indexes[i]}, for i in a range no longer
+   * than the scratch array. The fewer the instructions between two loads, the more cache misses
+   * overlap, so the loads have a loop to themselves.
+   */
+  void gather(int[] indexes, int from, int to, long[] scratch, int[] targets, long[] out) {
+    ByteBuffer source = bytes;
+    int stride = width;
+    for (int i = from; i < to; i++) {
+      scratch[i - from] = (long) READ.get(source, indexes[i] * stride);
+    }
+    long bits = mask();
+    for (int i = from; i < to; i++) {
+      out[targets[i]] = base + (scratch[i - from] & bits);
+    }
+  }
+
+  /** Returns the first index in a range that holds the value, or the range's end. */
+  int indexOf(long value, int from, int to) {
+    if (value < min || value > max) {
+      return to;
+    }
+    ByteBuffer source = bytes;
+    long wanted = value - base;
+    long bits = mask();
+    int stride = width;
+    for (int i = from; i < to; i++) {
+      if (((long) READ.get(source, i * stride) & bits) == wanted) {
+        return i;
+      }
+    }
+    return to;
+  }
+
+  boolean holdsOnly(long value) {
+    return min == value && max == value;
+  }
+}

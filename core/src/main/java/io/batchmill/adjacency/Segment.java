@@ -1,0 +1,189 @@
+package io.batchmill.adjacency;
+
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.IndexSort;
+import io.batchmill.columnar.Table;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An immutable CSR: a {@link RowTable} and one flat column for each of {@link EdgeRows}. An edge is
+ * addressed by its offset in the columns. Any number of threads may read a segment.
+ */
+final class Segment implements AutoCloseable {
+  /** A shorter row is scanned faster than it is searched. */
+  private static final int MAX_SCANNED_ROW = 256;
+
+  final RowTable rowTable;
+  final int size;
+  final int nodeCount;
+  private final ColumnFile columns;
+  private final @Nullable Path folder;
+  private volatile @Nullable NeighbourIndex neighbourIndex;
+  private @Nullable ColumnFile expiryOrder;
+
+  /**
+   * Writes a segment.
+   *
+   * @param folder where its files go, or null for the heap
+   * @param nodes in order of {@link RowTable#sortKey}
+   * @param ends where each node's edges end
+   */
+  Segment(
+      @Nullable Path folder,
+      LongArrayList nodes,
+      IntArrayList ends,
+      IntFunction<PackedColumn> columnOf) {
+    RowTable onHeap = RowTable.of(nodes, ends);
+    this.folder = folder;
+    this.size = ends.getInt(ends.size() - 1);
+    this.nodeCount = nodes.size();
+    this.columns =
+        ColumnFile.of(
+            folder,
+            EdgeRows.NODE + 1,
+            index -> index == EdgeRows.NODE ? onHeap.slots() : columnOf.apply(index));
+    this.rowTable = onHeap.movedTo(columns.column(EdgeRows.NODE));
+  }
+
+  /** Sorts a table of {@link EdgeRows} into a segment. */
+  static Segment of(Table rows, EdgeOrder order, SegmentFiles files) {
+    Column nodeOfRow = rows.column(EdgeRows.NODE);
+    int[] sorted = RowTable.sort(order.sort(rows), nodeOfRow);
+    long[] nodes = new long[sorted.length];
+    int[] ends = new int[sorted.length];
+    int last = 0;
+    nodes[0] = nodeOfRow.get(sorted[0]);
+    for (int i = 0; i < sorted.length; i++) {
+      long node = nodeOfRow.get(sorted[i]);
+      last += node == nodes[last] ? 0 : 1;
+      nodes[last] = node;
+      ends[last] = i + 1;
+    }
+    return files.write(
+        LongArrayList.wrap(nodes, last + 1),
+        IntArrayList.wrap(ends, last + 1),
+        index -> PackedColumn.of(rows.column(index), sorted));
+  }
+
+  PackedColumn column(int index) {
+    return columns.column(index);
+  }
+
+  long get(EdgeField field, int offset) {
+    return column(field.index).get(offset);
+  }
+
+  long time(int offset) {
+    return get(EdgeField.TIME, offset);
+  }
+
+  int weightClass(int offset) {
+    return EdgeOrder.weightClass(get(EdgeField.WEIGHT, offset));
+  }
+
+  long sequence(int offset) {
+    return column(EdgeRows.SEQUENCE).get(offset);
+  }
+
+  /** Returns when an edge was soft-deleted, or {@code Long.MAX_VALUE} if it was not. */
+  long deletedAt(int offset) {
+    long lifetime = column(EdgeRows.LIFETIME).get(offset);
+    return lifetime == 0 ? Long.MAX_VALUE : time(offset) + lifetime - 1;
+  }
+
+  /** Returns some edges as a table of {@link EdgeRows}. */
+  Table rows(int[] offsets, Column nodes) {
+    List<Column> values = new ArrayList<>();
+    for (int index = 0; index < EdgeRows.NODE; index++) {
+      PackedColumn column = column(index);
+      values.add(
+          column.holdsOnly(column.min())
+              ? Column.constant(offsets.length, column.min())
+              : Column.of(offsets.length, i -> column.get(offsets[i])));
+    }
+    values.add(nodes);
+    return new Table(values, List.of());
+  }
+
+  /**
+   * Tests the edges to a neighbour in one node's range until one passes, and returns whether one
+   * did. If an id is given, only the edges that have it are tested.
+   */
+  boolean anyTo(int from, int to, long neighbour, OptionalLong id, IntPredicate test) {
+    if (to - from > MAX_SCANNED_ROW) {
+      return neighbourIndex().anyTo(from, to, neighbour, id, test);
+    }
+    PackedColumn neighbours = column(EdgeField.NEIGHBOUR.index);
+    for (int at = neighbours.indexOf(neighbour, from, to);
+        at < to;
+        at = neighbours.indexOf(neighbour, at + 1, to)) {
+      if ((id.isEmpty() || get(EdgeField.ID, at) == id.getAsLong()) && test.test(at)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The index is built at its first use, because only deletes and negatives need it. */
+  private NeighbourIndex neighbourIndex() {
+    NeighbourIndex index = neighbourIndex;
+    return index != null ? index : buildNeighbourIndex();
+  }
+
+  private synchronized NeighbourIndex buildNeighbourIndex() {
+    NeighbourIndex index = neighbourIndex;
+    if (index == null) {
+      index = new NeighbourIndex(this, MAX_SCANNED_ROW, folder);
+      neighbourIndex = index;
+    }
+    return index;
+  }
+
+  /**
+   * Returns all offsets in order of expiry. Only the writer calls this, always with one function.
+   */
+  PackedColumn expiryOrder(IntToLongFunction expiresAt) {
+    if (expiryOrder == null) {
+      int[] order = EdgeOrder.sortBy(IndexSort.identity(size), expiresAt);
+      expiryOrder = ColumnFile.of(folder, 1, i -> PackedColumn.of(Column.range(0, size), order));
+    }
+    return expiryOrder.column(0);
+  }
+
+  boolean isMapped() {
+    return columns.isMapped();
+  }
+
+  long mappedBytes() {
+    NeighbourIndex index = neighbourIndex;
+    return columns.mappedBytes()
+        + (index == null ? 0 : index.file.mappedBytes())
+        + (expiryOrder == null ? 0 : expiryOrder.mappedBytes());
+  }
+
+  /** Throws if the local disk has damaged the edges. */
+  void verify() {
+    columns.verify();
+  }
+
+  @Override
+  public synchronized void close() {
+    columns.close();
+    NeighbourIndex index = neighbourIndex;
+    if (index != null) {
+      index.file.close();
+    }
+    if (expiryOrder != null) {
+      expiryOrder.close();
+    }
+  }
+}

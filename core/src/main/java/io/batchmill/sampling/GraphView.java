@@ -1,0 +1,41 @@
+package io.batchmill.sampling;
+
+import io.batchmill.adjacency.GraphSnapshot;
+import io.batchmill.adjacency.NodeList;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * What the batches of one tick are sampled from, for one thread: a snapshot of the edges and, if
+ * the feed has negatives, the nodes of all shards.
+ */
+public final class GraphView {
+  private final GraphSnapshot snapshot;
+  private final NodeList nodes;
+  private final Map<Integer, Map<Long, NegativeSampler.UnlinkedNodes>> unlinked = new HashMap<>();
+
+  public GraphView(GraphSnapshot snapshot, NodeList nodes) {
+    this.snapshot = snapshot;
+    this.nodes = nodes;
+  }
+
+  GraphSnapshot snapshot() {
+    return snapshot;
+  }
+
+  NodeList nodes() {
+    return nodes;
+  }
+
+  /** Returns this view with another snapshot of the same tick. */
+  GraphView with(GraphSnapshot compacted) {
+    GraphView view = new GraphView(compacted, nodes);
+    view.unlinked.putAll(unlinked);
+    return view;
+  }
+
+  /** Returns the cache in which negatives keep the unlinked nodes of a relation's hubs. */
+  Map<Long, NegativeSampler.UnlinkedNodes> unlinkedNodes(int relation) {
+    return unlinked.computeIfAbsent(relation, unused -> new HashMap<>());
+  }
+}

@@ -1,0 +1,92 @@
+package io.batchmill.operators.graph;
+
+import io.batchmill.adjacency.GraphStore;
+import io.batchmill.adjacency.SegmentFiles;
+import io.batchmill.adjacency.ShardUpdates;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.operators.feed.FeedLimitGuard;
+import io.batchmill.operators.feed.FeedMetrics;
+import io.batchmill.operators.state.KeyGroups;
+import io.batchmill.planner.PlannedBatch;
+import io.batchmill.sampling.GraphLayout;
+import io.batchmill.sampling.GraphWriter;
+import io.batchmill.sampling.PartialSubgraph;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
+
+/**
+ * Owns the state of the shards of one subtask, and runs their {@link GraphWriter}. Batches pass
+ * through it, so that the planner is held back while a large tick is applied.
+ */
+final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
+    implements TwoInputStreamOperator<ShardUpdates, PlannedBatch, PartialSubgraph> {
+  private static final long serialVersionUID = 1L;
+
+  private final GraphFeed feed;
+  private final KeyGroups shards;
+  private transient LocalGraph local;
+  private transient GraphStore store;
+  private transient GraphWriter writer;
+  private transient GraphMetrics metrics;
+
+  GraphStoreOperator(GraphFeed feed, KeyGroups shards) {
+    this.feed = feed;
+    this.shards = shards;
+  }
+
+  @Override
+  public void open() {
+    local = LocalGraph.open(this, feed.settings().name(), false);
+    store =
+        new GraphStore(
+            new GraphLayout(feed).settings(),
+            shards.count(),
+            shards.stores(this),
+            new SegmentFiles(LocalGraph.folder(this)));
+    writer =
+        new GraphWriter(
+            store,
+            local.snapshots,
+            getRuntimeContext().getTaskInfo().getIndexOfThisSubtask(),
+            progress -> output.collect(SamplingMessages.PROGRESS, new StreamRecord<>(progress)));
+    metrics = new GraphMetrics(FeedMetrics.of(this, feed.settings()), feed.graph(), store);
+  }
+
+  @Override
+  public void processElement1(StreamRecord<ShardUpdates> updates) {
+    store.add(updates.getValue());
+  }
+
+  @Override
+  public void processElement2(StreamRecord<PlannedBatch> planned) {
+    FeedLimitGuard.run(this, writer::compactForReads);
+    output.collect(new StreamRecord<>(PartialSubgraph.of(planned.getValue())));
+  }
+
+  @Override
+  public void processWatermark1(Watermark mark) {
+    FeedLimitGuard.run(this, () -> writer.onUpdateWatermark(mark.getTimestamp()));
+  }
+
+  @Override
+  public void processWatermark2(Watermark mark) {
+    FeedLimitGuard.run(this, () -> writer.onBatchWatermark(mark.getTimestamp()));
+    output.emitWatermark(mark);
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) {
+    store.save();
+    metrics.update();
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(store, local);
+    super.close();
+  }
+}
