@@ -18,12 +18,14 @@ CORPUS = (str(Path(DATA) / "shakespeare.txt"),) if DATA else ()
 Figures = dict[str, list[float]]
 
 
-@cache
-def run(*command: str) -> Figures:
+def measure(*command: str) -> Figures:
     print("measuring:", *command[1:3], file=sys.stderr, flush=True)
     lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     figures = [json.loads(line) for line in lines.splitlines() if line.startswith("{")]
     return {figure["name"]: figure["samples"] for figure in figures}
+
+
+run = cache(measure)
 
 
 def ours(*arguments: str) -> Figures:
@@ -127,21 +129,52 @@ def exclusion() -> None:
     rates("Exclusion, ids", ours("exclusion")["exclusion"], others, 8)
 
 
-def heap() -> None:
-    row(
-        "Heap per edge, direction and hop",
-        spread(ours("heap")["heap"], 1, "bytes"),
-        "",
-        "",
-        "16 at most",
-    )
+def memory() -> None:
+    figures = ours("memory")
+    for hops in (2, 4):
+        heap, mapped = (figures[f"memory-{hops}-{kind}"][0] for kind in ("heap", "mapped"))
+        parts = f"{heap + mapped:.1f} bytes: {heap:.1f} heap, {mapped:.1f} mapped"
+        row(f"Memory per directed edge, {hops} hops", parts, "", "", "16 at most")
+
+
+def large() -> None:
+    figures = {name: samples[0] for name, samples in ours("large").items()}
+    sizes = f"{figures['large-heap'] / 2**20:.0f} MiB heap, {figures['large-mapped']:.1f} B mapped"
+    rate = f"{figures['large-sampler'] / 1e6:.2f} M"
+    row("Whole job at 168 M edges with -Xmx1g, edges", rate, sizes, "", "")
+    restore, ingest = figures["large-restore"], figures["large-ingest"]
+    work = "From its restore to the first batch"
+    row(work, f"{restore:.0f} s", f"Ingest {ingest:.0f} s", f"{restore / ingest:.2f}", "0.2 at most")
+
+
+def hubs() -> None:
+    figures = {name: statistics.median(samples) for name, samples in ours("hubs").items()}
+    for name in dict.fromkeys(name.rpartition("-")[0] for name in figures):
+        low, high = figures[name + "-small"], figures[name + "-large"]
+        times = f"{high * 1e6:.2f} us", f"At degree 1,000, {low * 1e6:.2f} us"
+        row(f"{name} at degree 1,000,000", *times, f"{high / low:.2f}x", "2x at most")
+
+
+def released() -> None:
+    """Alternates with the first release, so that the machine's drift cancels."""
+    theirs = HERE / "target" / "released" / "benchmarks" / "measure"
+    for work, argument, name in (
+        ("Core sampler, edges", "sampler", "sampler"),
+        ("Whole job, edges", "job", "job-sampler"),
+    ):
+        mine: list[float] = []
+        others: list[float] = []
+        for _ in range(2):
+            others += measure(str(theirs), argument)[name]
+            mine += measure(str(HERE / "measure"), argument)[name]
+        rates(work, mine, {"The first release": others}, 1)
 
 
 def checkpoint() -> None:
     figures = ours("checkpoint")
     against = "A full savepoint, " + spread(figures["state-bytes"], 1e-6, "MB")
     share = spread(figures["checkpoint-share"], 100, "%")
-    row("Checkpoint after 1% new edges", share, against, "", "10 % at most")
+    row("Checkpoint after 1% new edges", share, against, "", "5 % at most")
 
 
 def latency() -> None:
@@ -167,7 +200,10 @@ COMPARISONS: dict[str, Callable[[], None]] = {
     "json": json_edges,
     "text": text,
     "exclusion": exclusion,
-    "heap": heap,
+    "memory": memory,
+    "large": large,
+    "hubs": hubs,
+    "released": released,
     "checkpoint": checkpoint,
     "latency": latency,
 }

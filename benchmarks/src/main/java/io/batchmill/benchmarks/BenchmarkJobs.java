@@ -33,6 +33,15 @@ final class BenchmarkJobs {
       Map<String, Object> keys,
       Map<String, Object> flink)
       throws Exception {
+    return LocalRun.start(job(broker, output, input, keys, Map.of("flink", flink)));
+  }
+
+  static Job job(
+      BrokerProcess broker,
+      String output,
+      Map<String, Object> input,
+      Map<String, Object> keys,
+      Map<String, Object> jobKeys) {
     Map<String, Object> feed =
         new HashMap<>(
             Map.of(
@@ -46,14 +55,11 @@ final class BenchmarkJobs {
                 Map.of("topic", output)));
     feed.putAll(keys);
     Map<String, Object> topic = new HashMap<>(input);
-    topic.put("topic", INPUT);
+    topic.putIfAbsent("topic", INPUT);
     feed.put("input", topic);
-    return LocalRun.start(
-        Job.read(
-            "benchmark",
-            new OptionReader(
-                Map.of("kafka", broker.kafka(), "flink", flink, "feeds", Map.of("feed", feed))),
-            Path.of("")));
+    Map<String, Object> all = new HashMap<>(jobKeys);
+    all.putAll(Map.of("kafka", broker.kafka(), "feeds", Map.of("feed", feed)));
+    return Job.read("benchmark", new OptionReader(all), Path.of(""));
   }
 
   /** Runs a bounded job, and returns one of its counts. */

@@ -4,11 +4,8 @@ import io.batchmill.kernel.CpuKernels;
 import io.batchmill.sparse.EdgeExcluder;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
-import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -65,24 +62,6 @@ final class CoreBenchmarks {
     if (base.equals(Rmat.STANDARD)) {
       check(graph, base.pairs() + WINDOWS * PAIRS_PER_UPDATE);
     }
-  }
-
-  /** One hop of an undirected graph holds each pair in two directions. */
-  static void heap() throws Exception {
-    long before = usedHeap();
-    CoreGraphFeed graph =
-        new CoreGraphFeed(Map.of("fanouts", List.of(10), "undirected", true, "window", "1 s"));
-    graph.load(Rmat.STANDARD, WINDOWS);
-    try {
-      Meter.print("heap", (usedHeap() - before) / (2.0 * Rmat.STANDARD.pairs()));
-    } finally {
-      Reference.reachabilityFence(graph);
-    }
-  }
-
-  private static long usedHeap() {
-    ManagementFactory.getMemoryMXBean().gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
   /** The ids are drawn from the range of the standard graph's edge ids, as on numpy's side. */

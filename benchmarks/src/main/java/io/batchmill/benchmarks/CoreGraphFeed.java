@@ -65,7 +65,7 @@ final class CoreGraphFeed {
           "window",
           "1 s");
 
-  private static final Path FOLDER = Path.of(System.getProperty("java.io.tmpdir"));
+  static final Path FOLDER = Path.of(System.getProperty("java.io.tmpdir"));
 
   private final GraphFeed feed;
   private final ParsedRecordsBuilder recordsBuilder;
@@ -81,7 +81,6 @@ final class CoreGraphFeed {
   private long tick = -1000;
   private long position;
   private long sequenceNumber;
-  private double dictionarySeconds;
 
   private static final class Pair implements Fields {
     long packed;
@@ -107,18 +106,25 @@ final class CoreGraphFeed {
   }
 
   CoreGraphFeed(Map<String, Object> keys, Kernels kernels) {
-    OptionReader options = new OptionReader(keys);
-    feed = GraphOptions.read(FeedOptions.read("graph", options, options, false), options);
+    feed = feedOf(keys);
     recordsBuilder = new ParsedRecordsBuilder(feed);
     dictionary = new Dictionary(feed.idSpaces(), new StateStore(new HeapKeyValueState()));
     windowBuffer = new WindowBuffer(feed, stores(WindowBuffer.KEY_GROUPS));
     steps = SamplingStep.of(feed);
-    int shards = feed.graph().shards();
-    store =
-        new GraphStore(
-            new GraphLayout(feed).settings(), shards, stores(shards), new SegmentFiles(FOLDER));
+    store = storeOf(feed);
     sampler = new Sampler(feed, kernels);
     this.kernels = kernels;
+  }
+
+  static GraphFeed feedOf(Map<String, Object> keys) {
+    OptionReader options = new OptionReader(keys);
+    return GraphOptions.read(FeedOptions.read("graph", options, options, false), options);
+  }
+
+  static GraphStore storeOf(GraphFeed feed) {
+    int shards = feed.graph().shards();
+    return new GraphStore(
+        new GraphLayout(feed).settings(), shards, stores(shards), new SegmentFiles(FOLDER));
   }
 
   private static Map<Integer, StateStore> stores(int count) {
@@ -148,9 +154,7 @@ final class CoreGraphFeed {
         taken.keys().forEach(dictionary::add);
       }
     }
-    double start = Meter.threadSeconds();
     dictionary.assignIds(tick, entry -> {}, windowBuffer::add);
-    dictionarySeconds += Meter.threadSeconds() - start;
     lastWindow.clear();
     windowBuffer.release(tick, counts, lastWindow::add);
     GraphLayout layout = new GraphLayout(feed);
@@ -234,14 +238,6 @@ final class CoreGraphFeed {
       planned.add("bytes", new WireWriter().put(batch).size());
     }
     return planned.get(Counts.BATCHED);
-  }
-
-  double dictionarySeconds() {
-    return dictionarySeconds;
-  }
-
-  long mappedBytes() {
-    return store.mappedBytes() + nodes.mappedBytes();
   }
 
   long sampledEdges() {

@@ -14,9 +14,8 @@ public final class Measure {
       case "write-graph" -> writeGraph(Path.of(args[1]));
       case "sampler" -> CoreBenchmarks.sampler();
       case "update" -> CoreBenchmarks.update("update", Rmat.STANDARD);
-      case "update-large" ->
-          CoreBenchmarks.update("update-large", new Rmat(23, 10 * Rmat.STANDARD.pairs()));
-      case "heap" -> CoreBenchmarks.heap();
+      case "update-large" -> CoreBenchmarks.update("update-large", Rmat.LARGE);
+      case "hubs" -> HubBenchmarks.print();
       case "exclusion" -> CoreBenchmarks.exclusion();
       case "scale" -> ScaleBenchmarks.print();
       case "kernels" -> KernelBenchmarks.print();
@@ -33,6 +32,8 @@ public final class Measure {
         case "blocks" -> JobBenchmarks.ingestBlocks(broker);
         case "json" -> JobBenchmarks.ingestJson(broker);
         case "text" -> JobBenchmarks.text(broker, Path.of(args[1]));
+        case "memory" -> GraphSizeBenchmarks.memory(broker);
+        case "large" -> GraphSizeBenchmarks.large(broker);
         case "checkpoint" -> LiveBenchmarks.checkpoints(broker);
         case "latency" -> LiveBenchmarks.latency(broker, Double.parseDouble(args[1]));
         default -> throw new IllegalArgumentException("there is no measurement " + args[0]);

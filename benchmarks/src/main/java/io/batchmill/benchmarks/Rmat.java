@@ -11,6 +11,8 @@ public record Rmat(int scale, int pairs) {
   /** 16.8 M edges once they are undirected. */
   static final Rmat STANDARD = new Rmat(20, 1 << 23);
 
+  static final Rmat LARGE = new Rmat(23, 10 * STANDARD.pairs());
+
   /** Returns a pair, with the source in the high half and the destination in the low. */
   public long pair(long index) {
     long key = Seeds.scramble(Seeds.derive(1, index));

@@ -32,14 +32,10 @@ final class ScaleBenchmarks {
     for (int subtasks : new int[] {2, 8, 32}) {
       printSpread(graph, subtasks);
     }
-    System.out.printf(
-        Locale.ROOT,
-        "%nThe dictionary: %.1f M pairs per CPU second%n",
-        Rmat.STANDARD.pairs() / graph.dictionarySeconds() / 1e6);
     Meter.rate(2, graph::planLastWindow);
     System.out.printf(
         Locale.ROOT,
-        "The planner: %.1f M targets per CPU second%n",
+        "%nThe planner: %.1f M targets per CPU second%n",
         Meter.rate(3, graph::planLastWindow) / 1e6);
     OutputBenchmarks.print();
   }

@@ -1,6 +1,5 @@
 package io.batchmill.disk;
 
-import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -9,8 +8,8 @@ import java.io.IOException;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
@@ -30,8 +29,9 @@ public final class MappedFile implements AutoCloseable {
    * the mapping, because only a write reports a full disk as an exception.
    */
   public static MappedFile write(Path folder, Consumer<Consumer<ByteBuffer>> content) {
-    Path file = folder.resolve("batchmill-" + UUID.randomUUID() + ".mapped");
-    try (FileChannel channel = FileChannel.open(file, CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE)) {
+    try (FileChannel channel =
+        FileChannel.open(
+            Files.createTempFile(folder, "batchmill-", ".mapped"), READ, WRITE, DELETE_ON_CLOSE)) {
       content.accept(part -> append(channel, part, folder));
       return new MappedFile(channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size()));
     } catch (IOException e) {
