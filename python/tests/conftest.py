@@ -36,6 +36,9 @@ def out(kafka, tmp_path_factory) -> Path:
     inputs.write(folder)
     with EdgeProducer("arrays", kafka=kafka) as producer:
         producer.send(inputs.LARGE[:, 0], inputs.LARGE[:, 1], time=0, key="in order")
+    with EdgeProducer("named-arrays", kafka=kafka) as producer:
+        producer.send([1, 2], [3, 3], time=0, split="train")
+        producer.send([4], [3], time=0, split="val")
     subprocess.run(
         [LAUNCHER, "run", shutil.copy(Path(__file__).with_name("job.yaml"), folder)],
         env={**os.environ, "BROKER": kafka["bootstrap.servers"]},

@@ -27,6 +27,13 @@ feeds:
     window: all
     batch-size: 100000
     shuffle: false
+  named:
+    kind: graph
+    input: {topic: named-arrays, format: safetensors, until: end}
+    output: {dir: out/named}
+    window: all
+    splits: [train, val]
+    fanouts: [-1]
   ratings:
     kind: graph
     input: {file: ratings.csv}

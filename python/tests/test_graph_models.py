@@ -25,6 +25,12 @@ def test_the_very_first_edge_runs_through_graphsage(stream, out):
     assert GraphSAGE(4, 5, num_layers=2)(data.x, data.edge_index).shape == (2, 5)
 
 
+def test_edges_that_were_sent_to_a_split_see_only_the_training_ones(stream, out):
+    (data,) = BatchDataset(stream(out / "named", "val"), ToData())
+    assert data.n_id[data.edge_label_index].tolist() == [[4], [3]]
+    assert data.n_id[data.edge_index].tolist() == [[1, 2], [3, 3]]
+
+
 def test_a_node_without_features_is_named(stream, out):
     with pytest.raises(IndexError, match="node 2 has no row in a feature table of 2 rows"):
         list(BatchDataset(stream(out / "first-edge"), ToData(torch.zeros(2, 4))))

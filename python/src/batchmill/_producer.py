@@ -44,12 +44,14 @@ class EdgeProducer:
         weight: ArrayLike | None = None,
         time: ArrayLike | None = None,
         id: ArrayLike | None = None,
+        split: str | None = None,
         key: str | None = None,
     ) -> None:
         """Queues the edges, in as many records as they need.
 
         `weight`, `time` and `id` have one value per edge, or one for all. A `datetime64` time goes
         as milliseconds. Calls with the same `key` share a partition, and so keep their order.
+        `split` is for a feed whose `splits` is a list.
         """
         if op not in ("add", "delete"):
             raise ValueError(f'op must be "add" or "delete", not {op!r}')
@@ -61,9 +63,8 @@ class EdgeProducer:
         for name, column in columns.items():
             if column.shape not in ((), (rows,)):
                 raise ValueError(f"src has {rows} edges, but {name} has shape {column.shape}")
-        metadata: dict[str, str] = (
-            {"op": op} if relation is None else {"op": op, "relation": relation}
-        )
+        constants = {"op": op, "relation": relation, "split": split}
+        metadata = {name: text for name, text in constants.items() if text is not None}
         per_record = _RECORD_BYTES // sum(column.itemsize for column in columns.values())
         for first in range(0, rows, per_record):
             # safetensors writes an array's memory as it lies, so a strided view needs a copy.

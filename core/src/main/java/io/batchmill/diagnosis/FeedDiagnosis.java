@@ -4,6 +4,7 @@ import io.batchmill.counts.Counts;
 import io.batchmill.counts.DiagnosticCounts;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
+import io.batchmill.feed.Splits;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.input.Warning;
 import io.batchmill.labelled.LabelledFeed;
@@ -157,16 +158,21 @@ public final class FeedDiagnosis {
     List<String> dropped = new ArrayList<>();
     for (int split = 0; split < names.size(); split++) {
       String name = names.get(split);
-      double expectedRows = rows * settings.splits().shares().get(split);
       if (count(DiagnosticCounts.rowsOf(name)) == 0) {
-        if (expectedRows > 0 && (ended || expectedRows >= MIN_EXPECTED_SPLIT_ROWS)) {
+        if (shouldHaveRows(split, rows)) {
           empty.add(name);
         }
       } else if (ended && count(DiagnosticCounts.batchesOf(name)) == 0) {
         dropped.add(name);
       }
     }
-    if (!empty.isEmpty()) {
+    if (!empty.isEmpty() && settings.splits().areNamedByRows()) {
+      warn(
+          EMPTY_SPLIT,
+          "none of %,d rows names the split %s; check the field split, or change splits",
+          rows,
+          String.join(" or ", empty));
+    } else if (!empty.isEmpty()) {
       warn(
           EMPTY_SPLIT,
           "none of %,d rows went to %s, because a split takes %s; change splits%s",
@@ -182,6 +188,17 @@ public final class FeedDiagnosis {
               + " emit",
           String.join(" or ", dropped));
     }
+  }
+
+  /** Rows that name their splits often come split by split, so only the input's end tells. */
+  private boolean shouldHaveRows(int split, long rows) {
+    Splits splits = settings.splits();
+    if (rows == 0 || !splits.mayHaveRows(split)) {
+      return false;
+    }
+    return ended
+        || (!splits.areNamedByRows()
+            && rows * splits.shares().get(split) >= MIN_EXPECTED_SPLIT_ROWS);
   }
 
   long count(String name) {

@@ -52,6 +52,7 @@ final class GraphDiagnosis {
 
   private void checkHeldOutHistory() {
     if (feed.settings().splits().names().size() > 1
+        && !feed.settings().splits().areNamedByRows()
         && graph.visibility() != GraphSettings.Visibility.WINDOW
         && graph.exclude() != GraphSettings.Exclude.PAIR) {
       diagnosis.warn(

@@ -10,6 +10,7 @@ import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.commons.lang3.math.NumberUtils;
@@ -26,7 +27,7 @@ public final class FeedOptions {
   public static FeedSettings read(
       String name, OptionReader job, OptionReader feed, boolean readsFiles) {
     feed.describe("window", "A duration, or `all`", "`10 s` for topics, `all` for files");
-    feed.describe("splits", "Names and their shares", "All `train`");
+    feed.describe("splits", "Names and their shares, or a list of names", "All `train`");
     boolean globalWindow = feed.isKeyword("window", "all") || (readsFiles && !feed.has("window"));
     FeedSettings settings =
         new FeedSettings(
@@ -67,6 +68,24 @@ public final class FeedOptions {
 
   /** Reads the splits and sorts them by name, so that their order in the file changes nothing. */
   private static Splits splits(OptionReader feed) {
+    Splits splits = feed.isList("splits") ? listedSplits(feed) : splitsWithShares(feed);
+    if (splits.train() < 0) {
+      throw feed.error("splits", "one split must be named train");
+    }
+    return splits;
+  }
+
+  private static Splits listedSplits(OptionReader feed) {
+    List<String> names = feed.list("splits").stream().sorted().toList();
+    if (!names.isEmpty() && names.stream().allMatch(NumberUtils::isParsable)) {
+      throw feed.error("splits", "shares need names, as in {train: 0.8, test: 0.2}");
+    } else if (Set.copyOf(names).size() < names.size()) {
+      throw feed.error("splits", "a name is listed twice");
+    }
+    return new Splits(names, List.of());
+  }
+
+  private static Splits splitsWithShares(OptionReader feed) {
     OptionReader options = feed.mapping("splits");
     SortedMap<String, BigDecimal> shares = new TreeMap<>();
     for (String split : options.keys()) {
@@ -76,9 +95,6 @@ public final class FeedOptions {
     if (sum.subtract(BigDecimal.ONE).abs().compareTo(SHARE_TOLERANCE) > 0) {
       throw feed.error(
           "splits", "the shares must add up to 1, not " + sum.stripTrailingZeros().toPlainString());
-    }
-    if (!shares.containsKey(Splits.TRAIN)) {
-      throw feed.error("splits", "one split must be named train");
     }
     return new Splits(
         List.copyOf(shares.keySet()),

@@ -1,17 +1,52 @@
 package io.batchmill.feed;
 
+import io.batchmill.input.FieldNames;
+import io.batchmill.input.Fields;
+import io.batchmill.input.Rejection;
 import io.batchmill.random.Seeds;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The named parts that a feed's data is divided into.
  *
- * @param shares one for each name, adding up to 1
+ * @param shares one for each name, adding up to 1; none if each row names its split
  */
 public record Splits(List<String> names, List<Double> shares) implements Serializable {
   public static final String TRAIN = "train";
+  public static final String FIELD = "split";
   static final Splits ALL_TRAIN = new Splits(List.of(TRAIN), List.of(1.0));
+
+  /** Whether the job file lists only names, so that each row has the field {@link #FIELD}. */
+  public boolean areNamedByRows() {
+    return shares.isEmpty();
+  }
+
+  /** A feed's fields, with {@link #FIELD} if its rows name their splits. */
+  public FieldNames addFieldTo(FieldNames fields) {
+    return areNamedByRows()
+        ? new FieldNames(
+            Stream.concat(fields.all().stream(), Stream.of(FIELD)).toList(), fields.positional())
+        : fields;
+  }
+
+  /** The index of the split that a row names. */
+  public int namedBy(Fields row) throws Rejection {
+    String name = row.required(FIELD);
+    int split = names.indexOf(name);
+    if (split < 0) {
+      throw new Rejection(
+          "'split' is %s; add it to splits, or use one of %s"
+              .formatted(Rejection.quote(name), Rejection.quote(String.join(", ", names))));
+    }
+    return split;
+  }
+
+  /** False for a split whose share is 0. */
+  public boolean mayHaveRows(int split) {
+    return areNamedByRows() || shares.get(split) > 0;
+  }
 
   /** The index of the split that a random key falls into. */
   public int of(long key) {

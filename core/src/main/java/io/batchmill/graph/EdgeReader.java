@@ -10,6 +10,7 @@ import io.batchmill.counts.Counts;
 import io.batchmill.dictionary.IdSpace;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
+import io.batchmill.feed.SplitOverlap;
 import io.batchmill.feed.Splits;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Numbers;
@@ -31,6 +32,7 @@ final class EdgeReader implements Feed.RowReader {
   private final GraphSettings graph;
   private final GraphSchema schema;
   private final Splits splits;
+  private final SplitOverlap overlap;
   private final long splitSeed;
   private final long[] typeKeys;
   private final Map<String, Integer> relationIds = new LinkedHashMap<>();
@@ -40,12 +42,17 @@ final class EdgeReader implements Feed.RowReader {
   private boolean sawFloatKey;
 
   /** An edge's source or destination. It has a key if node ids are dense, and otherwise an id. */
-  private record Node(int type, long id, byte @Nullable [] key) {}
+  private record Node(int type, long id, byte @Nullable [] key) {
+    String quoted() {
+      return Rejection.quote(key == null ? Long.toString(id) : new String(key, UTF_8));
+    }
+  }
 
   EdgeReader(FeedSettings settings, GraphSettings graph) {
     this.graph = graph;
     this.schema = graph.schema();
     this.splits = settings.splits();
+    this.overlap = new SplitOverlap(splits);
     this.splitSeed = settings.splitSeed();
     this.typeKeys =
         schema.nodeTypes().stream().mapToLong(type -> Seeds.derive(splitSeed, type)).toArray();
@@ -70,6 +77,7 @@ final class EdgeReader implements Feed.RowReader {
     OptionalLong id = edgeId(fields);
     block.set(EdgeColumns.ID, id.orElse(block.position()));
     block.set(EdgeColumns.WEIGHT, readsWeights && isAdd ? Float.floatToIntBits(weight(fields)) : 0);
+    block.set(RowBlock.SPLIT, split(fields, src, dst, isAdd, counts));
 
     block.set(
         EdgeColumns.OPERATION,
@@ -88,16 +96,32 @@ final class EdgeReader implements Feed.RowReader {
       block.set(EdgeColumns.SRC_ORDINAL, dictionaryIndex(block, src, isAdd));
       block.set(EdgeColumns.DST_ORDINAL, dictionaryIndex(block, dst, isAdd));
     }
-    if (splits.names().size() > 1) {
-      // Both directions of a pair get the same split, so a reverse edge cannot leak a label.
-      long srcHash = hash(src);
-      long dstHash = hash(dst);
-      block.set(
-          RowBlock.SPLIT,
-          splits.of(Seeds.derive(Math.min(srcHash, dstHash), Math.max(srcHash, dstHash))));
-    }
     block.endRow();
     return true;
+  }
+
+  private int split(Fields fields, Node src, Node dst, boolean isAdd, Counts counts)
+      throws Rejection {
+    if (!splits.areNamedByRows()) {
+      return splits.names().size() == 1 ? 0 : splits.of(pairHash(src, dst));
+    } else if (!isAdd) {
+      // A delete holds for all splits, and only rows of the training split reach every graph.
+      return splits.train();
+    }
+    int split = splits.namedBy(fields);
+    overlap.add(
+        pairHash(src, dst),
+        split,
+        counts,
+        () -> "the pair of " + src.quoted() + " and " + dst.quoted());
+    return split;
+  }
+
+  /** It is the same for both directions, so that a reverse edge cannot leak a label. */
+  private long pairHash(Node src, Node dst) {
+    long srcHash = hash(src);
+    long dstHash = hash(dst);
+    return Seeds.derive(Math.min(srcHash, dstHash), Math.max(srcHash, dstHash));
   }
 
   private int declaredRelation(@Nullable String name, Fields fields) throws Rejection {

@@ -27,8 +27,12 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
 
   @Override
   public FieldNames fieldNames() {
-    return new FieldNames(
-        List.of("src", "dst", "relation", "op", "weight", "time", "id"), List.of("src", "dst"));
+    return settings
+        .splits()
+        .addFieldTo(
+            new FieldNames(
+                List.of("src", "dst", "relation", "op", "weight", "time", "id"),
+                List.of("src", "dst")));
   }
 
   /** Returns the id space of the relations, then one for each node type if their ids are dense. */

@@ -48,8 +48,11 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
 
   @Override
   public FieldNames fieldNames() {
-    return new FieldNames(
-        List.of("label", "features", "id", "group", "payload", "time"), List.of());
+    return settings
+        .splits()
+        .addFieldTo(
+            new FieldNames(
+                List.of("label", "features", "id", "group", "payload", "time"), List.of()));
   }
 
   @Override
@@ -75,7 +78,7 @@ public record LabelledFeed(FeedSettings settings, LabelledSettings labelled) imp
 
   @Override
   public RowReader newReader() {
-    return new SampleReader(settings.batchSize(), labelled);
+    return new SampleReader(settings, labelled);
   }
 
   @Override

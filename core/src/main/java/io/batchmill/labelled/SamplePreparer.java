@@ -134,7 +134,7 @@ final class SamplePreparer implements Feed.PanePreparer {
 
   private Table split(RowBlock pane, SampleChooser chooser, Counts counts) {
     Table samples = pane.table();
-    if (settings.splits().names().size() == 1) {
+    if (settings.splits().names().size() == 1 || settings.splits().areNamedByRows()) {
       return samples;
     }
     int rememberedBefore = splitMemory.size();

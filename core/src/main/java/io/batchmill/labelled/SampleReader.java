@@ -3,10 +3,14 @@ package io.batchmill.labelled;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.batchmill.block.RowBlock;
 import io.batchmill.block.RowBlockBuilder;
 import io.batchmill.counts.Counts;
 import io.batchmill.dictionary.IdSpace;
 import io.batchmill.feed.Feed;
+import io.batchmill.feed.FeedSettings;
+import io.batchmill.feed.SplitOverlap;
+import io.batchmill.feed.Splits;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
@@ -25,11 +29,15 @@ final class SampleReader implements Feed.RowReader {
   private final int batchSize;
   private final LabelledSettings labelled;
   private final LabelReader labels;
+  private final Splits splits;
+  private final SplitOverlap overlap;
   private boolean sawInteger;
   private boolean sawFloat;
 
-  SampleReader(int batchSize, LabelledSettings labelled) {
-    this.batchSize = batchSize;
+  SampleReader(FeedSettings settings, LabelledSettings labelled) {
+    this.batchSize = settings.batchSize();
+    this.splits = settings.splits();
+    this.overlap = new SplitOverlap(splits);
     this.labelled = labelled;
     this.labels = new LabelReader(labelled.filter(), labelled.encoding());
   }
@@ -53,15 +61,24 @@ final class SampleReader implements Feed.RowReader {
     byte[] payload = bytes(fields.json("payload"));
     checkFitsBatch(
         "bytes of 'id' and 'payload'", idJson.length + payload.length, MAX_BATCH_JSON_BYTES);
+    long idKey = LinkedSamples.key("id", id);
+    long groupKey = LinkedSamples.key("group", group);
 
+    if (splits.areNamedByRows()) {
+      int split = splits.namedBy(fields);
+      overlap.add(idKey, split, counts, () -> "the id " + Rejection.quote(String.valueOf(id)));
+      overlap.add(
+          groupKey, split, counts, () -> "the group " + Rejection.quote(String.valueOf(group)));
+      block.set(RowBlock.SPLIT, split);
+    }
     if (encoding != LabelEncoding.NUMBER) {
       block.set(LabelledFeed.LABEL, block.key(LABEL_SPACE, labelKey, true));
     }
     if (encoding != LabelEncoding.DENSE) {
       block.set(LabelledFeed.LABEL_VALUE, encoding.value(label));
     }
-    block.set(LabelledFeed.ID_KEY, LinkedSamples.key("id", id));
-    block.set(LabelledFeed.GROUP_KEY, LinkedSamples.key("group", group));
+    block.set(LabelledFeed.ID_KEY, idKey);
+    block.set(LabelledFeed.GROUP_KEY, groupKey);
     block.set(LabelledFeed.WITH_PAYLOADS, payload.length > 0 ? 1 : 0);
     for (float feature : features) {
       block.addListValue(LabelledFeed.FEATURES, Float.floatToIntBits(feature));

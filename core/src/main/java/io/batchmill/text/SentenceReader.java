@@ -6,6 +6,7 @@ import io.batchmill.counts.Counts;
 import io.batchmill.counts.DiagnosticCounts;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
+import io.batchmill.feed.SplitOverlap;
 import io.batchmill.feed.Splits;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
@@ -31,12 +32,14 @@ final class SentenceReader implements Feed.RowReader {
 
   private final TextSettings text;
   private final Splits splits;
+  private final SplitOverlap overlap;
   private final long splitSeed;
   private final TokenRanges words = new TokenRanges();
 
   SentenceReader(FeedSettings settings, TextSettings text) {
     this.text = text;
     this.splits = settings.splits();
+    this.overlap = new SplitOverlap(splits);
     this.splitSeed = settings.splitSeed();
   }
 
@@ -46,11 +49,17 @@ final class SentenceReader implements Feed.RowReader {
     if (sentence.length() == 0) {
       return false;
     }
+    int split = split(sentence, fields);
     int length = keptLength(sentence.length(), counts);
+    if (splits.areNamedByRows()) {
+      overlap.add(
+          sentence.splitHash().getAsLong(),
+          split,
+          counts,
+          () -> "a sentence of " + sentence.length() + " tokens");
+    }
     counts.add(DiagnosticCounts.ONE_TOKEN, length == 1 ? 1 : 0);
-    block.set(
-        RowBlock.SPLIT,
-        splits.names().size() == 1 ? 0 : splits.of(sentence.splitHash().getAsLong()));
+    block.set(RowBlock.SPLIT, split);
     block.set(TextFeed.NUMBERED, sentence.numbered() ? 1 : 0);
     BatchShape shape = text.shape();
     for (int from = 0; from < length; from += shape.maxLength()) {
@@ -62,6 +71,13 @@ final class SentenceReader implements Feed.RowReader {
       block.endRow();
     }
     return true;
+  }
+
+  private int split(Sentence sentence, Fields fields) throws Rejection {
+    if (splits.areNamedByRows()) {
+      return splits.namedBy(fields);
+    }
+    return splits.names().size() == 1 ? 0 : splits.of(sentence.splitHash().getAsLong());
   }
 
   private int keptLength(int length, Counts counts) throws Rejection {

@@ -31,7 +31,10 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
 
   @Override
   public FieldNames fieldNames() {
-    return new FieldNames(List.of("text", "tokens", "input_ids", "time"), List.of("text"));
+    return settings
+        .splits()
+        .addFieldTo(
+            new FieldNames(List.of("text", "tokens", "input_ids", "time"), List.of("text")));
   }
 
   @Override

@@ -61,6 +61,10 @@ public final class Formats {
       throw input.error("format", "text is for text feeds; lines of columns are a table");
     } else if (format == Name.TEXT && !fields.mappedPlaces().isEmpty()) {
       throw input.error("fields", "the text format has none; set format: table or json");
+    } else if (format == Name.TEXT && names.all().contains("split")) {
+      throw input.error(
+          "format",
+          "text has no field split for a list of splits; set format: table or json, or give the splits shares");
     } else if (format.isBinary() && input.has("encoding")) {
       throw input.error(
           "encoding", "is for text, and " + format.name().toLowerCase(Locale.ROOT) + " has none");

@@ -76,6 +76,7 @@ record Comparison(
     }
 
     scan.reportCounts(findings);
+    model.reportNamedSplits(findings);
     once.report(loss.explained(), findings);
     graph.ifPresent(checks -> checks.report(findings));
     loss.report(batches.ended(), findings);
@@ -89,7 +90,7 @@ record Comparison(
    */
   private SplitAssignments firstPass(boolean marksRead) {
     SplitAssignments pairSplits = new SplitAssignments(model);
-    boolean assignsPairs = model instanceof GraphModel && model.hasSplits();
+    boolean assignsPairs = model instanceof GraphModel && model.choosesSplits();
     if (!marksRead && !assignsPairs) {
       return pairSplits;
     }
@@ -97,7 +98,7 @@ record Comparison(
       batches.forEach(
           batch -> {
             for (Object key : model.keys(batch)) {
-              EqualItems items = model.find(key);
+              EqualItems items = model.find(key, batch);
               if (items != null && marksRead && batch.epoch() == 0) {
                 items.countRow(batch.tick(), model.balance() == Balance.OVERSAMPLE, model.timeline);
               }

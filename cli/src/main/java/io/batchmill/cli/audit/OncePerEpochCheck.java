@@ -52,9 +52,14 @@ final class OncePerEpochCheck {
     Tick tick = advanceTo(batch);
     List<?> keys = model.keys(batch);
     for (int row = 0; row < keys.size(); row++) {
-      EqualItems items = model.find(keys.get(row));
+      EqualItems items = model.find(keys.get(row), batch);
       if (items == null) {
-        throw batch.fault("%s %d is not among the input's %ss", model.noun, row, model.noun);
+        throw batch.fault(
+            "%s %d is not among the input's %ss%s",
+            model.noun,
+            row,
+            model.noun,
+            model.settings.splits().areNamedByRows() ? " that name this split" : "");
       }
       requireOneSplit(items, batch, row);
       requireNotRepeated(items, tick, batch, row);
@@ -138,9 +143,10 @@ final class OncePerEpochCheck {
 
   void report(long leftOut, Findings findings) {
     findings.checked(
-        "%ss: %,d in batches, each from the input and in one split, %s%s",
+        "%ss: %,d in batches, each from the input and in %s, %s%s",
         model.noun,
         rows,
+        model.settings.splits().areNamedByRows() ? "the split that it names" : "one split",
         oversamples ? "repeated in training only" : "once per epoch",
         leftOut > 0 ? format("; %,d left out, as the settings allow", leftOut) : "");
   }

@@ -89,6 +89,36 @@ class AuditTest {
         .doesNotContain("passed");
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "named, pair of nodes",
+    "named-sum, pair of nodes",
+    "named-text, sentence",
+    "named-samples, id or group"
+  })
+  void passesRowsInTheSplitsThatTheyNameAndWarnsOfOverlaps(String feed, String shared)
+      throws IOException {
+    assertThat(passed(job.audit(feed)))
+        .startsWith(feed + ": no fault, but a WARNING")
+        .contains("first with the same " + shared, "in the split that it names");
+    assertThat(job.folder.resolve(feed + "/rejected.jsonl")).content().contains("'split' is 'dev'");
+  }
+
+  @Test
+  void findsRowsAndNeighboursThatNameAnotherSplit() throws IOException {
+    fails(auditWithEarlyRowsHeldOut("named-samples", "samples.jsonl"), "that name this split");
+    // These adds are no targets, so only the neighbours show their split.
+    fails(auditWithEarlyRowsHeldOut("named-sum", "edges.jsonl"), "which is held out");
+  }
+
+  /** Audits against an input whose records before the time 100 all name val. */
+  private Call auditWithEarlyRowsHeldOut(String feed, String input) throws IOException {
+    String changed =
+        Files.readString(job.folder.resolve(input))
+            .replaceAll("(\"time\": \\d\\d?, \"split\": )\"train\"", "$1\"val\"");
+    return job.audit(feed, "input.file=" + Files.writeString(copy.resolve(input), changed));
+  }
+
   @Test
   void findsAChangedLabelThatNeedsNoDictionary() throws IOException {
     copyOf("as-is");

@@ -112,6 +112,16 @@ final class AuditedJob {
             + "balance: oversample, clip: 50, epochs: 2, remainder: drop, split-memory: 0 ms, "
             + SPLITS);
     toFolder("under", SAMPLES + "balance: undersample, remainder: carry");
+    String named = "splits: [train, val], ";
+    toFolder(
+        "named", EDGES + named + "fanouts: [-1], negatives: 2, exclude: none, edge-fields: [id]");
+    toFolder(
+        "named-sum",
+        EDGES
+            + named
+            + "fanouts: [-1], negatives: 2, duplicates: sum, strategy: weighted, undirected: true, train-from: 100");
+    toFolder("named-text", TEXT + named + "batch-size: 8, buckets: [2, 4]");
+    toFolder("named-samples", SAMPLES + named + "balance: oversample");
     String byWeight =
         "kind: labelled, input: {file: edges.jsonl, fields: {label: weight}}, batch-size: 16, ";
     toFolder("numbers", byWeight + "label-type: number, " + SPLITS);
@@ -229,9 +239,11 @@ final class AuditedJob {
                     ? "{broken"
                     : i % 50 == 31
                         ? ""
-                        : "{\"time\": %d, %s}"
+                        : "{\"time\": %d, \"split\": \"%s\", %s}"
                             .formatted(
-                                Math.max(0, i * 500 / count - random.nextInt(30)), fields.apply(i)))
+                                Math.max(0, i * 500 / count - random.nextInt(30)),
+                                i % 41 == 0 ? "dev" : i % 5 < 2 ? "val" : "train",
+                                fields.apply(i)))
         .toList();
   }
 

@@ -106,10 +106,19 @@ public record FieldMap(Map<String, Source> sources, List<String> positional)
   public List<String> neededNames() {
     List<String> names = new ArrayList<>(mappedPlaces());
     names.removeIf(place -> column(place) >= 0);
-    if (sources.containsKey("label") && !isMapped("label")) {
+    if (hasOwnName("label")) {
       names.add("label");
     }
+    // A graph's file of deletes needs no split.
+    if (hasOwnName("split") && !sources.containsKey("op")) {
+      names.add("split");
+    }
     return names;
+  }
+
+  /** Whether the feed reads the field, and looks for it under its own name. */
+  public boolean hasOwnName(String field) {
+    return sources.containsKey(field) && !isMapped(field);
   }
 
   public boolean isMapped(String field) {

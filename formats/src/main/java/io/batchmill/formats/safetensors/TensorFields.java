@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TensorFields implements Fields {
   /** Tensors hold no text, so the metadata may give these fields for all rows. */
-  private static final List<String> CONSTANTS = List.of("relation", "op");
+  private static final List<String> CONSTANTS = List.of("relation", "op", "split");
 
   /** A row's elements start at row times stride; a scalar has stride 0 and serves every row. */
   private record Column(Tensor tensor, int width, int stride) {}

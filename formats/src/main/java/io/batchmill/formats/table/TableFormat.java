@@ -58,7 +58,7 @@ public record TableFormat(
     Header header;
     if (input.has("header")) {
       header = input.flag("header", true) ? Header.PRESENT : Header.ABSENT;
-    } else if (!fields.neededNames().isEmpty()) {
+    } else if (!fields.neededNames().isEmpty() || fields.hasOwnName("split")) {
       header = Header.PRESENT;
     } else {
       header =

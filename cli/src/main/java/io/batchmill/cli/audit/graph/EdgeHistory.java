@@ -50,25 +50,39 @@ final class EdgeHistory {
     for (List<EdgeUpdate> updates : byLink.values()) {
       if (updates.size() > 1) {
         updates.sort(Comparator.comparing(update -> Moment.earliest(update.arrival)));
-        markRemovals(updates, update -> update.isAdd ? replacesDuplicates : update.id == null);
+        Predicate<EdgeUpdate> removes =
+            update -> update.isAdd ? replacesDuplicates : update.id == null;
+        markPossibleRemovals(updates, removes);
+        // Rows may name both kinds of split for one link. The graph of the neighbours has no
+        // held-out add, so there one of those replaces nothing.
+        for (Answer training : List.of(Answer.YES, Answer.NO)) {
+          markSureRemovals(
+              updates.stream().filter(each -> !each.isAdd || each.inTraining == training).toList(),
+              removes);
+        }
       }
       if (updates.stream().anyMatch(update -> !update.isAdd && update.id != null)) {
         updates.stream()
             .filter(update -> update.id != null)
             .collect(Collectors.groupingBy(update -> update.id))
             .values()
-            .forEach(sameId -> markRemovals(sameId, update -> !update.isAdd));
+            .forEach(
+                sameId -> {
+                  markPossibleRemovals(sameId, update -> !update.isAdd);
+                  markSureRemovals(sameId, update -> !update.isAdd);
+                });
       }
       boolean orderIsCertain = updates.stream().allMatch(update -> update.arrival.isCertain());
       updates.removeIf(update -> !update.isAdd);
       if (sumsWeights && updates.size() > 1) {
-        sumWeights(updates, orderIsCertain);
+        sumWeights(
+            updates.stream().filter(add -> add.inTraining == Answer.YES).toList(), orderIsCertain);
       }
       long livesUntil = Long.MIN_VALUE;
       for (EdgeUpdate add : updates) {
         livesUntil = Math.max(livesUntil, add.livesUntil());
         add.linkLivesUntil = livesUntil;
-        add.inTraining = inTraining.apply(add.link);
+        add.inTraining = add.inTraining.and(inTraining.apply(add.link));
         if (showsIds || showsTimes) {
           byKey.computeIfAbsent(key(add), unused -> new ArrayList<>(1)).add(add);
         }
@@ -76,13 +90,21 @@ final class EdgeHistory {
     }
   }
 
-  /** Gives each update the first removal that surely follows it, and the first that may. */
-  private static void markRemovals(List<EdgeUpdate> updates, Predicate<EdgeUpdate> removes) {
+  /** Gives each update the first removal that surely follows it. */
+  private static void markSureRemovals(List<EdgeUpdate> updates, Predicate<EdgeUpdate> removes) {
     List<Arrival> removals = updates.stream().filter(removes).map(each -> each.arrival).toList();
     UnaryOperator<Moment> sure = firstAfter(removals, Moment::earliest, Moment::latest);
-    UnaryOperator<Moment> possible = firstAfter(removals, Moment::latest, Moment::earliest);
     for (EdgeUpdate update : updates) {
       update.surelyRemoved = update.surelyRemoved.min(sure.apply(Moment.latest(update.arrival)));
+    }
+  }
+
+  /** Gives each update the first removal that may follow it. */
+  private static void markPossibleRemovals(
+      List<EdgeUpdate> updates, Predicate<EdgeUpdate> removes) {
+    List<Arrival> removals = updates.stream().filter(removes).map(each -> each.arrival).toList();
+    UnaryOperator<Moment> possible = firstAfter(removals, Moment::latest, Moment::earliest);
+    for (EdgeUpdate update : updates) {
       update.maybeRemoved =
           update.maybeRemoved.min(possible.apply(Moment.earliest(update.arrival)));
     }

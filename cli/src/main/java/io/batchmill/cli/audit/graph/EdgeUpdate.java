@@ -18,7 +18,7 @@ final class EdgeUpdate {
   /** Whether its weight lets it be sampled. */
   Answer hasWeight;
 
-  /** Whether its pair of nodes is in the training split. If no batch has the pair, it may be. */
+  /** Whether it is in the training split. If that goes by a pair that no batch has, it may be. */
   Answer inTraining = Answer.YES;
 
   // If idleness leaves the order of updates open, an edge may be gone before it surely is.

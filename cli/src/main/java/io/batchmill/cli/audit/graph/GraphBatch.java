@@ -149,7 +149,7 @@ final class GraphBatch {
   /** The adds of the input that a target may be. */
   List<Arrival> candidates(GraphModel.Pair target) {
     return candidates.computeIfAbsent(
-        target, unused -> requireNonNull(model.find(target)).candidates(batch.tick()));
+        target, unused -> requireNonNull(model.find(target, batch)).candidates(batch.tick()));
   }
 
   private static <T> Map<T, Integer> counted(Stream<T> items) {

@@ -21,7 +21,7 @@ public final class GraphChecks {
             splits
                 .find(link.nodePair())
                 .map(found -> found.split().equals(Splits.TRAIN) ? Answer.YES : Answer.NO)
-                .orElse(model.hasSplits() ? Answer.MAYBE : Answer.YES));
+                .orElse(model.choosesSplits() ? Answer.MAYBE : Answer.YES));
     this.model = model;
     leaks = new NoLeakCheck(model, splits);
     negatives =

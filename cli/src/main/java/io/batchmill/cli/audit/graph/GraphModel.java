@@ -6,6 +6,7 @@ import io.batchmill.cli.audit.model.Arrival;
 import io.batchmill.cli.audit.model.FeedModel;
 import io.batchmill.cli.audit.output.Batch;
 import io.batchmill.cli.audit.output.PublishedDictionary;
+import io.batchmill.feed.Splits;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
@@ -49,7 +50,7 @@ public final class GraphModel extends FeedModel {
       GraphSettings graph,
       PublishedDictionary dictionary,
       OptionReader options) {
-    super(feed, "target");
+    super(feed, "target", "pair of nodes");
     this.graph = graph;
     this.schema = graph.schema();
     this.dictionary = dictionary;
@@ -76,13 +77,16 @@ public final class GraphModel extends FeedModel {
         retention < 0
             ? Arrival.NEVER
             : timeline.windowOf(arrival.time + retention) + settings.windows().length();
-    history.add(
+    List<Object> splitKeys = hasSplits() ? List.of(Link.NodePair.of(src, dst)) : List.of();
+    String split = isAdd ? readSplit(fields, splitKeys, arrival) : null;
+    EdgeUpdate update =
         new EdgeUpdate(
-            link(relation, src, dst), arrival, isAdd, id, expiry, isAdd && hasWeight(fields)));
+            link(relation, src, dst), arrival, isAdd, id, expiry, isAdd && hasWeight(fields));
+    update.inTraining = split == null || split.equals(Splits.TRAIN) ? Answer.YES : Answer.NO;
+    history.add(update);
     if (isAdd && arrival.time >= graph.trainFrom()) {
       Pair target = new Pair(relation, src, dst, graph.isTemporal() ? arrival.time : 0);
-      List<Object> splitKeys = hasSplits() ? List.of(Link.NodePair.of(src, dst)) : List.of();
-      addItem(target, relation, splitKeys, arrival);
+      addItem(target, relation, split, splitKeys, arrival);
       if (hasId && graph.exclude() == GraphSettings.Exclude.ID) {
         givenIds.put(arrival, id);
       }

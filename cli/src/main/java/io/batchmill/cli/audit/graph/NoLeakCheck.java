@@ -38,7 +38,7 @@ final class NoLeakCheck {
     } else if (visible.excludes(key.link())) {
       return "joins the ends of "
           + (model.graph.isTemporal() ? "its subgraph's pair" : "one of its targets");
-    } else if (adds.get(0).inTraining == Answer.NO) {
+    } else if (model.choosesSplits() && adds.get(0).inTraining == Answer.NO) {
       return "is held out, as a target of "
           + splits.find(key.link().nodePair()).orElseThrow().place();
     }
@@ -56,7 +56,9 @@ final class NoLeakCheck {
   }
 
   private static @Nullable String whyHidden(EdgeUpdate add, int node, VisibleEdges visible) {
-    if (!visible.mayHave(add.lifetime())) {
+    if (add.inTraining == Answer.NO) {
+      return "is held out";
+    } else if (!visible.mayHave(add.lifetime())) {
       return visible.whyAbsent(add.lifetime());
     } else if (visible.allowsId(node, add) == Answer.NO) {
       return "is one of its targets, or has the id of one";

@@ -3,6 +3,7 @@ package io.batchmill.cli.audit.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.batchmill.cli.audit.output.Batch;
+import io.batchmill.cli.audit.output.Findings;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
@@ -21,19 +22,27 @@ import org.jspecify.annotations.Nullable;
  * epoch". A subclass for each kind of feed reduces input records and batch rows to comparable keys.
  */
 public abstract class FeedModel {
+  /** An item can be only in the split that its record names. */
+  private record KeyInSplit(Object key, String split) {}
+
   public final FeedSettings settings;
   public final Timeline timeline;
 
   /** What messages call an item: "target", "sentence" or "sample". */
   public final String noun;
 
+  /** What its split keys stand for, in a message. */
+  private final String splitKeyNoun;
+
   private final Map<Object, EqualItems> byKey = new HashMap<>();
+  private final NamedSplits namedSplits = new NamedSplits();
   private final List<Item> items = new ArrayList<>();
 
-  protected FeedModel(ConfiguredFeed feed, String noun) {
+  protected FeedModel(ConfiguredFeed feed, String noun, String splitKeyNoun) {
     this.settings = feed.feed().settings();
     this.timeline = new Timeline(settings.windows().length(), feed.input());
     this.noun = noun;
+    this.splitKeyNoun = splitKeyNoun;
   }
 
   /** Calls {@link #addItem} for each item of an accepted record. */
@@ -42,15 +51,36 @@ public abstract class FeedModel {
   /** The key of each item in a batch. */
   public abstract List<?> keys(Batch batch);
 
+  /** Returns the split that a record names, or null if the job chooses it. */
+  protected final @Nullable String readSplit(Fields fields, List<Object> splitKeys, Arrival arrival)
+      throws Rejection {
+    if (!settings.splits().areNamedByRows()) {
+      return null;
+    }
+    String split = fields.required("split");
+    namedSplits.add(splitKeys, split, arrival);
+    return split;
+  }
+
+  public final void reportNamedSplits(Findings findings) {
+    namedSplits.report(splitKeyNoun, findings);
+  }
+
   /**
    * Adds an item of the input.
    *
    * @param key all that a batch shows of it
-   * @param splitKeys items that share one of these must be in the same split
+   * @param split from {@link #readSplit}
+   * @param splitKeys the job must choose the same split for items that share one of these
    */
-  protected final void addItem(Object key, int group, List<Object> splitKeys, Arrival arrival) {
+  protected final void addItem(
+      Object key, int group, @Nullable String split, List<Object> splitKeys, Arrival arrival) {
     Item item = new Item(arrival, group);
-    byKey.computeIfAbsent(key, unused -> new EqualItems(splitKeys)).add(item, splitKeys);
+    List<Object> binding = split == null ? splitKeys : List.of();
+    byKey
+        .computeIfAbsent(
+            split == null ? key : new KeyInSplit(key, split), unused -> new EqualItems(binding))
+        .add(item, binding);
     items.add(item);
   }
 
@@ -58,8 +88,8 @@ public abstract class FeedModel {
     byKey.values().forEach(EqualItems::sort);
   }
 
-  public final @Nullable EqualItems find(Object key) {
-    return byKey.get(key);
+  public final @Nullable EqualItems find(Object key, Batch batch) {
+    return byKey.get(settings.splits().areNamedByRows() ? new KeyInSplit(key, batch.split()) : key);
   }
 
   /** All items, sorted once the timeline has set their latest ticks. */
@@ -70,6 +100,11 @@ public abstract class FeedModel {
 
   public final boolean hasSplits() {
     return settings.splits().names().size() > 1;
+  }
+
+  /** Whether it is the job that puts each item into one of several splits. */
+  public final boolean choosesSplits() {
+    return hasSplits() && !settings.splits().areNamedByRows();
   }
 
   public final boolean dropsRemainder() {

@@ -35,7 +35,7 @@ public final class LabelledModel extends FeedModel {
       LabelledSettings labelled,
       PublishedDictionary dictionary,
       Optional<Batch> first) {
-    super(feed, "sample");
+    super(feed, "sample", "id or group");
     this.labelled = labelled;
     this.dictionary = dictionary;
     first.ifPresent(batch -> batch.examine(examined -> width = width(examined)));
@@ -62,7 +62,7 @@ public final class LabelledModel extends FeedModel {
             FeedOutput.parseJson(
                 requireNonNullElse(fields.json("payload"), "null"),
                 e -> new IllegalStateException("a payload is too large or deep to audit")));
-    addItem(key, 0, List.copyOf(splitKeys), arrival);
+    addItem(key, 0, readSplit(fields, splitKeys, arrival), List.copyOf(splitKeys), arrival);
   }
 
   private String label(Fields fields) throws Rejection {
@@ -135,6 +135,6 @@ public final class LabelledModel extends FeedModel {
   @Override
   public boolean mayRejectAtClose(Fields fields) throws Rejection {
     return features(fields).length != width
-        || (hasSplits() && fields.text("id") != null && fields.text("group") != null);
+        || (choosesSplits() && fields.text("id") != null && fields.text("group") != null);
   }
 }

@@ -37,7 +37,7 @@ public final class TextModel extends FeedModel {
       TextSettings text,
       PublishedDictionary dictionary,
       OptionReader vocabulary) {
-    super(feed, "sentence");
+    super(feed, "sentence", "sentence");
     this.text = text;
     this.dictionary = dictionary;
     boolean full =
@@ -53,6 +53,7 @@ public final class TextModel extends FeedModel {
     InputSentence sentence = InputSentence.of(text, fields);
     long[] ids = ids(sentence);
     List<Object> splitKeys = hasSplits() ? List.of(splitKey(sentence, ids)) : List.of();
+    String split = readSplit(fields, splitKeys, arrival);
     int maxLength = text.shape().maxLength();
     int kept =
         text.overlong() == TextSettings.Overlong.SPLIT
@@ -61,7 +62,7 @@ public final class TextModel extends FeedModel {
     for (int from = 0; from < kept; from += maxLength) {
       int length = Math.min(maxLength, kept - from);
       long bucket = Arrays.stream(text.shape().buckets()).filter(width -> width < length).count();
-      addItem(key(ids, from, from + length), (int) bucket, splitKeys, arrival);
+      addItem(key(ids, from, from + length), (int) bucket, split, splitKeys, arrival);
     }
   }
 

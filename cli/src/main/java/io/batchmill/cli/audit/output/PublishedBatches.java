@@ -94,7 +94,7 @@ public final class PublishedBatches {
     return ended
         ? Long.MAX_VALUE
         : IntStream.range(0, splits.names().size())
-            .filter(split -> splits.shares().get(split) > 0)
+            .filter(splits::mayHaveRows)
             .mapToLong(split -> lastTicks.getOrDefault(splits.names().get(split), Long.MIN_VALUE))
             .min()
             .orElseThrow();
