@@ -177,9 +177,9 @@ final class EdgeHistory {
     return Optional.empty();
   }
 
-  /** Finds by binary search the last add that passes a test, or -1. Those that pass come first. */
-  static int lastIndex(List<EdgeUpdate> adds, Predicate<EdgeUpdate> test) {
+  /** Finds by binary search the last item that passes a test, or -1. Those that pass come first. */
+  static <T> int lastIndex(List<T> items, Predicate<T> test) {
     // No element compares as equal, so the search gives the insertion point.
-    return -2 - Collections.binarySearch(adds, null, (add, unused) -> test.test(add) ? -1 : 1);
+    return -2 - Collections.binarySearch(items, null, (item, unused) -> test.test(item) ? -1 : 1);
   }
 }

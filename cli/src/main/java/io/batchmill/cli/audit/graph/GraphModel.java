@@ -73,10 +73,7 @@ public final class GraphModel extends FeedModel {
       id = hasId ? fields.integer("id") : arrival.position;
     }
     long retention = graph.retention().of(relation);
-    long expiry =
-        retention < 0
-            ? Arrival.NEVER
-            : timeline.windowOf(arrival.time + retention) + settings.windows().length();
+    long expiry = retention < 0 ? Arrival.NEVER : windowAfter(arrival.time + retention);
     List<Object> splitKeys = hasSplits() ? List.of(Link.NodePair.of(src, dst)) : List.of();
     String split = isAdd ? readSplit(fields, splitKeys, arrival) : null;
     EdgeUpdate update =
@@ -91,6 +88,11 @@ public final class GraphModel extends FeedModel {
         givenIds.put(arrival, id);
       }
     }
+  }
+
+  /** The start of the window that follows that of a time. */
+  long windowAfter(long time) {
+    return timeline.windowOf(time) + settings.windows().length();
   }
 
   private boolean hasWeight(Fields fields) throws Rejection {

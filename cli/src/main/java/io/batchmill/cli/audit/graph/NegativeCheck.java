@@ -16,9 +16,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks that no negative is a real edge, and that a target has too few only if there are no more.
+ * Checks that no negative is a real edge or a node that the graph lacks, and that a target has too
+ * few only if there are no more.
  */
 final class NegativeCheck {
+  private static final String IN_FIRST_RELEASE =
+      " (the first release drew such nodes, so a batch from before an upgrade may have them)";
+
   private record Source(int relation, int node) {}
 
   private final GraphModel model;
@@ -26,7 +30,7 @@ final class NegativeCheck {
   private final NodeArrivals nodes;
 
   /** Cached for one tick, so that a hub that is linked to all nodes costs one search. */
-  private final Map<Source, List<NodeArrivals.Node>> firstUnlinked = new HashMap<>();
+  private final Map<Source, List<NodeArrivals.Stay>> firstUnlinked = new HashMap<>();
 
   private long tick;
   private long negatives;
@@ -68,13 +72,17 @@ final class NegativeCheck {
   private @Nullable String problem(
       GraphModel.Pair negative, GraphModel.Pair target, Set<Integer> used) {
     int dst = negative.dst();
+    NodeArrivals.Stay stay = nodes.lastPossibleStay(dst, tick).orElse(null);
     if (negative.src() != target.src() || negative.time() != target.time()) {
       return "does not have its target's source and time";
-    } else if (model.type(dst) != model.type(target.dst())
-        || !nodes.mayHaveAppeared(dst, tick, Arrival.NEVER)) {
+    } else if (model.type(dst) != model.type(target.dst()) || stay == null) {
       return "ends at no node of that type that the graph has yet";
-    } else if (!nodes.mayHaveAppeared(dst, tick, timeLimit(target))) {
-      return "ends at a node that first appears after the pair's time";
+    } else if (stay.endTick() <= tick) {
+      return "ends at a node that has expired" + IN_FIRST_RELEASE;
+    } else if (stay.time() > timeLimit(target)) {
+      return nodes.isReturn(stay)
+          ? "ends at an expired node that returns after the pair's time" + IN_FIRST_RELEASE
+          : "ends at a node that first appears after the pair's time";
     }
     for (Link link : links(target, dst)) {
       Optional<EdgeUpdate> edge = model.history.sureEdge(link, tick);
@@ -86,23 +94,23 @@ final class NegativeCheck {
   }
 
   private void requireAllUsed(Batch batch, GraphModel.Pair target, Set<Integer> used) {
-    List<NodeArrivals.Node> unlinked =
+    List<NodeArrivals.Stay> unlinked =
         firstUnlinked.computeIfAbsent(
             new Source(target.relation(), target.src()),
             unused ->
                 nodes
-                    .surelyAppeared(model.type(target.dst()), tick)
-                    .filter(node -> isSurelyUnlinked(target, node.number(), batch))
+                    .surelyPresent(model.type(target.dst()), tick)
+                    .filter(stay -> isSurelyUnlinked(target, stay.node(), batch))
                     .limit(perTarget)
                     .toList());
-    for (NodeArrivals.Node node : unlinked) {
-      if (nodes.surelyUsableFrom(node) <= timeLimit(target) && !used.contains(node.number())) {
+    for (NodeArrivals.Stay stay : unlinked) {
+      if (stay.time() <= timeLimit(target) && !used.contains(stay.node())) {
         throw batch.fault(
             "the target %s has %d of %s, though %s could be another",
             model.describe(target.src(), target.dst()),
             used.size() - 1,
             ReportText.count(perTarget, "negative"),
-            model.name(node.number()));
+            model.name(stay.node()));
       }
     }
   }
