@@ -39,7 +39,7 @@ public final class SplitOverlap {
       counts.warn(
           new Warning(
               "split overlap",
-              ("%s is in both %s and %s, which makes held-out scores too high; name one split for it in the input, and run audit to count all such rows")
+              "%s is in both %s and %s, which makes held-out scores too high; name one split for it in the input, and run audit to count all such rows"
                   .formatted(
                       what.get(),
                       splits.names().get(splitOfKey[slot]),
