@@ -36,12 +36,12 @@ public record ReleasedLinks(GraphFeed feed) implements Serializable {
     GraphSettings graph = feed.graph();
     AdjacencySettings settings =
         AdjacencySettings.plain(feed.settings().windows(), graph.duplicates(), graph.retention());
-    long[] nodeCounts = new long[graph.schema().nodeTypes().size()];
+    long[] nodeCounts =
+        graph.nodeIds() == GraphSettings.NodeIds.DENSE
+            ? ReleasedNodeCounts.of(graph.schema(), stores.values())
+            : new long[0];
     try (GraphStore links =
         new GraphStore(settings, graph.shards(), stores, new SegmentFiles(folder))) {
-      if (graph.nodeIds() == GraphSettings.NodeIds.DENSE) {
-        links.forEachEdge(edges -> countNodes(edges, nodeCounts));
-      }
       links.forEachEdge(edges -> send(edges, GraphStore.IMPORT_TICK, out));
       links.takePending((updates, tick) -> send(updates, tick, out));
       links.forget();
@@ -52,15 +52,6 @@ public record ReleasedLinks(GraphFeed feed) implements Serializable {
         sendNodes(feed, type, Column.range(first, count), out);
       }
     }
-  }
-
-  /** Dense ids have no gaps, so every id below one that has a link has appeared too. */
-  private void countNodes(EdgeUpdates edges, long[] nodeCounts) {
-    int relation = edges.edgeSets().getInt(0);
-    int src = feed.graph().schema().srcType(relation);
-    int dst = feed.graph().schema().dstType(relation);
-    nodeCounts[src] = Math.max(nodeCounts[src], edges.nodes().max() + 1);
-    nodeCounts[dst] = Math.max(nodeCounts[dst], edges.field(EdgeField.NEIGHBOUR).max() + 1);
   }
 
   /** Nodes of format 1 have no time, and count as having always been there. */

@@ -70,6 +70,14 @@ public final class GraphModel {
    * missing.
    */
   public long check(List<Safetensors> documents) {
+    return check(documents, document -> false);
+  }
+
+  /**
+   * Checks a feed that went on from state of the first release. That release drew by other rules,
+   * so only the steps and targets of its own batches are checked.
+   */
+  public long check(List<Safetensors> documents, Predicate<Safetensors> isOfFirstRelease) {
     List<DecodedBatch> decoded =
         documents.stream().map(document -> new DecodedBatch(document, dictionary)).toList();
     decoded.forEach(this::learnSplit);
@@ -108,7 +116,14 @@ public final class GraphModel {
               .collect(
                   Collectors.groupingBy(
                       Update::relation, Collectors.groupingBy(add -> pair(options, add))));
+      if (batches.stream().anyMatch(batch -> isOfFirstRelease.test(batch.document))) {
+        // Imported nodes count as having always appeared.
+        now.seen.replaceAll((node, at) -> new Appearance(Long.MIN_VALUE, at.requiredFrom()));
+      }
       for (DecodedBatch batch : batches) {
+        if (isOfFirstRelease.test(batch.document)) {
+          continue;
+        }
         missing += checkNegatives(batch, now.seen, links);
         new NeighbourCheck(options, batch, inEdges, added.get(batch.relation)).run();
       }

@@ -7,11 +7,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.broker.LocalBroker;
 import io.batchmill.connectors.reader.BatchReader;
+import io.batchmill.model.GraphModel;
+import io.batchmill.model.Update;
 import io.batchmill.operators.settings.SettingException;
 import io.batchmill.testing.TestJob;
 import java.io.IOException;
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionListing;
@@ -55,11 +57,14 @@ class ReleasedSavepointsTest {
 
   private static final int TEMPORAL_STEPS_SAVED = 15;
 
+  /** An edge without an id is numbered by its topic and its offset. */
+  private static final long IDS_PER_TOPIC = 1L << 57;
+
   @TempDir Path folder;
 
   @Test
   void openTransactionsAreCommittedAndHalfPublishedWindowsGoOn() throws Exception {
-    unzip("kafka/state.zip", folder);
+    Archives.unzip(STORED.resolve("kafka/state.zip"), folder);
     GoldenValues fixed = new GoldenValues(STORED.resolve("kafka/fixed.txt"));
     GoldenValues digests = new GoldenValues(GOLDEN.resolve("resumed-kafka.txt"));
     try (LocalBroker broker = LocalBroker.start(0, folder.resolve("broker"))) {
@@ -71,6 +76,7 @@ class ReleasedSavepointsTest {
             .isInstanceOf(SettingException.class)
             .hasMessageContaining("while a window is half published");
       }
+      List<Safetensors> weighted = new ArrayList<>();
       try (LocalRun run = resume(broker)) {
         for (String topic : TOPICS) {
           List<byte[]> batches = upToTheLastWindow(run, kafka, topic);
@@ -81,12 +87,16 @@ class ReleasedSavepointsTest {
           } else {
             digests.addBatches(topic, batches);
           }
+          if (topic.startsWith("weighted")) {
+            weighted.addAll(TestJob.parsed(batches));
+          }
         }
         // This commits the dictionaries too.
         run.stopWithSavepoint();
       }
       FEEDS.forEach(feed -> fixed.addIds(feed, TestJob.jsonRecords(kafka, feed + "-dictionary")));
       assertThat(openTransactions(kafka)).isEmpty();
+      assertWeightedFitsTheModel(weighted, kafka);
     }
     fixed.assertUnchanged();
     digests.assertUnchanged();
@@ -96,8 +106,8 @@ class ReleasedSavepointsTest {
   @DisabledOnOs(OS.WINDOWS)
   void halfReadFilesGoOnAndKeepTheirReading() throws Exception {
     // The state has the files' absolute paths.
-    unzip("files/input.zip", Path.of("/tmp/batchmill-format-1"));
-    unzip("files/state.zip", folder);
+    Archives.unzip(STORED.resolve("files/input.zip"), Path.of("/tmp/batchmill-format-1"));
+    Archives.unzip(STORED.resolve("files/state.zip"), folder);
     TestJob.run(folder, Files.readString(STORED.resolve("files/job.yaml")));
 
     GoldenValues fixed = new GoldenValues(STORED.resolve("files/fixed.txt"));
@@ -136,6 +146,46 @@ class ReleasedSavepointsTest {
         next.ifPresent(batches::add);
       }
     }
+  }
+
+  /** The release drew other neighbours and negatives, so its bytes are no measure here either. */
+  private static void assertWeightedFitsTheModel(
+      List<Safetensors> batches, Map<String, String> kafka) throws IOException {
+    Map<String, Object> options = ModelFeeds.of(STORED.resolve("kafka/job.yaml")).get("weighted");
+    options.putAll(Map.of("window", "1000 ms", "retention", "2000 ms"));
+    List<Update> updates = new ArrayList<>();
+    List<String> topics = List.of("even", "odd");
+    for (int input = 0; input < topics.size(); input++) {
+      List<JsonNode> rows = TestJob.jsonRecords(kafka, topics.get(input));
+      for (int offset = 0; offset < rows.size(); offset++) {
+        JsonNode row = rows.get(offset);
+        long time = row.get("time").asLong();
+        if (time < LAST_WINDOW) {
+          updates.add(
+              new Update(
+                  time - time % 1000,
+                  time,
+                  input * IDS_PER_TOPIC + offset,
+                  "rates",
+                  row.get("user").asText(),
+                  row.get("film").asText(),
+                  row.get("op").asText().equals("delete"),
+                  null,
+                  row.get("weight").floatValue()));
+        }
+      }
+    }
+    Set<String> names =
+        updates.stream()
+            .filter(update -> !update.delete())
+            .flatMap(add -> Stream.of("rates", "rated-by", add.src(), add.dst()))
+            .collect(Collectors.toSet());
+    List<JsonNode> dictionary =
+        TestJob.jsonRecords(kafka, "weighted-dictionary").stream()
+            .filter(entry -> names.contains(entry.get("key").asText()))
+            .toList();
+    // No node has expired by the half-published window, so the release's batches must fit too.
+    new GraphModel(options, updates, dictionary).check(batches);
   }
 
   /** Each input row has a time of its own, by which its edge is known. */
@@ -189,21 +239,6 @@ class ReleasedSavepointsTest {
           .filter(transaction -> transaction.state() == TransactionState.ONGOING)
           .map(TransactionListing::transactionalId)
           .toList();
-    }
-  }
-
-  /** Leaves files that are already right alone, since another build may be reading them. */
-  private static void unzip(String archive, Path target) throws IOException {
-    try (FileSystem zip = FileSystems.newFileSystem(STORED.resolve(archive));
-        Stream<Path> entries = Files.walk(zip.getPath(""))) {
-      for (Path entry : entries.toList()) {
-        Path path = target.resolve(entry.toString());
-        if (Files.isDirectory(entry)) {
-          Files.createDirectories(path);
-        } else if (!Files.exists(path) || Files.mismatch(entry, path) >= 0) {
-          Files.write(path, Files.readAllBytes(entry));
-        }
-      }
     }
   }
 }
