@@ -1,5 +1,8 @@
 package io.batchmill.jobs.job;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -88,11 +91,7 @@ final class ResumedFeeds {
                   < storedSteps.getOrDefault(List.of(feed, batch.metadata("split")), 0);
       List<Safetensors> batches = batches(feed);
       assertThat(batches).anyMatch(isStored).anyMatch(isStored.negate());
-      GraphModel model =
-          new GraphModel(
-              feeds.get(feed),
-              updates,
-              TestJob.jsonLines(output(feed).resolve("dictionary.jsonl")));
+      GraphModel model = new GraphModel(feeds.get(feed), updates, dictionary(feed));
       try {
         model.check(batches, isStored.and(batch -> storedByFirstRelease));
       } catch (AssertionError fault) {
@@ -100,6 +99,21 @@ final class ResumedFeeds {
       }
     }
     assertThat(faults).isEmpty();
+  }
+
+  /** Adds each split's order, and the ids. */
+  void addFixedTo(GoldenValues fixed) throws IOException {
+    for (String feed : feeds.keySet()) {
+      batches(feed).stream()
+          .collect(
+              groupingBy(batch -> batch.metadata("split"), mapping(Safetensors::toBytes, toList())))
+          .forEach((split, batches) -> fixed.addOrder(feed + " " + split, batches));
+      fixed.addIds(feed, dictionary(feed));
+    }
+  }
+
+  private List<JsonNode> dictionary(String feed) throws IOException {
+    return TestJob.jsonLines(output(feed).resolve("dictionary.jsonl"));
   }
 
   private boolean isGraph(String feed) {
