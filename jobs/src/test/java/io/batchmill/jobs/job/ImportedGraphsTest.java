@@ -44,7 +44,7 @@ class ImportedGraphsTest {
 
   @Test
   void theFeedsGoOnAtOtherParallelismsAndDropTheirCopies() throws Exception {
-    Archives.unzip(STORED.resolve("state.zip"), folder);
+    StoredState.unzip(STORED.resolve("state.zip"), folder);
     List<String> input = Files.readAllLines(STORED.resolve("edges.jsonl"));
     ResumedFeeds feeds = new ResumedFeeds(folder, STORED.resolve("job.yaml"), input);
     for (String uid : COPIES) {

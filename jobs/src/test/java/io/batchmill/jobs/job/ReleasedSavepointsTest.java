@@ -64,7 +64,7 @@ class ReleasedSavepointsTest {
 
   @Test
   void openTransactionsAreCommittedAndHalfPublishedWindowsGoOn() throws Exception {
-    Archives.unzip(STORED.resolve("kafka/state.zip"), folder);
+    StoredState.unzip(STORED.resolve("kafka/state.zip"), folder);
     GoldenValues fixed = new GoldenValues(STORED.resolve("kafka/fixed.txt"));
     GoldenValues digests = new GoldenValues(GOLDEN.resolve("resumed-kafka.txt"));
     try (LocalBroker broker = LocalBroker.start(0, folder.resolve("broker"))) {
@@ -106,8 +106,8 @@ class ReleasedSavepointsTest {
   @DisabledOnOs(OS.WINDOWS)
   void halfReadFilesGoOnAndKeepTheirReading() throws Exception {
     // The state has the files' absolute paths.
-    Archives.unzip(STORED.resolve("files/input.zip"), Path.of("/tmp/batchmill-format-1"));
-    Archives.unzip(STORED.resolve("files/state.zip"), folder);
+    StoredState.unzip(STORED.resolve("files/input.zip"), Path.of("/tmp/batchmill-format-1"));
+    StoredState.unzip(STORED.resolve("files/state.zip"), folder);
     TestJob.run(folder, Files.readString(STORED.resolve("files/job.yaml")));
 
     GoldenValues fixed = new GoldenValues(STORED.resolve("files/fixed.txt"));
@@ -122,13 +122,9 @@ class ReleasedSavepointsTest {
 
   private LocalRun resume(LocalBroker broker, String... overrides) throws Exception {
     List<String> all = new ArrayList<>(List.of(overrides));
-    all.add("kafka.bootstrap.servers=" + broker.bootstrapServers());
-    all.add("flink.rest.bind-port=0");
-    all.add("flink.restart-strategy.type=none");
-    all.add("flink.execution.checkpointing.interval=500ms");
     all.add(
         "flink.execution.state-recovery.path=" + StateFolder.forFlink(folder.resolve("savepoint")));
-    return LocalRun.start(Job.load(STORED.resolve("kafka/job.yaml"), all));
+    return StoredState.resume(STORED.resolve("kafka/job.yaml"), broker, all);
   }
 
   /** The reader fails on a step that is missing or repeated. */

@@ -27,7 +27,7 @@ class SecondFormatTest {
 
   @Test
   void halfPublishedWindowsGoOnAtAnotherParallelism() throws Exception {
-    Archives.unzip(STORED.resolve("state.zip"), folder);
+    StoredState.unzip(STORED.resolve("state.zip"), folder);
     Path job = Files.copy(STORED.resolve("job.yaml"), folder.resolve("job.yaml"));
     List<String> input =
         Files.readAllLines(Files.copy(STORED.resolve("rows.jsonl"), folder.resolve("rows.jsonl")));
@@ -65,12 +65,8 @@ class SecondFormatTest {
 
   private LocalRun resume(LocalBroker broker, String... overrides) throws Exception {
     List<String> all = new ArrayList<>(List.of(overrides));
-    all.add("kafka.bootstrap.servers=" + broker.bootstrapServers());
-    all.add("flink.rest.bind-port=0");
-    all.add("flink.restart-strategy.type=none");
-    all.add("flink.execution.checkpointing.interval=500ms");
     all.add("flink.state.backend.type=hashmap");
     all.add("flink.parallelism.default=1");
-    return LocalRun.start(Job.load(folder.resolve("job.yaml"), all));
+    return StoredState.resume(folder.resolve("job.yaml"), broker, all);
   }
 }
