@@ -12,4 +12,5 @@ feeds:
     batch-size: 16
     node-ids: dense
     fanouts: [3]
+    train-from: 2000-01-01
     splits: {train: 0.8, val: 0.2}

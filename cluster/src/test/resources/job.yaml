@@ -15,6 +15,10 @@ feeds:
     fanouts: [3, 2]
     negatives: 1
     retention: 1 min
+    # Old edges make the shards large enough to be mapped.
+    relations: {edge: {}, old: {retention: forever}}
+    train-from: 2000-01-01
+    shards: 4
     splits: {train: 0.8, val: 0.2}
   text:
     kind: text

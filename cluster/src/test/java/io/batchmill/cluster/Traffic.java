@@ -22,6 +22,7 @@ final class Traffic implements AutoCloseable {
   static final List<String> TOPICS = List.of("edges", "sentences", "samples");
   static final int PARTITIONS = 3;
   private static final int MILLIS_PER_RECORD = 10;
+  private static final int OLD_EDGES = 50_000;
 
   private final KafkaProducer<byte[], byte[]> producer;
   private final Random random;
@@ -58,6 +59,14 @@ final class Traffic implements AutoCloseable {
   }
 
   private void sendUntilStopped() {
+    for (int edge = 0; edge < OLD_EDGES; edge++) {
+      String ends = "\"src\":\"n%d\",\"dst\":\"n%d\"".formatted(edge % 499, edge % 503);
+      send(
+          "edges",
+          edge % PARTITIONS,
+          Duration.ofDays(9000).toMillis(),
+          "{\"relation\":\"old\"," + ends + "}");
+    }
     while (!stopped) {
       for (int i = 0; i < 20; i++) {
         long time = time() - random.nextInt(300);

@@ -10,9 +10,10 @@ import java.nio.ByteOrder;
  * An immutable column of longs in a flat buffer, on the heap or mapped. Each is stored
  * little-endian as its distance from a base, in the fewest bytes that span the column's range.
  *
+ * @param mask has the bits of one value set
  * @param min the smallest value, which may be above the base
  */
-record PackedColumn(ByteBuffer bytes, long base, int width, long min, long max) {
+record PackedColumn(ByteBuffer bytes, long base, int width, long mask, long min, long max) {
   private static final VarHandle READ =
       MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle WRITE =
@@ -20,7 +21,7 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long min, long max) 
   private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(Long.BYTES);
 
   static PackedColumn constant(long value) {
-    return new PackedColumn(NO_BYTES, value, 0, value, value);
+    return new PackedColumn(NO_BYTES, value, 0, 0, value, value);
   }
 
   /** Packs the values of the given rows. */
@@ -35,10 +36,6 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long min, long max) 
     return column.build();
   }
 
-  static int width(long low, long high) {
-    return (Long.SIZE - Long.numberOfLeadingZeros(high - low) + 7) / 8;
-  }
-
   /** Takes a known number of values that lie within known bounds. */
   static final class Builder {
     private final byte[] bytes;
@@ -50,7 +47,7 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long min, long max) 
 
     Builder(int size, long low, long high) {
       base = low;
-      width = width(low, high);
+      width = (Long.SIZE - Long.numberOfLeadingZeros(high - low) + 7) / 8;
       // Every access is 8 bytes wide, so the last value needs slack.
       bytes = new byte[size * width + Long.BYTES];
     }
@@ -63,26 +60,33 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long min, long max) 
     }
 
     void addAll(PackedColumn source, int from, int to) {
-      for (int i = from; i < to; i++) {
-        add(source.get(i));
+      // The fields are kept in locals, since the JIT compiler cannot tell that no write hits them.
+      int next = at;
+      long low = min;
+      long high = max;
+      for (int i = from; i < to; i++, next += width) {
+        long value = source.get(i);
+        WRITE.set(bytes, next, value - base);
+        low = value < low ? value : low;
+        high = value > high ? value : high;
       }
+      at = next;
+      min = low;
+      max = high;
     }
 
     PackedColumn build() {
-      return new PackedColumn(ByteBuffer.wrap(bytes), base, width, min, max);
+      long mask = width == Long.BYTES ? -1 : (1L << (8 * width)) - 1;
+      return new PackedColumn(ByteBuffer.wrap(bytes), base, width, mask, min, max);
     }
   }
 
   PackedColumn movedTo(ByteBuffer copy) {
-    return new PackedColumn(copy, base, width, min, max);
-  }
-
-  private long mask() {
-    return width == Long.BYTES ? -1 : (1L << (8 * width)) - 1;
+    return new PackedColumn(copy, base, width, mask, min, max);
   }
 
   long get(int index) {
-    return base + ((long) READ.get(bytes, index * width) & mask());
+    return base + ((long) READ.get(bytes, index * width) & mask);
   }
 
   int getInt(int index) {
@@ -100,7 +104,7 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long min, long max) 
     for (int i = from; i < to; i++) {
       scratch[i - from] = (long) READ.get(source, indexes[i] * stride);
     }
-    long bits = mask();
+    long bits = mask;
     for (int i = from; i < to; i++) {
       out[targets[i]] = base + (scratch[i - from] & bits);
     }
@@ -113,7 +117,7 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long min, long max) 
     }
     ByteBuffer source = bytes;
     long wanted = value - base;
-    long bits = mask();
+    long bits = mask;
     int stride = width;
     for (int i = from; i < to; i++) {
       if (((long) READ.get(source, i * stride) & bits) == wanted) {

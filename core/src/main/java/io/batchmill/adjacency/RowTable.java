@@ -22,6 +22,8 @@ record RowTable(
   /** How many random loads one tight loop makes, so that their cache misses overlap. */
   private static final int LOADS_PER_PASS = 256;
 
+  private static final int MAX_INSERTION_SORT = 32;
+
   /**
    * Returns a key that is distinct for each node, and by which rows are sorted. Its upper half is
    * the half of the node's hash that does not choose the shard.
@@ -91,13 +93,27 @@ record RowTable(
     for (int i = 1; i < order.length; i++) {
       if (keys[order[i - 1]] > keys[order[i]]) {
         int bucket = Seeds.below(keys[order[i]] ^ Long.MIN_VALUE, rows.length);
-        int from = bucket == 0 ? 0 : ends[bucket - 1];
-        int[] part = Arrays.copyOfRange(order, from, ends[bucket]);
-        IntArrays.mergeSort(part, (a, b) -> Long.compare(keys[a], keys[b]));
-        System.arraycopy(part, 0, order, from, part.length);
+        sortBucket(order, bucket == 0 ? 0 : ends[bucket - 1], ends[bucket], keys);
       }
     }
     return order;
+  }
+
+  private static void sortBucket(int[] order, int from, int to, long[] keys) {
+    if (to - from > MAX_INSERTION_SORT) {
+      int[] part = Arrays.copyOfRange(order, from, to);
+      IntArrays.mergeSort(part, (a, b) -> Long.compare(keys[a], keys[b]));
+      System.arraycopy(part, 0, order, from, part.length);
+      return;
+    }
+    for (int i = from + 1; i < to; i++) {
+      int row = order[i];
+      int at = i;
+      for (; at > from && keys[order[at - 1]] > keys[row]; at--) {
+        order[at] = order[at - 1];
+      }
+      order[at] = row;
+    }
   }
 
   RowTable movedTo(PackedColumn copy) {
@@ -127,6 +143,19 @@ record RowTable(
 
   int startAt(int slot) {
     return slots.getInt(2 * slot + 1);
+  }
+
+  /** Lists the nodes and ranges in some slots, and returns how many are in use. */
+  int readRows(int fromSlot, int toSlot, long[] nodes, long[] ranges) {
+    int rows = 0;
+    for (int slot = fromSlot, start = startAt(slot); slot < toSlot; slot++) {
+      int end = startAt(slot + 1);
+      nodes[rows] = nodeAt(slot);
+      ranges[rows] = range(start, end);
+      rows += (start - end) >>> 31;
+      start = end;
+    }
+    return rows;
   }
 
   /** Returns the node whose row holds an offset. */

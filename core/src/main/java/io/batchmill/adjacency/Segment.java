@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
@@ -22,6 +23,9 @@ final class Segment implements AutoCloseable {
   /** A shorter row is scanned faster than it is searched. */
   private static final int MAX_SCANNED_ROW = 256;
 
+  /** Indexing an edge costs about as much as scanning past this many. */
+  private static final int SCANS_PER_INDEXED_EDGE = 16;
+
   final RowTable rowTable;
   final int size;
   final int nodeCount;
@@ -29,6 +33,7 @@ final class Segment implements AutoCloseable {
   private final @Nullable Path folder;
   private volatile @Nullable NeighbourIndex neighbourIndex;
   private @Nullable ColumnFile expiryOrder;
+  private final AtomicLong scannedInLongRows = new AtomicLong();
 
   /**
    * Writes a segment.
@@ -119,8 +124,9 @@ final class Segment implements AutoCloseable {
    * did. If an id is given, only the edges that have it are tested.
    */
   boolean anyTo(int from, int to, long neighbour, OptionalLong id, IntPredicate test) {
-    if (to - from > MAX_SCANNED_ROW) {
-      return neighbourIndex().anyTo(from, to, neighbour, id, test);
+    NeighbourIndex index = to - from > MAX_SCANNED_ROW ? neighbourIndex(to - from) : null;
+    if (index != null) {
+      return index.anyTo(from, to, neighbour, id, test);
     }
     PackedColumn neighbours = column(EdgeField.NEIGHBOUR.index);
     for (int at = neighbours.indexOf(neighbour, from, to);
@@ -133,10 +139,16 @@ final class Segment implements AutoCloseable {
     return false;
   }
 
-  /** The index is built at its first use, because only deletes and negatives need it. */
-  private NeighbourIndex neighbourIndex() {
+  /**
+   * Returns null until scans have cost as much as the index would. Many segments are merged away
+   * before that, and only deletes and negatives need an index at all.
+   */
+  private @Nullable NeighbourIndex neighbourIndex(int rowLength) {
     NeighbourIndex index = neighbourIndex;
-    return index != null ? index : buildNeighbourIndex();
+    return index != null
+            || scannedInLongRows.addAndGet(rowLength) < (long) SCANS_PER_INDEXED_EDGE * size
+        ? index
+        : buildNeighbourIndex();
   }
 
   private synchronized NeighbourIndex buildNeighbourIndex() {

@@ -4,7 +4,6 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Merges segments into one run without their deleted edges. It first lists the ranges to copy, and
@@ -31,30 +30,42 @@ final class SegmentMerger {
   static List<Segment> merge(EdgeSetVersion edges, SegmentFiles files) {
     edges.segments().forEach(source -> source.segment().verify());
     SegmentMerger merger = new SegmentMerger(edges.segments(), files);
-    merger.mergeRows(new NodeEdges(edges));
+    merger.mergeRows(edges);
     merger.writeSegment();
     return merger.merged;
   }
 
-  private void mergeRows(NodeEdges edges) {
+  private void mergeRows(EdgeSetVersion version) {
     RowCursor[] cursors =
         sources.stream().map(source -> new RowCursor(source.segment())).toArray(RowCursor[]::new);
+    boolean onlyAppends =
+        version.order() == EdgeOrder.ARRIVAL
+            && sources.stream().allMatch(source -> source.deleted().size() == 0);
+    NodeEdges edges = new NodeEdges(version);
     NodeEdges.RangeConsumer copy = this::copy;
-    for (RowCursor next = first(cursors); next != null; next = first(cursors)) {
-      node = next.node;
-      for (int i = 0; i < cursors.length; i++) {
-        edges.set(i, cursors[i].range != 0 && cursors[i].node == node ? cursors[i].advance() : 0);
+    for (int first = first(cursors); first >= 0; first = first(cursors)) {
+      node = cursors[first].node();
+      for (int i = onlyAppends ? first : 0; i < cursors.length; i++) {
+        long range = cursors[i].hasRow() && cursors[i].node() == node ? cursors[i].advance() : 0;
+        if (onlyAppends) {
+          copy(i, RowTable.start(range), RowTable.end(range));
+        } else {
+          edges.set(i, range);
+        }
       }
-      edges.drain(copy);
+      if (!onlyAppends) {
+        edges.drain(copy);
+      }
       endRow();
     }
   }
 
-  private static @Nullable RowCursor first(RowCursor[] cursors) {
-    RowCursor first = null;
-    for (RowCursor cursor : cursors) {
-      if (cursor.range != 0 && (first == null || cursor.key < first.key)) {
-        first = cursor;
+  /** Returns the first cursor that is at the next node, or -1. */
+  private static int first(RowCursor[] cursors) {
+    int first = -1;
+    for (int i = 0; i < cursors.length; i++) {
+      if (cursors[i].hasRow() && (first < 0 || cursors[i].key() < cursors[first].key())) {
+        first = i;
       }
     }
     return first;
@@ -117,34 +128,58 @@ final class SegmentMerger {
     return out.build();
   }
 
-  /** Goes through the rows of a segment in order. Its range is 0 after the last. */
+  /** Goes through the rows of a segment in order. It decodes a few hundred slots at a time. */
   private static final class RowCursor {
-    private final Segment segment;
-    private int slot;
-    long node;
-    long key;
-    long range;
+    private static final int SLOTS_PER_READ = 256;
+
+    private final RowTable table;
+    private final long[] nodes;
+    private final long[] keys;
+    private final long[] ranges;
+    private int nextSlot;
+    private int row;
+    private int rows;
 
     RowCursor(Segment segment) {
-      this.segment = segment;
-      advance();
+      table = segment.rowTable;
+      nodes = new long[Math.min(SLOTS_PER_READ, table.slotCount())];
+      keys = new long[nodes.length];
+      ranges = new long[nodes.length];
+      read();
+    }
+
+    private void read() {
+      row = 0;
+      rows = 0;
+      while (rows == 0 && nextSlot < table.slotCount()) {
+        int end = Math.min(table.slotCount(), nextSlot + nodes.length);
+        rows = table.readRows(nextSlot, end, nodes, ranges);
+        nextSlot = end;
+      }
+      for (int i = 0; i < rows; i++) {
+        keys[i] = RowTable.sortKey(nodes[i]);
+      }
+    }
+
+    boolean hasRow() {
+      return row < rows;
+    }
+
+    long node() {
+      return nodes[row];
+    }
+
+    long key() {
+      return keys[row];
     }
 
     /** Moves to the next row, and returns the range of the present one. */
     long advance() {
-      long present = range;
-      int start = RowTable.end(present);
-      range = 0;
-      if (start < segment.size) {
-        int end = segment.rowTable.startAt(++slot);
-        while (end == start) {
-          end = segment.rowTable.startAt(++slot);
-        }
-        node = segment.rowTable.nodeAt(slot - 1);
-        key = RowTable.sortKey(node);
-        range = RowTable.range(start, end);
+      long range = ranges[row++];
+      if (row == rows) {
+        read();
       }
-      return present;
+      return range;
     }
   }
 }

@@ -68,6 +68,14 @@ record BackfillScenarios(BrokerProcess broker, Path folder) {
         new EdgeRange(6 * MILLION, GRAPH, ZERO, ofDays(6)));
   }
 
+  /** A file of 12 M edges that is one window, whose graph would not fit the heap. */
+  void largeFile() throws Exception {
+    EdgeInput input =
+        EdgeInput.ofFile(
+            folder.resolve("edges.csv"), new EdgeRange(12 * MILLION, GRAPH, ZERO, ZERO));
+    run("file", input, sampled("all"), job -> {});
+  }
+
   /** Node 0 is the source of every second edge. */
   void hub() throws Exception {
     LongUnaryOperator pairAt = edge -> edge % 2 == 0 ? edge / 2 + 1 : GRAPH.applyAsLong(edge);

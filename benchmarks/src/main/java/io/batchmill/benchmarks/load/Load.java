@@ -22,6 +22,7 @@ public final class Load {
       BackfillScenarios backfills = new BackfillScenarios(broker, folder);
       switch (args[0]) {
         case "window" -> backfills.oneWindow();
+        case "file" -> backfills.largeFile();
         case "lag" -> backfills.laggingPartition();
         case "hub" -> backfills.hub();
         case "stall" -> backfills.stalledOutput();

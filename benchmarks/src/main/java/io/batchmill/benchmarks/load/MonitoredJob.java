@@ -2,15 +2,19 @@ package io.batchmill.benchmarks.load;
 
 import static org.apache.flink.util.Preconditions.checkState;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import io.batchmill.benchmarks.BrokerProcess;
 import io.batchmill.benchmarks.Meter;
 import io.batchmill.jobs.job.Job;
 import io.batchmill.jobs.job.LocalRun;
 import io.batchmill.options.OptionReader;
+import java.io.File;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,9 +31,13 @@ final class MonitoredJob implements AutoCloseable {
   private static final long SAMPLE_MILLIS = 5_000;
   private static final long HEAP_CAP = Runtime.getRuntime().maxMemory();
 
-  /** The bytes on the heap after a full collection, and in the latest checkpoint. */
-  record Sample(long heap, long state) {}
+  /**
+   * The bytes on the heap after a full collection, in the latest checkpoint, in mapped files and in
+   * all local files, and the number of open files.
+   */
+  record Sample(long heap, long state, long mapped, long disk, long handles) {}
 
+  private final Path localFiles;
   private final Job job;
   private LocalRun run;
   private CompletableFuture<Map<String, Object>> result;
@@ -43,8 +51,17 @@ final class MonitoredJob implements AutoCloseable {
   private long state;
 
   MonitoredJob(BrokerProcess broker, Map<String, ?> feeds, Path stateFolder) throws Exception {
+    localFiles = Files.createDirectories(Path.of(stateFolder + "-local"));
     Map<String, ?> flink =
-        Map.of("parallelism.default", 2, "restart-strategy.type", "none", "rest.bind-port", 0);
+        Map.of(
+            "parallelism.default",
+            2,
+            "restart-strategy.type",
+            "none",
+            "rest.bind-port",
+            0,
+            "io.tmp.dirs",
+            localFiles.toString());
     Map<String, ?> keys =
         Map.of(
             "kafka",
@@ -89,12 +106,30 @@ final class MonitoredJob implements AutoCloseable {
     if (System.currentTimeMillis() >= nextSample) {
       double before = Meter.cpuSeconds();
       System.gc();
-      samples.add(new Sample(heapAfterCollection(), state));
+      samples.add(sample());
       checkState(peakHeap() <= 0.8 * HEAP_CAP, "the heap is over four fifths full");
       uncountedCpu += Meter.cpuSeconds() - before;
       nextSample = System.currentTimeMillis() + SAMPLE_MILLIS;
     }
     return true;
+  }
+
+  private Sample sample() {
+    long handles =
+        ((UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean())
+            .getOpenFileDescriptorCount();
+    // Mapped files have no names, so no folder lists them.
+    long mapped = Meter.mappedBytes();
+    return new Sample(
+        heapAfterCollection(), state, mapped, mapped + sizeOf(localFiles.toFile()), handles);
+  }
+
+  /** Files come and go while they are counted, which the libraries' walks do not allow. */
+  private static long sizeOf(File file) {
+    File[] inside = file.listFiles();
+    return inside == null
+        ? file.length()
+        : Arrays.stream(inside).mapToLong(MonitoredJob::sizeOf).sum();
   }
 
   private static long heapAfterCollection() {
@@ -149,12 +184,13 @@ final class MonitoredJob implements AutoCloseable {
   void report(String name) {
     System.out.printf(
         Locale.ROOT,
-        "%s: %d s, %.0f CPU s; peak heap %d of %d MiB; %d checkpoints, at most %d s apart, of up to %d MiB%n",
+        "%s: %d s, %.0f CPU s; peak heap %d of %d MiB, mapped %d MiB; %d checkpoints, at most %d s apart, of up to %d MiB%n",
         name,
         (System.currentTimeMillis() - start) / 1000,
         cpuSeconds(),
         peakHeap() >> 20,
         HEAP_CAP >> 20,
+        samples.stream().mapToLong(Sample::mapped).max().orElseThrow() >> 20,
         checkpointTimes.size(),
         longestGap / 1000,
         samples.stream().mapToLong(Sample::state).max().orElseThrow() >> 20);

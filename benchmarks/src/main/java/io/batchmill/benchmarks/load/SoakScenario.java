@@ -12,13 +12,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.ToLongFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
- * Sends half an hour of live input to a feed of each kind, and checks that heap and state stop
- * growing. The graph's retention and the labelled feed's split memory are one minute.
+ * Sends half an hour of live input to a feed of each kind, and checks that memory, state, disk and
+ * open files stop growing. The graph's retention and the labelled feed's split memory are one
+ * minute.
  */
 final class SoakScenario {
   private static final Duration LENGTH = Duration.ofMinutes(30);
@@ -29,10 +30,11 @@ final class SoakScenario {
   private static final int EDGES_PER_OTHER = 10;
 
   private static final int PERIODS = 6;
+  private static final double MIB = 1 << 20;
   private static final int PARTITIONS = 2;
   private static final List<String> FEEDS = List.of("graph", "text", "labelled");
 
-  // A dictionary never forgets, so the nodes and the words are finite.
+  // The nodes change every minute. A dictionary never forgets, so the words are finite.
   private static final Rmat GRAPH = new Rmat(16, Integer.MAX_VALUE);
   private static final int WORDS = 20_000;
 
@@ -70,11 +72,17 @@ final class SoakScenario {
         checkState(trained.get(feed).matches(sent.get(feed)), "%s differs", FEEDS.get(feed));
       }
       System.out.printf(Locale.ROOT, "soak: %,d rows, each in one batch%n", count(trained));
-      boolean flatHeap = isFlat("heap", job.samples(), MonitoredJob.Sample::heap, 1.1);
-      // RocksDB lets deleted values pile up between compactions.
-      boolean flatState = isFlat("checkpoint", job.samples(), MonitoredJob.Sample::state, 1.5);
+      List<MonitoredJob.Sample> samples = job.samples();
+      List<Boolean> flat =
+          List.of(
+              isFlat("heap in MiB", samples, sample -> sample.heap() / MIB, 1.1),
+              isFlat("mapped files in MiB", samples, sample -> sample.mapped() / MIB, 1.2),
+              isFlat("open files", samples, MonitoredJob.Sample::handles, 1.2),
+              // RocksDB lets deleted values pile up between compactions.
+              isFlat("checkpoint in MiB", samples, sample -> sample.state() / MIB, 1.5),
+              isFlat("local disk in MiB", samples, sample -> sample.disk() / MIB, 1.5));
       job.report("soak");
-      checkState(flatHeap && flatState, "memory grew");
+      checkState(!flat.contains(false), "something grew");
     }
   }
 
@@ -88,6 +96,9 @@ final class SoakScenario {
                 "1 min",
                 "undirected",
                 true,
+                // With more shards, each would be too small to be mapped.
+                "shards",
+                4,
                 "negatives",
                 1,
                 "fanouts",
@@ -110,13 +121,13 @@ final class SoakScenario {
   }
 
   private void send(long edge, long time) {
-    long pair = GRAPH.pair(edge);
+    long pair = pairOf(edge);
     sent.get(0).add(pair);
     send("graph", edge, time, update("add", pair));
     if (edge % EDGES_PER_OTHER == 0) {
       long other = edge / EDGES_PER_OTHER;
       long key = Seeds.scramble(other);
-      send("graph", other, time, update("delete", GRAPH.pair(edge - 10 * EDGES_PER_SECOND)));
+      send("graph", other, time, update("delete", pairOf(edge - 10 * EDGES_PER_SECOND)));
 
       int length = 1 + Seeds.below(key, 40);
       sent.get(1).add(length);
@@ -135,6 +146,11 @@ final class SoakScenario {
     }
   }
 
+  private static long pairOf(long edge) {
+    long firstNode = Math.max(0, edge) / (60 * EDGES_PER_SECOND) << GRAPH.scale();
+    return GRAPH.pair(edge) + (firstNode << 32 | firstNode);
+  }
+
   private static String update(String op, long pair) {
     return "{\"op\":\"" + op + "\",\"src\":" + Rmat.src(pair) + ",\"dst\":" + Rmat.dst(pair) + "}";
   }
@@ -151,17 +167,17 @@ final class SoakScenario {
   private static boolean isFlat(
       String what,
       List<MonitoredJob.Sample> samples,
-      ToLongFunction<MonitoredJob.Sample> bytes,
+      ToDoubleFunction<MonitoredJob.Sample> figure,
       double allowed) {
     double[] means = new double[PERIODS];
-    StringBuilder line = new StringBuilder("soak: mean " + what + " in each sixth, in MiB:");
+    StringBuilder line = new StringBuilder("soak: mean " + what + " in each sixth:");
     for (int i = 0; i < PERIODS; i++) {
       means[i] =
           samples.subList(i * samples.size() / PERIODS, (i + 1) * samples.size() / PERIODS).stream()
-              .mapToLong(bytes)
+              .mapToDouble(figure)
               .average()
               .orElseThrow();
-      line.append(String.format(Locale.ROOT, " %.1f", means[i] / (1 << 20)));
+      line.append(String.format(Locale.ROOT, " %.1f", means[i]));
     }
     System.out.println(line);
     return means[PERIODS - 1] <= allowed * means[1];
