@@ -14,12 +14,11 @@ taskManager:
   slots: 4
   cpu: 4
   memory: 16g
+  graphFraction: 0.7
+  disk: 60Gi
   gpus: 1
   pod:
     tolerations:
       - {key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}
 podMonitor:
   enabled: true
-flink:
-  # The graph lives on the heap, and RocksDB only writes it out.
-  taskmanager.memory.managed.fraction: 0.1

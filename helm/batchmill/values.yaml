@@ -51,8 +51,12 @@ jobManager:
 taskManager:
   slots: 2
   cpu: 2
-  # The whole process. The graph lives on the heap, which gets about 40% of this.
+  # The whole container, with the page cache that holds the graph.
   memory: 4g
+  # The share of that which is left for the graph. The heap gets about two thirds of the rest.
+  graphFraction: 0.4
+  # The node's disk space that is requested for the graph's files and RocksDB's. See docs/sizing.md.
+  disk: 5Gi
   # For each TaskManager. It needs the image's gpu target.
   gpus: 0
   gpuResource: nvidia.com/gpu

@@ -24,6 +24,12 @@ high-availability.type: kubernetes
 high-availability.storageDir: {{ printf "%s/ha" $root | quote }}
 {{- end }}
 taskmanager.numberOfTaskSlots: {{ .Values.taskManager.slots }}
+# Flink leaves its overhead unused, so that is where the graph's mapped files find room.
+taskmanager.memory.jvm-overhead.fraction: {{ float64 .Values.taskManager.graphFraction }}
+taskmanager.memory.jvm-overhead.max: 4 tb
+taskmanager.memory.network.fraction: 0.15
+# RocksDB only passes the graph on to checkpoints.
+taskmanager.memory.managed.fraction: 0.1
 metrics.reporter.prometheus.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory
 metrics.reporter.prometheus.port: 9249
 web.submit.enable: false
@@ -79,6 +85,7 @@ volumes:
         {{- range .Values.secrets.files }}
         - secret: {name: {{ quote . }}}
         {{- end }}
+  # Flink's io.tmp.dirs, with the graph's files and RocksDB's.
   - {name: tmp, emptyDir: {}}
   - {name: log, emptyDir: {}}
   {{- if not .Values.storage.uri }}

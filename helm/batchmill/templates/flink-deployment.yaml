@@ -74,8 +74,10 @@ spec:
               periodSeconds: 20
               timeoutSeconds: 10
               failureThreshold: 6
-            {{- with .Values.taskManager.gpus }}
             resources:
+              requests:
+                ephemeral-storage: {{ .Values.taskManager.disk }}
+              {{- with .Values.taskManager.gpus }}
               limits:
                 {{ quote $.Values.taskManager.gpuResource }}: {{ . }}
-            {{- end }}
+              {{- end }}

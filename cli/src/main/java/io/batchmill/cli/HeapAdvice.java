@@ -2,6 +2,7 @@ package io.batchmill.cli;
 
 import io.batchmill.feed.Feed;
 import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphSettings;
 import io.batchmill.jobs.job.Job;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -30,8 +31,8 @@ final class HeapAdvice {
     boolean global = feed.settings().windows().isGlobal();
     String window = global ? "its whole input, which is one window" : "a window of records";
     String shorter = global ? "a 'window'" : "a shorter 'window'";
-    return feed instanceof GraphFeed
-        ? "%s, and its graph once for each hop and for negatives; %s, 'retention' or fewer hops in 'fanouts' need less"
+    return feed instanceof GraphFeed graph && graph.graph().nodeIds() == GraphSettings.NodeIds.AS_IS
+        ? "the batches that it is making, and a shard's part of %s; %s, more 'shards' or a lower 'batch-size' need less"
             .formatted(window, shorter)
         : "%s, and its dictionary; %s needs less".formatted(window, shorter);
   }

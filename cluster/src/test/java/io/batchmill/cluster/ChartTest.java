@@ -12,6 +12,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.clusterframework.TaskExecutorProcessSpec;
+import org.apache.flink.runtime.clusterframework.TaskExecutorProcessUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +65,22 @@ class ChartTest {
     assertThat(deployment.at(POD).findValuesAsText("claimName"))
         .containsExactly(kinds.get("PersistentVolumeClaim").at("/metadata/name").asText());
     assertThat(kinds.get("Role").findValues("resources")).hasToString("[[\"configmaps\"]]");
+  }
+
+  @Test
+  void flinkLeavesTheGraphItsShareOfTheMemory() throws Exception {
+    JsonNode deployment = render(JOB, "--values=../helm/production.yaml").get("FlinkDeployment");
+    Configuration flink = new Configuration();
+    deployment
+        .at("/spec/flinkConfiguration")
+        .forEachEntry((key, value) -> flink.setString(key, value.asText()));
+    flink.setString(
+        "taskmanager.memory.process.size",
+        deployment.at("/spec/taskManager/resource/memory").asText());
+    TaskExecutorProcessSpec memory = TaskExecutorProcessUtils.processSpecFromConfig(flink);
+    assertThat(memory.getJvmOverheadSize().getMebiBytes()).isEqualTo((int) (0.7 * 16 * 1024));
+    assertThat(memory.getJvmHeapMemorySize().getMebiBytes()).isBetween(3000, 3500);
+    assertThat(deployment.findValuesAsText("ephemeral-storage")).containsExactly("60Gi");
   }
 
   @Test

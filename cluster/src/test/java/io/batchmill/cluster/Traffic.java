@@ -60,12 +60,10 @@ final class Traffic implements AutoCloseable {
 
   private void sendUntilStopped() {
     for (int edge = 0; edge < OLD_EDGES; edge++) {
-      String ends = "\"src\":\"n%d\",\"dst\":\"n%d\"".formatted(edge % 499, edge % 503);
-      send(
-          "edges",
-          edge % PARTITIONS,
-          Duration.ofDays(9000).toMillis(),
-          "{\"relation\":\"old\"," + ends + "}");
+      String value =
+          "{\"relation\":\"old\",\"time\":\"1995-01-01\",\"src\":\"n%d\",\"dst\":\"n%d\"}"
+              .formatted(edge % 499, edge % 503);
+      send("edges", edge % PARTITIONS, start, value);
     }
     while (!stopped) {
       for (int i = 0; i < 20; i++) {
