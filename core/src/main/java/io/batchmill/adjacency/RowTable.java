@@ -49,7 +49,7 @@ record RowTable(
       long node = nodes.getLong(row);
       min = node < min ? node : min;
       max = node > max ? node : max;
-      slot = Math.max(slot + 1, (int) ((hash(node) - firstHash) * scale >>> 32));
+      slot = Math.max(slot + 1, (int) (((hash(node) - firstHash) * scale) >>> 32));
       slotOfRow[row] = slot;
     }
     // A free slot at the end stops every probe, and one more holds the end of that slot's row.
@@ -173,7 +173,7 @@ record RowTable(
     long hash = hash(node);
     return hash < firstHash || hash > lastHash
         ? slotCount - 1
-        : (int) ((hash - firstHash) * scale >>> 32);
+        : (int) (((hash - firstHash) * scale) >>> 32);
   }
 
   private long probe(int homeSlot, int homeStart, long node) {

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Segment implements AutoCloseable {
   /** A shorter row is scanned faster than it is searched. */
-  private static final int MAX_SCANNED_ROW = 256;
+  private static final int MAX_SCANNED_ROW = 128;
 
   /** Indexing an edge costs about as much as scanning past this many. */
   private static final int SCANS_PER_INDEXED_EDGE = 16;

@@ -186,7 +186,7 @@ class GraphStoreTest {
         .isInstanceOf(LocalDiskException.class)
         .hasMessageContainingAll(folder.toString(), "nothing is lost", "io.tmp.dirs");
     Files.createDirectory(folder);
-    graph.restore();
+    graph.reopen();
     assertThat(graph.store.size(Set.of(EdgeSetRole.SAMPLED)).edges()).isEqualTo(10_000);
   }
 

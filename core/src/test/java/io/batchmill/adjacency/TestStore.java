@@ -35,6 +35,11 @@ final class TestStore implements AutoCloseable {
 
   void restore() {
     store.save();
+    reopen();
+  }
+
+  /** Goes back to what was last saved. */
+  void reopen() {
     close();
     open();
   }
