@@ -92,16 +92,18 @@ public final class Neighbourhoods {
   public SelectedEdges select(int[] rows, int[] starts, int[] ranks) {
     long[] groups = new long[rows.length];
     Arrays.setAll(groups, i -> groupOfRow[rows[i]]);
-    return select(rows, IndexSort.ascending(groups), starts, ranks);
+    int[] byGroup = IndexSort.ascending(groups);
+    return new SelectedEdges(edgeSets, starts, out -> listRanks(rows, byGroup, starts, ranks, out));
   }
 
   /** Calls {@link #select} for all rows, in order. */
   public SelectedEdges selectInAllRows(int[] starts, int[] ranks) {
-    return select(IndexSort.identity(degrees.length), rowsByGroup, starts, ranks);
+    int[] rows = IndexSort.identity(degrees.length);
+    return new SelectedEdges(
+        edgeSets, starts, out -> listRanks(rows, rowsByGroup, starts, ranks, out));
   }
 
-  private SelectedEdges select(int[] rows, int[] byGroup, int[] starts, int[] ranks) {
-    SelectedEdges selected = new SelectedEdges(starts);
+  private void listRanks(int[] rows, int[] byGroup, int[] starts, int[] ranks, ColumnGather out) {
     for (int from = 0, to = 0; from < rows.length; from = to) {
       int group = groupOfRow[rows[byGroup[from]]];
       while (to < rows.length && groupOfRow[rows[byGroup[to]]] == group) {
@@ -109,34 +111,36 @@ public final class Neighbourhoods {
       }
       List<LiveSegment> segments = edgeSets.get(group).segments();
       if (edgeSets.get(group).isPlainCsr()) {
+        out.from(segments.get(0).segment());
+        long[] found = ranges.get(0);
         for (int next = from; next < to; next++) {
           int i = byGroup[next];
-          int first = RowTable.start(ranges.get(0)[placeOfRow[rows[i]]]);
-          selected.addAll(first, ranks, starts[i], starts[i + 1]);
+          int first = RowTable.start(found[placeOfRow[rows[i]]]);
+          out.addAll(first, ranks, starts[i], starts[i + 1]);
         }
-        selected.endSegment(segments.get(0).segment());
         continue;
       }
       // Each segment takes the ranks that fall into its part of a row.
       int[] before = new int[to - from];
       for (int index = 0; index < segments.size(); index++) {
+        out.from(segments.get(index).segment());
         DeletionVector deleted = segments.get(index).deleted();
         for (int next = from; next < to; next++) {
           int i = byGroup[next];
           long range = ranges.get(index)[placeOfRow[rows[i]]];
           before[next - from] +=
-              selected.addWithin(
-                  range, deleted, before[next - from], ranks, starts[i], starts[i + 1]);
+              out.addWithin(range, deleted, before[next - from], ranks, starts[i], starts[i + 1]);
         }
-        selected.endSegment(segments.get(index).segment());
       }
     }
-    return selected;
   }
 
   /** Selects each row's edges by address: {@code addresses[starts[row]..starts[row + 1])}. */
   public SelectedEdges selectAddresses(int[] starts, long[] addresses) {
-    SelectedEdges selected = new SelectedEdges(starts);
+    return new SelectedEdges(edgeSets, starts, out -> listAddresses(starts, addresses, out));
+  }
+
+  private void listAddresses(int[] starts, long[] addresses, ColumnGather out) {
     for (int from = 0, to = 0; from < degrees.length; from = to) {
       int group = groupOfRow[rowsByGroup[from]];
       while (to < degrees.length && groupOfRow[rowsByGroup[to]] == group) {
@@ -144,17 +148,16 @@ public final class Neighbourhoods {
       }
       List<LiveSegment> segments = edgeSets.get(group).segments();
       for (int index = 0; index < segments.size(); index++) {
+        out.from(segments.get(index).segment());
         for (int place = from; place < to; place++) {
           int row = rowsByGroup[place];
           for (int at = starts[row]; at < starts[row + 1]; at++) {
             if (NodeEdges.segmentOf(addresses[at]) == index) {
-              selected.add(NodeEdges.offsetOf(addresses[at]), at);
+              out.add(NodeEdges.offsetOf(addresses[at]), at);
             }
           }
         }
-        selected.endSegment(segments.get(index).segment());
       }
     }
-    return selected;
   }
 }

@@ -14,8 +14,6 @@ import java.nio.ByteOrder;
  * @param min the smallest value, which may be above the base
  */
 record PackedColumn(ByteBuffer bytes, long base, int width, long mask, long min, long max) {
-  private static final VarHandle READ =
-      MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle WRITE =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(Long.BYTES);
@@ -77,16 +75,17 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long mask, long min,
 
     PackedColumn build() {
       long mask = width == Long.BYTES ? -1 : (1L << (8 * width)) - 1;
-      return new PackedColumn(ByteBuffer.wrap(bytes), base, width, mask, min, max);
+      return new PackedColumn(
+          ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN), base, width, mask, min, max);
     }
   }
 
   PackedColumn movedTo(ByteBuffer copy) {
-    return new PackedColumn(copy, base, width, mask, min, max);
+    return new PackedColumn(copy.order(ByteOrder.LITTLE_ENDIAN), base, width, mask, min, max);
   }
 
   long get(int index) {
-    return base + ((long) READ.get(bytes, index * width) & mask);
+    return base + (bytes.getLong(index * width) & mask);
   }
 
   int getInt(int index) {
@@ -94,19 +93,18 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long mask, long min,
   }
 
   /**
-   * Sets {@code out[targets[i]]} to the value at {@code indexes[i]}, for i in a range no longer
-   * than the scratch array. The fewer the instructions between two loads, the more cache misses
-   * overlap, so the loads have a loop to themselves.
+   * Sets {@code out[targets[i]]} to the value at {@code indexes[i]}, for each i below the count.
    */
-  void gather(int[] indexes, int from, int to, long[] scratch, int[] targets, long[] out) {
+  void gather(int[] indexes, int count, long[] scratch, int[] targets, long[] out) {
     ByteBuffer source = bytes;
     int stride = width;
-    for (int i = from; i < to; i++) {
-      scratch[i - from] = (long) READ.get(source, indexes[i] * stride);
+    for (int i = 0; i < count; i++) {
+      scratch[i] = source.getLong(indexes[i] * stride);
     }
+    long lowest = base;
     long bits = mask;
-    for (int i = from; i < to; i++) {
-      out[targets[i]] = base + (scratch[i - from] & bits);
+    for (int i = 0; i < count; i++) {
+      out[targets[i]] = lowest + (scratch[i] & bits);
     }
   }
 
@@ -120,7 +118,7 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long mask, long min,
     long bits = mask;
     int stride = width;
     for (int i = from; i < to; i++) {
-      if (((long) READ.get(source, i * stride) & bits) == wanted) {
+      if ((source.getLong(i * stride) & bits) == wanted) {
         return i;
       }
     }

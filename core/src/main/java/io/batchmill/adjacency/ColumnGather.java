@@ -1,0 +1,94 @@
+package io.batchmill.adjacency;
+
+/**
+ * Reads one field of scattered edges into an array. It collects offsets and then loads them in a
+ * loop of their own, because the fewer the instructions between two loads, the more cache misses
+ * overlap.
+ */
+final class ColumnGather {
+  private static final int LOADS_PER_PASS = 1 << 10;
+
+  private final EdgeField field;
+  private final long[] values;
+  private final int[] offsets;
+
+  /** For each offset, the index of its value. */
+  private final int[] targets;
+
+  private final long[] loaded;
+  private PackedColumn column = PackedColumn.constant(0);
+  private int count;
+
+  ColumnGather(EdgeField field, int size) {
+    this.field = field;
+    this.values = new long[size];
+    this.offsets = new int[Math.min(LOADS_PER_PASS, size + 1)];
+    this.targets = new int[offsets.length];
+    this.loaded = new long[offsets.length];
+  }
+
+  /** Says which segment holds the edges that are added next. */
+  void from(Segment segment) {
+    load();
+    column = segment.column(field.index);
+  }
+
+  void add(int offset, int target) {
+    offsets[count] = offset;
+    targets[count] = target;
+    if (++count == offsets.length) {
+      load();
+    }
+  }
+
+  /** Adds {@code ranks[from..to)} of a row that starts at an offset and has no deleted edges. */
+  void addAll(int first, int[] ranks, int from, int to) {
+    int next = count;
+    for (int at = from; at < to; at++) {
+      offsets[next] = first + ranks[at];
+      targets[next] = at;
+      if (++next == offsets.length) {
+        count = next;
+        load();
+        next = 0;
+      }
+    }
+    count = next;
+  }
+
+  /**
+   * Adds those of {@code ranks[from..to)} that fall into a range of offsets, and returns how many
+   * edges the range has.
+   *
+   * @param before how many edges of the row precede the range
+   */
+  int addWithin(long range, DeletionVector deleted, int before, int[] ranks, int from, int to) {
+    int start = RowTable.start(range);
+    int size = deleted.liveBetween(start, RowTable.end(range));
+    boolean hasDeleted = size < RowTable.length(range);
+    for (int at = from; at < to && size > 0; at++) {
+      int rank = ranks[at] - before;
+      int isWithin = (~rank & (rank - size)) >>> 31;
+      offsets[count] =
+          hasDeleted && isWithin == 1
+              ? deleted.liveOffset(start, RowTable.end(range), rank)
+              : start + rank;
+      targets[count] = at;
+      count += isWithin;
+      if (count == offsets.length) {
+        load();
+      }
+    }
+    return size;
+  }
+
+  private void load() {
+    column.gather(offsets, count, loaded, targets, values);
+    count = 0;
+  }
+
+  long[] finish() {
+    load();
+    return values;
+  }
+}
