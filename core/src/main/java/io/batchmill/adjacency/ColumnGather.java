@@ -43,17 +43,18 @@ final class ColumnGather {
 
   /** Adds {@code ranks[from..to)} of a row that starts at an offset and has no deleted edges. */
   void addAll(int first, int[] ranks, int from, int to) {
-    int next = count;
-    for (int at = from; at < to; at++) {
-      offsets[next] = first + ranks[at];
-      targets[next] = at;
-      if (++next == offsets.length) {
-        count = next;
-        load();
-        next = 0;
+    if (to - from >= offsets.length - count) {
+      for (int at = from; at < to; at++) {
+        add(first + ranks[at], at);
       }
+      return;
     }
-    count = next;
+    int shift = count - from;
+    for (int at = from; at < to; at++) {
+      offsets[shift + at] = first + ranks[at];
+      targets[shift + at] = at;
+    }
+    count += to - from;
   }
 
   /**

@@ -2,6 +2,7 @@ package io.batchmill.adjacency;
 
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.IndexSort;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,10 +17,12 @@ public final class Neighbourhoods {
   /** The edge set of each group of rows. */
   private final List<EdgeSetVersion> edgeSets = new ArrayList<>();
 
-  private final int[] groupOfRow;
+  /** The rows, group by group. A row's index in this array is its <i>place</i>. */
   private final int[] rowsByGroup;
 
-  /** For each row, its index in {@link #rowsByGroup}. */
+  /** The place at which each group starts, and the number of rows. */
+  private final IntArrayList groupStarts = IntArrayList.of(0);
+
   private final int[] placeOfRow;
 
   /** By the index of a segment in its edge set, then by a row's place: the row's range in it. */
@@ -29,29 +32,29 @@ public final class Neighbourhoods {
 
   Neighbourhoods(
       Column nodes, Column edgeSetNumbers, int shardCount, IntFunction<ShardVersion> shards) {
-    long[] keys = new long[nodes.size()];
+    long[] ids = nodes.toLongs();
+    long[] keys = new long[ids.length];
     for (int row = 0; row < keys.length; row++) {
-      keys[row] =
-          edgeSetNumbers.get(row) * shardCount + GraphStore.shardOf(nodes.get(row), shardCount);
+      keys[row] = GraphStore.shardOf(ids[row], shardCount);
+    }
+    for (int row = 0; row < keys.length; row++) {
+      keys[row] += edgeSetNumbers.get(row) * shardCount;
     }
     rowsByGroup = IndexSort.ascending(keys);
-    groupOfRow = new int[keys.length];
     placeOfRow = new int[keys.length];
     degrees = new int[keys.length];
-    long[] ids = new long[keys.length];
     for (int from = 0, to = 0; from < keys.length; from = to) {
       long key = keys[rowsByGroup[from]];
       for (; to < keys.length && keys[rowsByGroup[to]] == key; to++) {
-        int row = rowsByGroup[to];
-        groupOfRow[row] = edgeSets.size();
-        placeOfRow[row] = to;
-        ids[to] = nodes.get(row);
+        placeOfRow[rowsByGroup[to]] = to;
+        ids[to] = nodes.get(rowsByGroup[to]);
       }
       EdgeSetVersion edgeSet =
           shards
               .apply(Math.floorMod(key, shardCount))
               .edgeSet((int) Math.floorDiv(key, shardCount));
       edgeSets.add(edgeSet);
+      groupStarts.add(to);
       findRows(edgeSet, ids, from, to);
     }
   }
@@ -77,7 +80,8 @@ public final class Neighbourhoods {
   }
 
   public NodeEdges edgesOf(int row) {
-    EdgeSetVersion edgeSet = edgeSets.get(groupOfRow[row]);
+    int found = Arrays.binarySearch(groupStarts.elements(), 0, edgeSets.size(), placeOfRow[row]);
+    EdgeSetVersion edgeSet = edgeSets.get(found < 0 ? -found - 2 : found);
     NodeEdges edges = new NodeEdges(edgeSet);
     for (int i = 0; i < edgeSet.segments().size(); i++) {
       edges.set(i, ranges.get(i)[placeOfRow[row]]);
@@ -90,33 +94,32 @@ public final class Neighbourhoods {
    * ranks[starts[i]..starts[i + 1])}. The edges must be in order of arrival.
    */
   public SelectedEdges select(int[] rows, int[] starts, int[] ranks) {
-    long[] groups = new long[rows.length];
-    Arrays.setAll(groups, i -> groupOfRow[rows[i]]);
-    int[] byGroup = IndexSort.ascending(groups);
-    return new SelectedEdges(edgeSets, starts, out -> listRanks(rows, byGroup, starts, ranks, out));
+    int[] byPlace = EdgeOrder.sortBy(IndexSort.identity(rows.length), i -> placeOfRow[rows[i]]);
+    int[] places = new int[rows.length];
+    Arrays.setAll(places, next -> placeOfRow[rows[byPlace[next]]]);
+    return new SelectedEdges(
+        edgeSets, starts, out -> listRanks(places, byPlace, starts, ranks, out));
   }
 
   /** Calls {@link #select} for all rows, in order. */
   public SelectedEdges selectInAllRows(int[] starts, int[] ranks) {
-    int[] rows = IndexSort.identity(degrees.length);
+    int[] places = IndexSort.identity(degrees.length);
     return new SelectedEdges(
-        edgeSets, starts, out -> listRanks(rows, rowsByGroup, starts, ranks, out));
+        edgeSets, starts, out -> listRanks(places, rowsByGroup, starts, ranks, out));
   }
 
-  private void listRanks(int[] rows, int[] byGroup, int[] starts, int[] ranks, ColumnGather out) {
-    for (int from = 0, to = 0; from < rows.length; from = to) {
-      int group = groupOfRow[rows[byGroup[from]]];
-      while (to < rows.length && groupOfRow[rows[byGroup[to]]] == group) {
-        to++;
-      }
+  /** Lists the ranks of the rows at ascending places, each with its index into {@code starts}. */
+  private void listRanks(int[] places, int[] indexes, int[] starts, int[] ranks, ColumnGather out) {
+    for (int group = 0, from = 0, to; from < places.length; group++, from = to) {
+      int end = groupStarts.getInt(group + 1);
+      to = BinarySearch.first(from, places.length, next -> places[next] >= end);
       List<LiveSegment> segments = edgeSets.get(group).segments();
       if (edgeSets.get(group).isPlainCsr()) {
         out.from(segments.get(0).segment());
         long[] found = ranges.get(0);
         for (int next = from; next < to; next++) {
-          int i = byGroup[next];
-          int first = RowTable.start(found[placeOfRow[rows[i]]]);
-          out.addAll(first, ranks, starts[i], starts[i + 1]);
+          int i = indexes[next];
+          out.addAll(RowTable.start(found[places[next]]), ranks, starts[i], starts[i + 1]);
         }
         continue;
       }
@@ -125,11 +128,17 @@ public final class Neighbourhoods {
       for (int index = 0; index < segments.size(); index++) {
         out.from(segments.get(index).segment());
         DeletionVector deleted = segments.get(index).deleted();
+        long[] found = ranges.get(index);
         for (int next = from; next < to; next++) {
-          int i = byGroup[next];
-          long range = ranges.get(index)[placeOfRow[rows[i]]];
+          int i = indexes[next];
           before[next - from] +=
-              out.addWithin(range, deleted, before[next - from], ranks, starts[i], starts[i + 1]);
+              out.addWithin(
+                  found[places[next]],
+                  deleted,
+                  before[next - from],
+                  ranks,
+                  starts[i],
+                  starts[i + 1]);
         }
       }
     }
@@ -141,15 +150,13 @@ public final class Neighbourhoods {
   }
 
   private void listAddresses(int[] starts, long[] addresses, ColumnGather out) {
-    for (int from = 0, to = 0; from < degrees.length; from = to) {
-      int group = groupOfRow[rowsByGroup[from]];
-      while (to < degrees.length && groupOfRow[rowsByGroup[to]] == group) {
-        to++;
-      }
+    for (int group = 0; group < edgeSets.size(); group++) {
       List<LiveSegment> segments = edgeSets.get(group).segments();
       for (int index = 0; index < segments.size(); index++) {
         out.from(segments.get(index).segment());
-        for (int place = from; place < to; place++) {
+        for (int place = groupStarts.getInt(group);
+            place < groupStarts.getInt(group + 1);
+            place++) {
           int row = rowsByGroup[place];
           for (int at = starts[row]; at < starts[row + 1]; at++) {
             if (NodeEdges.segmentOf(addresses[at]) == index) {

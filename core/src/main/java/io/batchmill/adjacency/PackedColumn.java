@@ -98,7 +98,11 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long mask, long min,
   void gather(int[] indexes, int count, long[] scratch, int[] targets, long[] out) {
     ByteBuffer source = bytes;
     int stride = width;
-    for (int i = 0; i < count; i++) {
+    // A narrow load reaches into a second cache line less often.
+    for (int i = 0; i < count && stride <= Integer.BYTES; i++) {
+      scratch[i] = source.getInt(indexes[i] * stride);
+    }
+    for (int i = 0; i < count && stride > Integer.BYTES; i++) {
       scratch[i] = source.getLong(indexes[i] * stride);
     }
     long lowest = base;

@@ -17,8 +17,9 @@ public record ConcatenatedIntTensor(Tensor.Type type, int[] shape, List<int[]> p
     long size = 0;
     for (int[] part : parts) {
       size += part.length;
-      for (int value : part) {
-        bits |= value ^ (value >> 31);
+      // Once a value needs 32 bits, the others cannot change the type.
+      for (int i = part.length - 1; i >= 0 && bits <= Short.MAX_VALUE; i--) {
+        bits |= part[i] ^ (part[i] >> 31);
       }
     }
     if (size != Tensor.size(shape)) {

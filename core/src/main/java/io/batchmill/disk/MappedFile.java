@@ -5,23 +5,28 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
+import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Up to 2 GB of immutable bytes in a memory-mapped file. The file loses its name as soon as it is
  * made, so a killed process leaves nothing behind, and it holds no file handle once it is mapped.
  */
 public final class MappedFile implements AutoCloseable {
+  private final MappedByteBuffer mapping;
   private final ByteBuffer bytes;
   private boolean closed;
 
-  private MappedFile(ByteBuffer bytes) {
-    this.bytes = bytes;
+  private MappedFile(MappedByteBuffer mapping, int size) {
+    this.mapping = mapping;
+    this.bytes = mapping.slice(0, size);
   }
 
   /**
@@ -32,25 +37,19 @@ public final class MappedFile implements AutoCloseable {
     try (FileChannel channel =
         FileChannel.open(
             Files.createTempFile(folder, "batchmill-", ".mapped"), READ, WRITE, DELETE_ON_CLOSE)) {
-      content.accept(part -> append(channel, part, folder));
-      return new MappedFile(channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size()));
+      HugePageWriter out = new HugePageWriter(channel);
+      content.accept(out::write);
+      int size = out.finish();
+      MappedByteBuffer mapping = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size());
+      return new MappedFile(mapping, size);
     } catch (IOException e) {
       throw cannotWrite(folder, e);
+    } catch (UncheckedIOException e) {
+      throw cannotWrite(folder, e.getCause());
     }
   }
 
-  private static void append(FileChannel channel, ByteBuffer part, Path folder) {
-    try {
-      // The JDK copies each write into direct memory, of which Flink allows little.
-      for (int at = part.position(); at < part.limit(); ) {
-        at += channel.write(part.slice(at, Math.min(1 << 18, part.limit() - at)));
-      }
-    } catch (IOException e) {
-      throw cannotWrite(folder, e);
-    }
-  }
-
-  private static LocalDiskException cannotWrite(Path folder, IOException cause) {
+  private static LocalDiskException cannotWrite(Path folder, @Nullable IOException cause) {
     return new LocalDiskException("cannot write a file in " + folder + " (" + cause + ")", cause);
   }
 
@@ -71,7 +70,7 @@ public final class MappedFile implements AutoCloseable {
       Class<?> unsafe = Class.forName("sun.misc.Unsafe");
       Field instance = unsafe.getDeclaredField("theUnsafe");
       instance.setAccessible(true);
-      unsafe.getMethod("invokeCleaner", ByteBuffer.class).invoke(instance.get(null), bytes);
+      unsafe.getMethod("invokeCleaner", ByteBuffer.class).invoke(instance.get(null), mapping);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("this JDK cannot unmap a file", e);
     }

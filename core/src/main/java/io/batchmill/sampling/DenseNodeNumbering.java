@@ -49,8 +49,9 @@ final class DenseNodeNumbering {
     int[] from = new int[neighbours.size()];
     long[] bitmap = new long[(int) (range >>> 6) + 1];
     for (int edge = 0; edge < from.length; edge++) {
-      int offset = (int) (neighbours.get(edge) - min);
-      from[edge] = offset;
+      from[edge] = (int) (neighbours.get(edge) - min);
+    }
+    for (int offset : from) {
       bitmap[offset >>> 6] |= 1L << offset;
     }
     DenseNodeNumbering ids = new DenseNodeNumbering(bitmap);

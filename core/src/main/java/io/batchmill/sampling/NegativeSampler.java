@@ -56,16 +56,27 @@ final class NegativeSampler {
   ListColumn draw(int wanted, boolean byTime) {
     long[] randomKeys = request.randomKeys();
     int[] starts = new int[request.size() + 1];
+    int[] counts = new int[request.size()];
     int all = candidates.size();
+    Arrays.setAll(
+        counts, row -> byTime ? candidates.countUpTo(request.timeLimits().get(row)) : all);
+    // The first tries are read together, so that their cache misses overlap.
+    int[] firstRanks = new int[counts.length];
+    Arrays.setAll(firstRanks, row -> Permutation.at(randomKeys[row], counts[row], 0));
+    long[] firstTries = new long[counts.length];
+    Arrays.setAll(firstTries, row -> counts[row] == 0 ? 0 : candidates.idAt(firstRanks[row]));
     for (int row = 0; row < request.size(); row++) {
-      int count = byTime ? candidates.countUpTo(request.timeLimits().get(row)) : all;
+      int count = counts[row];
       int end = drawn.size() + wanted;
       LongPredicate isAllowed = allowedFor(row);
       if (degree(row) > count - count / 16) {
         drawFromList(unlinked(row, count, isAllowed), count, randomKeys[row], wanted);
       } else {
         for (int tried = 0; tried < count && drawn.size() < end; tried++) {
-          long node = candidates.idAt(Permutation.at(randomKeys[row], count, tried));
+          long node =
+              tried == 0
+                  ? firstTries[row]
+                  : candidates.idAt(Permutation.at(randomKeys[row], count, tried));
           if (isAllowed.test(node)) {
             drawn.add(node);
           }
