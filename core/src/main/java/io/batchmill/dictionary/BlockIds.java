@@ -9,10 +9,8 @@ import io.batchmill.wire.WireWriter;
  * The dictionary's reply to the {@link BlockKeys} of one block.
  *
  * @param ids for each of the block's keys, its id or {@link #ABSENT}
- * @param added the indexes of the keys that are new in this tick. A new key is listed only for the
- *     block in which it occurs first
  */
-public record BlockIds(long tick, long blockId, int[] ids, int[] added, DictionarySlice dictionary)
+public record BlockIds(long tick, long blockId, int[] ids, DictionarySlice dictionary)
     implements WireWritable {
   public static final int ABSENT = -1;
 
@@ -30,15 +28,17 @@ public record BlockIds(long tick, long blockId, int[] ids, int[] added, Dictiona
 
   @Override
   public void write(WireWriter out) {
-    out.putLong(tick).putLong(blockId).put(Column.of(ids)).put(Column.of(added)).put(dictionary);
+    out.putLong(tick).putLong(blockId).put(Column.of(ids)).put(dictionary);
   }
 
   public static BlockIds read(WireReader in) {
-    return new BlockIds(
-        in.getLong(),
-        in.getLong(),
-        Column.read(in).toInts(),
-        Column.read(in).toInts(),
-        DictionarySlice.read(in));
+    long tick = in.getLong();
+    long blockId = in.getLong();
+    int[] ids = Column.read(in).toInts();
+    if (in.version() == 1) {
+      // That version also listed the keys that were new.
+      Column.read(in);
+    }
+    return new BlockIds(tick, blockId, ids, DictionarySlice.read(in));
   }
 }

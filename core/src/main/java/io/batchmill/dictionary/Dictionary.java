@@ -6,10 +6,8 @@ import io.batchmill.batch.Note;
 import io.batchmill.state.StateStore;
 import io.batchmill.state.TickBuffer;
 import io.batchmill.wire.StoredFormat;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -90,9 +88,7 @@ public final class Dictionary {
     publishNew(publish);
     while (pending.hasUpTo(watermark)) {
       long tick = pending.firstTick();
-      int firstAdded = entries.size();
-      LongArrayList firstPositions = new LongArrayList();
-      Queue<int[]> foundPerBlock = addNewKeys(tick, firstPositions);
+      Queue<int[]> foundPerBlock = addNewKeys(tick);
       publishNew(publish);
       Map<String, Integer> sizesNow = sizes();
 
@@ -100,7 +96,6 @@ public final class Dictionary {
           tick,
           keys -> {
             Map<Integer, String> names = new HashMap<>();
-            IntArrayList added = new IntArrayList();
             int[] found = foundPerBlock.remove();
             int[] ids = idsOf(keys, found);
             for (int key = 0; key < ids.length; key++) {
@@ -110,19 +105,9 @@ public final class Dictionary {
                       == IdSpace.Audience.READERS_AND_ROWS) {
                 names.put(ids[key], entries.key(entry));
               }
-              if (entry >= firstAdded
-                  && keys.times().get(key) != KeyOccurrences.LOOKUP_ONLY
-                  && keys.positions().get(key) == firstPositions.getLong(entry - firstAdded)) {
-                added.add(key);
-              }
             }
             reply.accept(
-                new BlockIds(
-                    tick,
-                    keys.blockId(),
-                    ids,
-                    added.toIntArray(),
-                    new DictionarySlice(sizesNow, names)));
+                new BlockIds(tick, keys.blockId(), ids, new DictionarySlice(sizesNow, names)));
           });
       pending.remove(tick);
     }
@@ -148,10 +133,8 @@ public final class Dictionary {
   /**
    * Adds the tick's new keys. Returns, for each block in turn, the entry that each of its keys had
    * before, or -1.
-   *
-   * @param firstPositions receives, for each new entry, the position of its first occurrence
    */
-  private Queue<int[]> addNewKeys(long tick, LongArrayList firstPositions) {
+  private Queue<int[]> addNewKeys(long tick) {
     Queue<int[]> foundPerBlock = new ArrayDeque<>();
     KeyOccurrences newKeys = new KeyOccurrences(0);
     pending.forEach(
@@ -178,7 +161,6 @@ public final class Dictionary {
             newKeys.keys.start(key + 1),
             nextIds[space]);
         markUsed(space, nextIds[space]);
-        firstPositions.add(newKeys.position(key));
       }
     }
     return foundPerBlock;

@@ -62,10 +62,6 @@ public final class KeyOccurrences {
     return keys.size();
   }
 
-  long position(int key) {
-    return positions.getLong(key);
-  }
-
   int[] inInputOrder() {
     int[] order = IntStream.range(0, keys.size()).toArray();
     IntArrays.quickSort(

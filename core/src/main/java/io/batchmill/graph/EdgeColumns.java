@@ -20,9 +20,9 @@ public final class EdgeColumns {
   public static final int WEIGHT = RowBlock.FIRST_FEED_COLUMN + 4;
 
   /** With dense ids, the index of the source's key in its block, until the key has an id. */
-  static final int SRC_ORDINAL = RowBlock.FIRST_FEED_COLUMN + 5;
+  static final int SRC_KEY = RowBlock.FIRST_FEED_COLUMN + 5;
 
-  static final int DST_ORDINAL = RowBlock.FIRST_FEED_COLUMN + 6;
+  static final int DST_KEY = RowBlock.FIRST_FEED_COLUMN + 6;
 
   /** The last column is not used, but stored blocks have it, and are joined with new ones. */
   public static final int COLUMNS = RowBlock.FIRST_FEED_COLUMN + 8;

@@ -1,6 +1,7 @@
 package io.batchmill.graph;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.adjacency.EdgeUpdates;
@@ -17,7 +18,6 @@ import io.batchmill.input.Numbers;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.Warning;
 import io.batchmill.random.Seeds;
-import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -38,7 +38,6 @@ final class EdgeReader implements Feed.RowReader {
   private final Map<String, Integer> relationIds = new LinkedHashMap<>();
   private final boolean dense;
   private final boolean readsWeights;
-  private final ByteBuffer idBytes = ByteBuffer.allocate(Long.BYTES);
   private boolean sawFloatKey;
 
   /** An edge's source or destination. It has a key if node ids are dense, and otherwise an id. */
@@ -92,9 +91,9 @@ final class EdgeReader implements Feed.RowReader {
             : relation);
     block.set(EdgeColumns.SRC, src.id());
     block.set(EdgeColumns.DST, dst.id());
-    if (graph.numbersNodes()) {
-      block.set(EdgeColumns.SRC_ORDINAL, dictionaryIndex(block, src, isAdd));
-      block.set(EdgeColumns.DST_ORDINAL, dictionaryIndex(block, dst, isAdd));
+    if (dense) {
+      block.set(EdgeColumns.SRC_KEY, dictionaryIndex(block, src, isAdd));
+      block.set(EdgeColumns.DST_KEY, dictionaryIndex(block, dst, isAdd));
     }
     block.endRow();
     return true;
@@ -105,7 +104,7 @@ final class EdgeReader implements Feed.RowReader {
     if (!splits.areNamedByRows()) {
       return splits.names().size() == 1 ? 0 : splits.of(pairHash(src, dst));
     } else if (!isAdd) {
-      // A delete holds for all splits, and only rows of the training split reach every graph.
+      // A delete holds for all splits, and those of the training split reach held-out edges too.
       return splits.train();
     }
     int split = splits.namedBy(fields);
@@ -207,9 +206,8 @@ final class EdgeReader implements Feed.RowReader {
     return weight;
   }
 
-  private int dictionaryIndex(RowBlockBuilder block, Node node, boolean isAdd) {
-    byte[] bytes = node.key() != null ? node.key() : idBytes.putLong(0, node.id()).array();
-    return block.key(FIRST_NODE_SPACE + node.type(), bytes, isAdd);
+  private static int dictionaryIndex(RowBlockBuilder block, Node node, boolean isAdd) {
+    return block.key(FIRST_NODE_SPACE + node.type(), requireNonNull(node.key()), isAdd);
   }
 
   private long hash(Node node) {

@@ -77,11 +77,11 @@ public record GraphFeed(FeedSettings settings, GraphSettings graph) implements F
     if (graph.numbersNodes()) {
       edges =
           edges
-              .with(EdgeColumns.SRC, ids.lookUp(block.column(EdgeColumns.SRC_ORDINAL)))
-              .with(EdgeColumns.DST, ids.lookUp(block.column(EdgeColumns.DST_ORDINAL)));
+              .with(EdgeColumns.SRC, ids.lookUp(block.column(EdgeColumns.SRC_KEY)))
+              .with(EdgeColumns.DST, ids.lookUp(block.column(EdgeColumns.DST_KEY)));
     }
     Column unused = Column.constant(edges.size(), 0);
-    edges = edges.with(EdgeColumns.SRC_ORDINAL, unused).with(EdgeColumns.DST_ORDINAL, unused);
+    edges = edges.with(EdgeColumns.SRC_KEY, unused).with(EdgeColumns.DST_KEY, unused);
     for (int numbered :
         graph.numbersNodes()
             ? List.of(EdgeColumns.RELATION, EdgeColumns.SRC, EdgeColumns.DST)

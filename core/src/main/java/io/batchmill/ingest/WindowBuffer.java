@@ -24,7 +24,7 @@ import java.util.function.Consumer;
  */
 public final class WindowBuffer {
   private static final StoredFormat BLOCKS = new StoredFormat("rows of open windows", 1);
-  private static final StoredFormat IDS = new StoredFormat("ids of open windows", 1);
+  private static final StoredFormat IDS = new StoredFormat("ids of open windows", 2);
 
   /** Blocks are spread over this many of Flink's key groups, whatever the parallelism. */
   public static final int KEY_GROUPS = 128;

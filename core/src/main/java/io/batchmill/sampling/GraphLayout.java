@@ -84,22 +84,39 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
   /** Turns a block of the feed's edge rows into updates of the store, by shard. */
   public Map<Integer, EdgeUpdates> updates(Table edges) {
     int train = hasHops() ? feed.settings().splits().train() : -1;
-    Column splits = edges.column(RowBlock.SPLIT);
-    Column operations = edges.column(EdgeColumns.OPERATION);
     List<EdgeUpdates> updates = new ArrayList<>();
     updates.add(inEdges(edges.where(RowBlock.SPLIT, split -> split == train), EdgeSetRole.SAMPLED));
     if (feed.graph().negatives() > 0) {
       updates.add(outEdges(edges));
       if (hasHeldOutEdges()) {
-        // Imported links count as held out whatever their split, so every delete must reach them.
-        updates.add(
-            inEdges(
-                edges.filter(
-                    row -> splits.get(row) != train || operations.get(row) != EdgeUpdates.ADD),
-                EdgeSetRole.HELD_OUT));
+        updates.add(inEdges(heldOutUpdates(edges, train), EdgeSetRole.HELD_OUT));
       }
     }
     return byShard(updates);
+  }
+
+  /**
+   * Keeps the held-out rows, and the deletes of the training split too: where rows name their split
+   * every delete has that one, and imported links count as held out whatever their split.
+   */
+  private Table heldOutUpdates(Table edges, int train) {
+    Column splits = edges.column(RowBlock.SPLIT);
+    Column operations = edges.column(EdgeColumns.OPERATION);
+    Table rows =
+        edges.filter(row -> splits.get(row) != train || operations.get(row) != EdgeUpdates.ADD);
+    if (feed.settings().splits().areNamedByRows()) {
+      return rows;
+    }
+    // An imported copy may have the id of an edge that has been replaced since. It can go with any
+    // delete of its pair, because the pair's live edges are among the sampled ones.
+    return rows.with(
+        EdgeColumns.OPERATION,
+        Column.of(
+            rows.size(),
+            row ->
+                rows.column(RowBlock.SPLIT).get(row) == train
+                    ? EdgeUpdates.DELETE
+                    : rows.column(EdgeColumns.OPERATION).get(row)));
   }
 
   /** Returns the updates that negatives need of edges whose split is unknown, by shard. */

@@ -53,7 +53,8 @@ final class ListGraph {
             || old.relation != update.relation
             || (operation == EdgeUpdates.DELETE_BY_ID && old.id != update.id)) {
           continue;
-        } else if (settings.softDeletes()) {
+        }
+        if (settings.softDeletes()) {
           // An edge that was deleted before its own time is seen by no read either way.
           long deletedAt = Math.min(old.deletedAt, Math.max(update.time, old.time));
           long window = old.deletedAt == LIVE ? windowStart : stored.windowOfDelete;

@@ -38,6 +38,11 @@ public final class Edge {
     return with("weight", Float.toString(weight));
   }
 
+  /** Names the edge's split, for a feed whose {@code splits} are a list of names. */
+  public Edge withSplit(String split) {
+    return with("split", split);
+  }
+
   private Edge with(String field, String value) {
     Map<String, String> changed = new HashMap<>(fields);
     changed.put(field, value);
