@@ -75,7 +75,7 @@ final class ListGraph {
     Comparator<Edge> byTime = Comparator.comparingLong(Edge::time);
     Comparator<Edge> order =
         switch (settings.order()) {
-          case ARRIVAL -> (a, b) -> 0;
+          case ARRIVAL -> Comparator.comparingInt(edge -> 0);
           case TIME -> byTime;
           case WEIGHT_CLASS ->
               Comparator.comparingInt((Edge edge) -> Math.getExponent(edge.weight))

@@ -31,7 +31,7 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
   private transient LocalGraph local;
   private transient GraphStore store;
   private transient GraphWriter writer;
-  private transient GraphMetrics metrics;
+  private transient GraphMetrics graphMetrics;
 
   GraphStoreOperator(GraphFeed feed, KeyGroups shards) {
     this.feed = feed;
@@ -53,7 +53,7 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
             local.snapshots,
             getRuntimeContext().getTaskInfo().getIndexOfThisSubtask(),
             progress -> output.collect(SamplingMessages.PROGRESS, new StreamRecord<>(progress)));
-    metrics = new GraphMetrics(FeedMetrics.of(this, feed.settings()), feed.graph(), store);
+    graphMetrics = new GraphMetrics(FeedMetrics.of(this, feed.settings()), feed.graph(), store);
   }
 
   @Override
@@ -81,7 +81,7 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
   @Override
   public void snapshotState(StateSnapshotContext context) {
     store.save();
-    metrics.update();
+    graphMetrics.update();
   }
 
   @Override
