@@ -5,6 +5,7 @@ import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -216,10 +217,22 @@ public final class NodeEdges {
 
   /** Whether a live edge of the relation leads to the neighbour. */
   public boolean hasNeighbour(long neighbour, int relation) {
-    return anyTo(
-        neighbour,
-        OptionalLong.empty(),
-        edge -> get(EdgeField.RELATION, edge) == relation && deletedAt(edge) == Long.MAX_VALUE);
+    return anyTo(neighbour, OptionalLong.empty(), edge -> isLive(edge, relation));
+  }
+
+  /** Passes on the neighbour of each live edge of the relation, in no particular order. */
+  public void forEachNeighbour(int relation, LongConsumer out) {
+    for (int i = 0; i < from.length; i++) {
+      for (int at = from[i]; at < to[i]; at++) {
+        if (!deleted(i).contains(at) && isLive(address(i, at), relation)) {
+          out.accept(segment(i).get(EdgeField.NEIGHBOUR, at));
+        }
+      }
+    }
+  }
+
+  private boolean isLive(long edge, int relation) {
+    return get(EdgeField.RELATION, edge) == relation && deletedAt(edge) == Long.MAX_VALUE;
   }
 
   /** Does what {@link Segment#anyTo} does, with addresses. It needs all of the node's edges. */

@@ -1,5 +1,6 @@
 package io.batchmill.sampling;
 
+import io.batchmill.adjacency.GraphStore;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.NodeEdges;
 import io.batchmill.adjacency.NodeList;
@@ -10,16 +11,26 @@ import io.batchmill.graph.GraphSchema;
 import io.batchmill.random.Permutation;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 
 /**
  * Draws each row's negatives by trying the nodes of a {@link NodeList} in the order of a random
  * permutation. It skips only the source and its links, so unlike rejection sampling it always ends.
  */
 final class NegativeSampler {
+  /** Finding one link in a hub costs about as much as reading this many in turn. */
+  private static final int SCANS_PER_LOOKUP = 16;
+
+  private static final int MAX_LINKS_ON_HEAP = 3 << 19;
+
   private final SamplingRequest request;
   private final NodeList.OfType candidates;
   private final List<GraphLayout.Links> links;
@@ -115,12 +126,52 @@ final class NegativeSampler {
   private IntArrayList unlinked(int row, int count, LongPredicate isAllowed) {
     UnlinkedNodes nodes =
         unlinkedBySource.computeIfAbsent(request.nodes().get(row), source -> new UnlinkedNodes());
+    if (nodes.listed < count && degree(row) < (long) SCANS_PER_LOOKUP * (count - nodes.listed)) {
+      // Later targets have more candidates, and doubling keeps the scans few.
+      listByScan(row, nodes, (int) Math.min(candidates.size(), 2L * count));
+    }
     for (; nodes.listed < count; nodes.listed++) {
       if (isAllowed.test(candidates.idAt(nodes.listed))) {
         nodes.ranks.add(nodes.listed);
       }
     }
     return nodes.ranks;
+  }
+
+  /**
+   * Lists the unlinked nodes below a rank. Each pass takes a share of the ids, which bounds the
+   * heap.
+   */
+  private void listByScan(int row, UnlinkedNodes nodes, int count) {
+    int passes = (int) (degree(row) / MAX_LINKS_ON_HEAP) + 1;
+    BitSet isLinked = new BitSet(count);
+    for (int pass = 0; pass < passes; pass++) {
+      int share = pass;
+      LongSet linked = new LongOpenHashSet((int) (degree(row) / passes));
+      if (sourceIsCandidate) {
+        linked.add(request.nodes().get(row));
+      }
+      LongConsumer addIfInShare =
+          node -> {
+            if (GraphStore.shardOf(node, passes) == share) {
+              linked.add(node);
+            }
+          };
+      for (int i = 0; i < links.size(); i++) {
+        linkEdges.get(i).edgesOf(row).forEachNeighbour(links.get(i).relation(), addIfInShare);
+      }
+      for (int rank = isLinked.nextClearBit(nodes.listed);
+          rank < count;
+          rank = isLinked.nextClearBit(rank + 1)) {
+        if (linked.contains(candidates.idAt(rank))) {
+          isLinked.set(rank);
+        }
+      }
+    }
+    IntStream.range(nodes.listed, count)
+        .filter(rank -> !isLinked.get(rank))
+        .forEach(nodes.ranks::add);
+    nodes.listed = count;
   }
 
   private void drawFromList(IntArrayList ranks, int count, long randomKey, int wanted) {
