@@ -4,6 +4,7 @@ import io.batchmill.columnar.Column;
 import io.batchmill.columnar.IndexSort;
 import io.batchmill.columnar.Table;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -61,22 +62,38 @@ final class Segment implements AutoCloseable {
 
   /** Sorts a table of {@link EdgeRows} into a segment. */
   static Segment of(Table rows, EdgeOrder order, SegmentFiles files) {
+    // Only the distinct nodes are sorted. They fit the processor's cache when the rows do not.
     Column nodeOfRow = rows.column(EdgeRows.NODE);
-    int[] sorted = RowTable.sort(order.sort(rows), nodeOfRow);
-    long[] nodes = new long[sorted.length];
-    int[] ends = new int[sorted.length];
-    int last = 0;
-    nodes[0] = nodeOfRow.get(sorted[0]);
-    for (int i = 0; i < sorted.length; i++) {
-      long node = nodeOfRow.get(sorted[i]);
-      last += node == nodes[last] ? 0 : 1;
-      nodes[last] = node;
-      ends[last] = i + 1;
+    Long2IntOpenHashMap numbers = new Long2IntOpenHashMap(Math.min(rows.size(), 1 << 14));
+    numbers.defaultReturnValue(-1);
+    LongArrayList distinct = new LongArrayList();
+    int[] numberOfRow = new int[rows.size()];
+    for (int row = 0; row < numberOfRow.length; row++) {
+      int known = numbers.putIfAbsent(nodeOfRow.get(row), distinct.size());
+      numberOfRow[row] = known < 0 ? distinct.size() : known;
+      if (known < 0) {
+        distinct.add(nodeOfRow.get(row));
+      }
     }
-    return files.write(
-        LongArrayList.wrap(nodes, last + 1),
-        IntArrayList.wrap(ends, last + 1),
-        index -> PackedColumn.of(rows.column(index), sorted));
+    int[] next = new int[distinct.size()];
+    for (int number : numberOfRow) {
+      next[number]++;
+    }
+    LongArrayList nodes = new LongArrayList(next.length);
+    IntArrayList ends = new IntArrayList(next.length);
+    int end = 0;
+    for (int number : RowTable.sort(IndexSort.identity(next.length), Column.of(distinct))) {
+      int start = end;
+      end += next[number];
+      next[number] = start;
+      nodes.add(distinct.getLong(number));
+      ends.add(end);
+    }
+    int[] sorted = new int[numberOfRow.length];
+    for (int row : order.sort(rows)) {
+      sorted[next[numberOfRow[row]]++] = row;
+    }
+    return files.write(nodes, ends, index -> PackedColumn.of(rows.column(index), sorted));
   }
 
   PackedColumn column(int index) {
