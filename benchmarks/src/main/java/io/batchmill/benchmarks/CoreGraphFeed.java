@@ -81,6 +81,7 @@ final class CoreGraphFeed {
   private long tick = -1000;
   private long position;
   private long sequenceNumber;
+  private double dictionarySeconds;
 
   private static final class Pair implements Fields {
     long packed;
@@ -92,7 +93,7 @@ final class CoreGraphFeed {
 
     @Override
     public @Nullable String text(String field) {
-      return null;
+      return field.equals("src") || field.equals("dst") ? Long.toString(integer(field)) : null;
     }
 
     @Override
@@ -154,7 +155,9 @@ final class CoreGraphFeed {
         taken.keys().forEach(dictionary::add);
       }
     }
+    double start = Meter.threadSeconds();
     dictionary.assignIds(tick, entry -> {}, windowBuffer::add);
+    dictionarySeconds += Meter.threadSeconds() - start;
     lastWindow.clear();
     windowBuffer.release(tick, counts, lastWindow::add);
     GraphLayout layout = new GraphLayout(feed);
@@ -238,6 +241,10 @@ final class CoreGraphFeed {
       planned.add("bytes", new WireWriter().put(batch).size());
     }
     return planned.get(Counts.BATCHED);
+  }
+
+  double dictionarySeconds() {
+    return dictionarySeconds;
   }
 
   long sampledEdges() {

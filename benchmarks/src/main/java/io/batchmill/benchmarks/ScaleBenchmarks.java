@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongToIntFunction;
 
@@ -32,10 +33,16 @@ final class ScaleBenchmarks {
     for (int subtasks : new int[] {2, 8, 32}) {
       printSpread(graph, subtasks);
     }
+    CoreGraphFeed dense = new CoreGraphFeed(Map.of("node-ids", "dense", "window", "1 s"));
+    dense.load(Rmat.STANDARD, BenchmarkJobs.WINDOWS);
+    System.out.printf(
+        Locale.ROOT,
+        "%nThe dictionary: %.1f M pairs per CPU second%n",
+        Rmat.STANDARD.pairs() / dense.dictionarySeconds() / 1e6);
     Meter.rate(2, graph::planLastWindow);
     System.out.printf(
         Locale.ROOT,
-        "%nThe planner: %.1f M targets per CPU second%n",
+        "The planner: %.1f M targets per CPU second%n",
         Meter.rate(3, graph::planLastWindow) / 1e6);
     OutputBenchmarks.print();
   }
