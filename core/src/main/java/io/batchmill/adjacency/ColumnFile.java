@@ -53,10 +53,6 @@ final class ColumnFile implements AutoCloseable {
     return columns[index];
   }
 
-  boolean isMapped() {
-    return file != null;
-  }
-
   long mappedBytes() {
     return file == null ? 0 : file.bytes().capacity();
   }

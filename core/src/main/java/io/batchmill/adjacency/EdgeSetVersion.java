@@ -93,7 +93,7 @@ record EdgeSetVersion(EdgeOrder order, List<LiveSegment> segments, LongAdder ext
     }
   }
 
-  /** Emits all edges as tables of {@link EdgeRows}, with each node's in order of arrival. */
+  /** Emits all edges as tables of {@link EdgeRows}, segment by segment. */
   void export(int rowsPerTable, Consumer<Table> out) {
     IntArrayList offsets = new IntArrayList();
     LongArrayList nodes = new LongArrayList();

@@ -218,12 +218,16 @@ final class GraphShard {
     return version;
   }
 
-  /** Returns the version at the window's start, and adds the lease that keeps it to a list. */
-  ShardVersion atWindowStart(List<SegmentFiles.Lease> leases) {
-    if (windowStartLease != null) {
-      leases.add(windowStartLease.share());
-    }
+  ShardVersion atWindowStart() {
     return atWindowStart;
+  }
+
+  /** Passes on the leases that keep the last {@link #version} and that at the window's start. */
+  void lease(Consumer<SegmentFiles.Lease> out) {
+    out.accept(files.lease());
+    if (windowStartLease != null) {
+      out.accept(windowStartLease.share());
+    }
   }
 
   long storedBytes() {

@@ -47,7 +47,8 @@ public final class GraphStore implements AutoCloseable {
           (number, store) ->
               shards.put(
                   number,
-                  new GraphShard(settings, store, files, HEAP_BUDGET_ROWS / stores.size())));
+                  new GraphShard(
+                      settings, store, files.newPart(), HEAP_BUDGET_ROWS / stores.size())));
     } catch (RuntimeException | Error e) {
       close();
       throw e;
@@ -110,9 +111,9 @@ public final class GraphStore implements AutoCloseable {
     shards.forEach(
         (number, shard) -> {
           latest[number] = shard.version();
-          atWindowStart[number] = shard.atWindowStart(leases);
+          atWindowStart[number] = shard.atWindowStart();
+          shard.lease(leases::add);
         });
-    leases.add(files.lease());
     return new GraphSnapshot(latest, atWindowStart, leases);
   }
 

@@ -188,10 +188,6 @@ final class Segment implements AutoCloseable {
     return expiryOrder.column(0);
   }
 
-  boolean isMapped() {
-    return columns.isMapped();
-  }
-
   long mappedBytes() {
     NeighbourIndex index = neighbourIndex;
     return columns.mappedBytes()

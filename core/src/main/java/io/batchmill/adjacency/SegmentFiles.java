@@ -26,6 +26,7 @@ public final class SegmentFiles {
 
   private final List<Replaced> replaced = new ArrayList<>();
   private final NavigableMap<Long, Integer> openLeases = new TreeMap<>();
+  private final List<SegmentFiles> parts = new ArrayList<>();
   private long clock;
 
   private record Replaced(Segment segment, long born, long died) {}
@@ -42,6 +43,15 @@ public final class SegmentFiles {
     this.folder = folder;
     this.minMappedEdges = minMappedEdges;
     this.maxEdges = maxEdges;
+  }
+
+  /**
+   * Returns files with leases of their own, so that one shard's lease keeps no other's segments.
+   */
+  synchronized SegmentFiles newPart() {
+    SegmentFiles part = new SegmentFiles(folder, minMappedEdges, maxEdges);
+    parts.add(part);
+    return part;
   }
 
   Segment write(LongArrayList nodes, IntArrayList ends, IntFunction<PackedColumn> columnOf) {
@@ -69,6 +79,7 @@ public final class SegmentFiles {
   /** Retires every segment, also those that a failed compaction left. */
   synchronized void retireAll() {
     List.copyOf(inUse.keySet()).forEach(this::retire);
+    parts.forEach(SegmentFiles::retireAll);
   }
 
   private boolean freeIfUnleased(Replaced old) {
@@ -82,8 +93,9 @@ public final class SegmentFiles {
   /** Returns the size of all files that are mapped, with those that only a lease keeps. */
   public synchronized long mappedBytes() {
     return Stream.concat(inUse.keySet().stream(), replaced.stream().map(Replaced::segment))
-        .mapToLong(Segment::mappedBytes)
-        .sum();
+            .mapToLong(Segment::mappedBytes)
+            .sum()
+        + parts.stream().mapToLong(SegmentFiles::mappedBytes).sum();
   }
 
   /** Keeps the segments that are now in use mapped until the lease is closed. */

@@ -10,6 +10,8 @@ import java.util.Map;
  * the feed has negatives, the nodes of all shards.
  */
 public final class GraphView {
+  private static final int MAX_CACHED_NODES = 1 << 23;
+
   private final GraphSnapshot snapshot;
   private final NodeList nodes;
   private final Map<Integer, Map<Long, NegativeSampler.UnlinkedNodes>> unlinked = new HashMap<>();
@@ -36,6 +38,13 @@ public final class GraphView {
 
   /** Returns the cache in which negatives keep the unlinked nodes of a relation's hubs. */
   Map<Long, NegativeSampler.UnlinkedNodes> unlinkedNodes(int relation) {
+    if (unlinked.values().stream()
+            .flatMap(bySource -> bySource.values().stream())
+            .mapToLong(NegativeSampler.UnlinkedNodes::size)
+            .sum()
+        > MAX_CACHED_NODES) {
+      unlinked.clear();
+    }
     return unlinked.computeIfAbsent(relation, unused -> new HashMap<>());
   }
 }

@@ -43,6 +43,10 @@ final class NegativeSampler {
   static final class UnlinkedNodes {
     private final IntArrayList ranks = new IntArrayList();
     private int listed;
+
+    int size() {
+      return ranks.size();
+    }
   }
 
   NegativeSampler(GraphFeed feed, SamplingRequest request, GraphView graph) {

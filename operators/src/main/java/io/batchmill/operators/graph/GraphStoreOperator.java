@@ -74,8 +74,9 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
 
   @Override
   public void processWatermark2(Watermark mark) {
-    FeedLimitGuard.run(this, () -> writer.onBatchWatermark(mark.getTimestamp()));
+    // The watermark goes first, so that the tick's new nodes can be listed as they arrive.
     output.emitWatermark(mark);
+    FeedLimitGuard.run(this, () -> writer.onBatchWatermark(mark.getTimestamp()));
   }
 
   @Override
