@@ -38,7 +38,7 @@ public final class Edge {
     return with("weight", Float.toString(weight));
   }
 
-  /** Names the edge's split, for a feed whose {@code splits} are a list of names. */
+  /** Names the edge's split, for a feed that lists its splits by name. */
   public Edge withSplit(String split) {
     return with("split", split);
   }

@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
@@ -35,6 +36,7 @@ public final class GraphModel extends FeedModel {
 
   final GraphSettings graph;
   final EdgeHistory history;
+  final RetentionOptions retention;
   private final GraphSchema schema;
   private final PublishedDictionary dictionary;
   private final boolean denseIds;
@@ -55,6 +57,7 @@ public final class GraphModel extends FeedModel {
     this.schema = graph.schema();
     this.dictionary = dictionary;
     this.denseIds = graph.nodeIds() == GraphSettings.NodeIds.DENSE;
+    this.retention = new RetentionOptions(options, schema);
     this.history = new EdgeHistory(options);
     schema.declared().forEach(relation -> relation(relation.name()));
   }
@@ -72,8 +75,8 @@ public final class GraphModel extends FeedModel {
     if (hasId || isAdd) {
       id = hasId ? fields.integer("id") : arrival.position;
     }
-    long retention = graph.retention().of(relation);
-    long expiry = retention < 0 ? Arrival.NEVER : windowAfter(arrival.time + retention);
+    OptionalLong millis = retention.of(relation);
+    long expiry = millis.isEmpty() ? Arrival.NEVER : windowAfter(arrival.time + millis.getAsLong());
     List<Object> splitKeys = hasSplits() ? List.of(Link.NodePair.of(src, dst)) : List.of();
     String split = isAdd ? readSplit(fields, splitKeys, arrival) : null;
     EdgeUpdate update =

@@ -100,7 +100,7 @@ final class NodeArrivals {
 
   /** The first tick in which an edge no longer keeps its nodes. */
   private long endTick(EdgeUpdate add, Moment removal) {
-    if (!model.graph.retention().isLimited()) {
+    if (!model.retention.anyEdgesExpire()) {
       return Arrival.NEVER;
     }
     // Under before-target, a deleted edge counts for the rest of its window.
