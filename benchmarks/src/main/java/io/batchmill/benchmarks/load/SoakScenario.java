@@ -147,7 +147,7 @@ final class SoakScenario {
   }
 
   private static long pairOf(long edge) {
-    long firstNode = Math.max(0, edge) / (60 * EDGES_PER_SECOND) << GRAPH.scale();
+    long firstNode = (Math.max(0, edge) / (60 * EDGES_PER_SECOND)) << GRAPH.scale();
     return GRAPH.pair(edge) + (firstNode << 32 | firstNode);
   }
 
