@@ -122,7 +122,7 @@ final class EdgeSet {
 
   private void writeSegment(Table rows) {
     List<LiveSegment> segments = new ArrayList<>(version.segments());
-    segments.add(new LiveSegment(Segment.of(rows, settings.order(), files), nextRun++));
+    segments.add(new LiveSegment(SegmentSorter.sort(rows, settings.order(), files), nextRun++));
     version = version.with(segments);
     merge(CompactionPolicy.firstToMerge(segments), segments.size(), nextRun++);
   }

@@ -28,16 +28,8 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long mask, long min,
       return constant(values.min());
     }
     Builder column = new Builder(rows.length, values.min(), values.max());
-    long[] loaded = new long[Math.min(rows.length, 1 << 8)];
-    for (int first = 0; first < rows.length; first += loaded.length) {
-      int count = Math.min(loaded.length, rows.length - first);
-      // This loop does nothing but load, so that its cache misses overlap.
-      for (int i = 0; i < count; i++) {
-        loaded[i] = values.get(rows[first + i]);
-      }
-      for (int i = 0; i < count; i++) {
-        column.add(loaded[i]);
-      }
+    for (int row : rows) {
+      column.add(values.get(row));
     }
     return column.build();
   }

@@ -4,7 +4,6 @@ import io.batchmill.columnar.Column;
 import io.batchmill.columnar.IndexSort;
 import io.batchmill.columnar.Table;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -58,42 +57,6 @@ final class Segment implements AutoCloseable {
             EdgeRows.NODE + 1,
             index -> index == EdgeRows.NODE ? onHeap.slots() : columnOf.apply(index));
     this.rowTable = onHeap.movedTo(columns.column(EdgeRows.NODE));
-  }
-
-  /** Sorts a table of {@link EdgeRows} into a segment. */
-  static Segment of(Table rows, EdgeOrder order, SegmentFiles files) {
-    // Only the distinct nodes are sorted. They fit the processor's cache when the rows do not.
-    Column nodeOfRow = rows.column(EdgeRows.NODE);
-    Long2IntOpenHashMap numbers = new Long2IntOpenHashMap(Math.min(rows.size(), 1 << 14));
-    numbers.defaultReturnValue(-1);
-    LongArrayList distinct = new LongArrayList();
-    int[] numberOfRow = new int[rows.size()];
-    for (int row = 0; row < numberOfRow.length; row++) {
-      int known = numbers.putIfAbsent(nodeOfRow.get(row), distinct.size());
-      numberOfRow[row] = known < 0 ? distinct.size() : known;
-      if (known < 0) {
-        distinct.add(nodeOfRow.get(row));
-      }
-    }
-    int[] next = new int[distinct.size()];
-    for (int number : numberOfRow) {
-      next[number]++;
-    }
-    LongArrayList nodes = new LongArrayList(next.length);
-    IntArrayList ends = new IntArrayList(next.length);
-    int end = 0;
-    for (int number : RowTable.sort(IndexSort.identity(next.length), Column.of(distinct))) {
-      int start = end;
-      end += next[number];
-      next[number] = start;
-      nodes.add(distinct.getLong(number));
-      ends.add(end);
-    }
-    int[] sorted = new int[numberOfRow.length];
-    for (int row : order.sort(rows)) {
-      sorted[next[numberOfRow[row]]++] = row;
-    }
-    return files.write(nodes, ends, index -> PackedColumn.of(rows.column(index), sorted));
   }
 
   PackedColumn column(int index) {

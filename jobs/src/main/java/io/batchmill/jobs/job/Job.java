@@ -38,6 +38,9 @@ public record Job(
           // Columns are stored in their fewest bytes already, so compression gains little.
           "state.backend.rocksdb.compression.per.level",
           "NO_COMPRESSION",
+          // RocksDB would log every checkpoint, up to 100 MB for each operator's subtask.
+          "state.backend.rocksdb.log.level",
+          "WARN_LEVEL",
           "execution.checkpointing.incremental",
           "true",
           "execution.checkpointing.interval",

@@ -15,7 +15,8 @@ public final class LazyCompaction implements RocksDBOptionsFactory {
 
   @Override
   public DBOptions createDBOptions(DBOptions options, Collection<AutoCloseable> toClose) {
-    return options;
+    // Each checkpoint adds to the manifest and uploads all of it, and by default it grows to 1 GB.
+    return options.setMaxManifestFileSize(1 << 17);
   }
 
   @Override
