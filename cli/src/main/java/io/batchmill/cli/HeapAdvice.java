@@ -32,7 +32,7 @@ final class HeapAdvice {
     String window = global ? "its whole input, which is one window" : "a window of records";
     String shorter = global ? "a 'window'" : "a shorter 'window'";
     return feed instanceof GraphFeed graph && graph.graph().nodeIds() == GraphSettings.NodeIds.AS_IS
-        ? "the batches that it is making, and a shard's part of %s; %s, more 'shards' or a lower 'batch-size' need less"
+        ? "%s, or parts of a very large one, and its batches; %s, more 'shards' or a lower 'batch-size' need less"
             .formatted(window, shorter)
         : "%s, and its dictionary; %s needs less".formatted(window, shorter);
   }
