@@ -144,7 +144,9 @@ def large() -> None:
     row("Whole job at 168 M edges with -Xmx1g, edges", rate, sizes, "", "")
     restore, ingest = figures["large-restore"], figures["large-ingest"]
     work = "From its restore to the first batch"
-    row(work, f"{restore:.0f} s", f"Ingest {ingest:.0f} s", f"{restore / ingest:.2f}", "0.2 at most")
+    row(
+        work, f"{restore:.0f} s", f"Ingest {ingest:.0f} s", f"{restore / ingest:.2f}", "0.2 at most"
+    )
 
 
 def hubs() -> None:
