@@ -21,9 +21,9 @@ final class ProgressLine {
 
   ProgressLine(List<ConfiguredFeed> feeds) {
     this.feeds = feeds;
-    boolean onlyFiles = feeds.stream().allMatch(feed -> feed.input().topics().isEmpty());
+    boolean onlyFiles = feeds.stream().allMatch(feed -> feed.inputs().topics().isEmpty());
     this.fileBytes =
-        onlyFiles ? feeds.stream().mapToLong(feed -> feed.input().fileBytes()).sum() : 0;
+        onlyFiles ? feeds.stream().mapToLong(feed -> feed.inputs().fileBytes()).sum() : 0;
   }
 
   /** Takes the job's counts at some time after its start. */

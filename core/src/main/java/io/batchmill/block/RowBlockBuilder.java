@@ -16,6 +16,7 @@ public final class RowBlockBuilder {
   private final IntArrayList[] listStarts;
   private final ColumnBuilder[] listValues;
   private final KeyOccurrences occurrences;
+  private long tick;
   private int occurrenceCount;
   private int listValueCount;
 
@@ -46,6 +47,20 @@ public final class RowBlockBuilder {
     Arrays.fill(row, 0);
     row[RowBlock.TIME] = time;
     row[RowBlock.POSITION] = position;
+  }
+
+  /** Says which tick the block belongs to. */
+  public RowBlockBuilder inTick(long ofRows) {
+    tick = ofRows;
+    return this;
+  }
+
+  public long tick() {
+    return tick;
+  }
+
+  public long time() {
+    return row[RowBlock.TIME];
   }
 
   public long position() {

@@ -19,6 +19,11 @@ public final class DiagnosticCounts {
 
   private DiagnosticCounts() {}
 
+  /** Names a count of rows that each of a feed's inputs has, by the index of the input. */
+  public static String ofInput(String count, int input) {
+    return input == 0 ? count : count + "@" + input;
+  }
+
   public static String rowsOf(String split) {
     return Counts.INTERNAL + "rows/" + split;
   }

@@ -4,6 +4,7 @@ import io.batchmill.counts.Counts;
 import io.batchmill.counts.DiagnosticCounts;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.feed.Splits;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.input.Warning;
@@ -52,9 +53,8 @@ public final class FeedDiagnosis {
     if (diagnosis.isEnough(diagnosis.count(Counts.READ), MIN_ROWS)) {
       diagnosis.checkRecords();
     }
-    if (diagnosis.usesTimes()
-        && diagnosis.isEnough(diagnosis.count(DiagnosticCounts.ROWS), MIN_ROWS)) {
-      diagnosis.checkTimes();
+    if (diagnosis.usesTimes()) {
+      feed.inputs().forEach(diagnosis::checkTimes);
     }
     diagnosis.checkBatches();
     diagnosis.checkSplits();
@@ -104,30 +104,45 @@ public final class FeedDiagnosis {
         || (feed instanceof GraphFeed graph && GraphDiagnosis.usesTimes(graph.graph()));
   }
 
-  private void checkTimes() {
-    if (count(DiagnosticCounts.UNTIMED) > 0) {
+  private void checkTimes(InputDefinition input) {
+    ToLongFunction<String> ofInput = name -> count(DiagnosticCounts.ofInput(name, input.index()));
+    long rows = ofInput.applyAsLong(DiagnosticCounts.ROWS);
+    long untimed = ofInput.applyAsLong(DiagnosticCounts.UNTIMED);
+    if (!isEnough(rows, MIN_ROWS)) {
+      return;
+    } else if (untimed > 0
+        && (input.makesBatches()
+            || (feed instanceof GraphFeed graph && graph.graph().isTemporal()))) {
       warn(
-          "untimed",
-          "%,d of %,d rows have no time and count as 1970, so nothing is earlier than they are;"
-              + " name the time's column in input.fields, as in {time: timestamp}",
-          count(DiagnosticCounts.UNTIMED),
-          count(DiagnosticCounts.ROWS));
-    } else if (exceeds(DiagnosticCounts.EPOCH_SECONDS, 0.99, DiagnosticCounts.ROWS)) {
-      warn(
-          "time unit",
+          input.qualify("untimed"),
+          "%s",
+          input.qualify(
+              String.format(
+                  Locale.ROOT,
+                  "%,d of %,d rows have no time and count as 1970, so nothing is earlier than they are;"
+                      + " name the time's column in input.fields, as in {time: timestamp}",
+                  untimed,
+                  rows)));
+    } else if (ofInput.applyAsLong(DiagnosticCounts.EPOCH_SECONDS) > 0.99 * rows) {
+      warnOfTimeUnit(
+          input,
           "the times all fall in early 1970, as they do when their unit is 1,000 times too small;"
               + " for seconds, set input.time-unit: s");
-    } else if (exceeds(DiagnosticCounts.SERIAL_DATES, 0.99, DiagnosticCounts.ROWS)) {
-      warn(
-          "time unit",
+    } else if (ofInput.applyAsLong(DiagnosticCounts.SERIAL_DATES) > 0.99 * rows) {
+      warnOfTimeUnit(
+          input,
           "the times all fall on the first day of 1970, and look like a spreadsheet's serial dates;"
               + " export them as dates, or set input.time-unit: d, which reads them 70 years late");
-    } else if (exceeds(DiagnosticCounts.COMPACT_DATES, 0.99, DiagnosticCounts.ROWS)) {
-      warn(
-          "time unit",
+    } else if (ofInput.applyAsLong(DiagnosticCounts.COMPACT_DATES) > 0.99 * rows) {
+      warnOfTimeUnit(
+          input,
           "the times all fall in 1970, and look like dates such as 20240331, which are read as"
               + " numbers in input.time-unit; write them as 2024-03-31");
     }
+  }
+
+  private void warnOfTimeUnit(InputDefinition input, String text) {
+    warnings.add(input.qualify(new Warning("time unit", text)));
   }
 
   private void checkBatches() {

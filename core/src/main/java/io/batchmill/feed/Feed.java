@@ -37,6 +37,17 @@ public interface Feed extends Serializable {
 
   RowReader newReader();
 
+  /** The feed's inputs, which share its windows and its dictionary. */
+  default List<InputDefinition> inputs() {
+    return List.of(
+        new InputDefinition(0, InputDefinition.MAIN, fieldNames(), settings().timeUnit(), true));
+  }
+
+  /** Returns a reader of one of {@link #inputs}. */
+  default RowReader newReader(InputDefinition input) {
+    return newReader();
+  }
+
   /** Turns records into rows, for one thread. */
   interface RowReader {
     /**
@@ -45,6 +56,11 @@ public interface Feed extends Serializable {
      * @return false for a record that the settings leave out
      */
     boolean read(Fields fields, RowBlockBuilder block, Counts counts) throws Rejection;
+
+    /** Returns the time of a row that has neither a field nor a Kafka timestamp for it. */
+    default long timeIfAbsent(Fields fields) throws Rejection {
+      return 0;
+    }
   }
 
   /** Replaces a block's key indexes by their ids. */

@@ -27,7 +27,9 @@ public record Splits(List<String> names, List<Double> shares) implements Seriali
   public FieldNames addFieldTo(FieldNames fields) {
     return areNamedByRows()
         ? new FieldNames(
-            Stream.concat(fields.all().stream(), Stream.of(FIELD)).toList(), fields.positional())
+            Stream.concat(fields.all().stream(), Stream.of(FIELD)).toList(),
+            fields.positional(),
+            fields.optional())
         : fields;
   }
 

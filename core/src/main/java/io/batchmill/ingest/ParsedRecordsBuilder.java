@@ -7,6 +7,7 @@ import io.batchmill.counts.Counts;
 import io.batchmill.counts.DiagnosticCounts;
 import io.batchmill.dictionary.DictionarySlice;
 import io.batchmill.feed.Feed;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.input.Fields;
 import io.batchmill.input.InputDescription;
 import io.batchmill.input.Rejection;
@@ -23,6 +24,7 @@ public final class ParsedRecordsBuilder {
   private static final int FULL_SIZE = 1 << 15;
 
   private final Feed feed;
+  private final InputDefinition input;
   private final Feed.RowReader reader;
   private final Windows windows;
   private final LatePolicy latePolicy;
@@ -45,11 +47,21 @@ public final class ParsedRecordsBuilder {
   }
 
   public ParsedRecordsBuilder(Feed feed, LatePolicy latePolicy) {
+    this(feed, feed.inputs().get(0), latePolicy);
+  }
+
+  public ParsedRecordsBuilder(Feed feed, InputDefinition input, LatePolicy latePolicy) {
+    this.input = input;
     this.latePolicy = latePolicy;
     this.feed = feed;
-    this.reader = feed.newReader();
+    this.reader = feed.newReader(input);
     this.windows = feed.settings().windows();
-    this.suspectTimes = new SuspectTimeCounter(feed.settings().timeUnit());
+    this.suspectTimes = new SuspectTimeCounter(input);
+  }
+
+  /** Returns the time of a row that has neither a field nor a Kafka timestamp for it. */
+  public long timeIfAbsent(Fields fields) throws Rejection {
+    return reader.timeIfAbsent(fields);
   }
 
   /** Adds a record's rows to a tick. Returns false if the feed's settings leave the record out. */
@@ -65,7 +77,8 @@ public final class ParsedRecordsBuilder {
     }
     RowBlockBuilder block = blocks.get(tick);
     if (block == null) {
-      block = new RowBlockBuilder(feed.columnCount(), feed.listColumnCount(), capacity);
+      block =
+          new RowBlockBuilder(feed.columnCount(), feed.listColumnCount(), capacity).inTick(tick);
       capacity = RowBlockBuilder.Capacity.NONE;
       blocks.put(tick, block);
     }
@@ -94,7 +107,8 @@ public final class ParsedRecordsBuilder {
   private void rejectIfUsable(Fields fields, long tick, long time, long position) throws Rejection {
     RowBlockBuilder unused =
         new RowBlockBuilder(
-            feed.columnCount(), feed.listColumnCount(), RowBlockBuilder.Capacity.NONE);
+                feed.columnCount(), feed.listColumnCount(), RowBlockBuilder.Capacity.NONE)
+            .inTick(windows.start(time));
     unused.startRecord(time, position);
     if (reader.read(fields, unused, new Counts())) {
       throw new Rejection(
@@ -109,7 +123,7 @@ public final class ParsedRecordsBuilder {
   }
 
   public void reject(String position, String reason, String record) {
-    rejected.add(Note.rejected(position, reason, record));
+    rejected.add(Note.rejected(position, input.qualify(reason), record));
     size += 8 + Math.min(record.length(), Note.LONGEST_RECORD) / 8;
   }
 
@@ -133,10 +147,10 @@ public final class ParsedRecordsBuilder {
     counts.add(Counts.SKIPPED, skipped);
     counts.add(Counts.REJECTED, rejected.size());
     counts.add(Counts.LATE, late);
-    counts.add(DiagnosticCounts.ROWS, accepted);
+    counts.add(DiagnosticCounts.ofInput(DiagnosticCounts.ROWS, input.index()), accepted);
     suspectTimes.moveTo(counts);
     if (description != null && (accepted > 0 || description.line().isPresent())) {
-      description.line().ifPresent(counts::describeInput);
+      description.line().map(input::qualify).ifPresent(counts::describeInput);
       description = null;
     }
     ParsedRecords parsed =

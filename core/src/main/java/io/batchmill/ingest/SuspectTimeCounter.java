@@ -2,6 +2,7 @@ package io.batchmill.ingest;
 
 import io.batchmill.counts.Counts;
 import io.batchmill.counts.DiagnosticCounts;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.TimestampUnit;
@@ -11,14 +12,16 @@ final class SuspectTimeCounter {
   /** A time in 1971. Times that are read in too small a unit fall before it. */
   private static final long MIN_PLAUSIBLE_TIME = 40_000_000_000L;
 
+  private final int input;
   private final TimestampUnit unit;
   private long untimed;
   private long epochSeconds;
   private long serialDates;
   private long compactDates;
 
-  SuspectTimeCounter(TimestampUnit unit) {
-    this.unit = unit;
+  SuspectTimeCounter(InputDefinition input) {
+    this.input = input.index();
+    this.unit = input.timeUnit();
   }
 
   void observe(long time, Fields fields) throws Rejection {
@@ -36,10 +39,10 @@ final class SuspectTimeCounter {
   }
 
   void moveTo(Counts counts) {
-    counts.add(DiagnosticCounts.UNTIMED, untimed);
-    counts.add(DiagnosticCounts.EPOCH_SECONDS, epochSeconds);
-    counts.add(DiagnosticCounts.SERIAL_DATES, serialDates);
-    counts.add(DiagnosticCounts.COMPACT_DATES, compactDates);
+    counts.add(DiagnosticCounts.ofInput(DiagnosticCounts.UNTIMED, input), untimed);
+    counts.add(DiagnosticCounts.ofInput(DiagnosticCounts.EPOCH_SECONDS, input), epochSeconds);
+    counts.add(DiagnosticCounts.ofInput(DiagnosticCounts.SERIAL_DATES, input), serialDates);
+    counts.add(DiagnosticCounts.ofInput(DiagnosticCounts.COMPACT_DATES, input), compactDates);
     untimed = 0;
     epochSeconds = 0;
     serialDates = 0;

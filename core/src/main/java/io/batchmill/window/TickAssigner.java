@@ -35,6 +35,11 @@ public final class TickAssigner implements WireWritable {
     highestTick = Math.max(highestTick, tick);
   }
 
+  /** Records the tick of a row of an input that may come in any order, and so holds all open. */
+  public void observeTick(long tick) {
+    highestTick = Math.max(highestTick, tick);
+  }
+
   /**
    * Makes this the earliest tick that a row can get. It has an effect only if the ticks before it
    * were closed while the partition was idle.

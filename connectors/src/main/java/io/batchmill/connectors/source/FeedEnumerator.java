@@ -1,61 +1,30 @@
 package io.batchmill.connectors.source;
 
-import io.batchmill.connectors.kafka.WrongPasswordException;
 import io.batchmill.operators.feed.PlannerReport;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.batchmill.operators.settings.SettingException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SplitsAssignment;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Assigns a feed's splits to the readers, and decides from their statuses which ticks are closed.
  * Flink's own watermarks cannot do that: they are not checkpointed, and they stand still when every
  * split is idle.
  */
-final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorState> {
-  private static final Logger log = LoggerFactory.getLogger(FeedEnumerator.class);
-  private static final long DISCOVERY_INTERVAL_MILLIS = 5_000;
-
-  /**
-   * The last discovery of bounded topics, after all has been read and before the last ticks close.
-   * It notices a topic that was replaced since the periodic discovery last ran.
-   */
-  private enum FinalDiscovery {
-    DUE,
-    RUNNING,
-    DONE
-  }
-
-  private final InputConnector input;
+final class FeedEnumerator
+    implements SplitEnumerator<InputSplit, EnumeratorState>, InputTracker.Listener {
+  private final List<InputTracker> inputs = new ArrayList<>();
   private final SplitEnumeratorContext<InputSplit> context;
   private final EnumeratorState atSubmission;
-  private final Set<String> splitIds;
   private final List<InputSplit> unassigned;
-  private final Set<String> deletedTopics = new HashSet<>();
   private final Map<String, SplitStatus> statuses = new HashMap<>();
-
-  /**
-   * What the latest discovery found. It is null until the first one, and no tick closes meanwhile,
-   * because partitions may have been added or a topic replaced while the job was down.
-   */
-  private @Nullable List<InputSplit> discovered;
-
-  private InputIdentity identity;
-  private @Nullable PartitionDiscovery discovery;
-  private FinalDiscovery finalDiscovery = FinalDiscovery.DUE;
   private ControlEvent control = ControlEvent.NONE;
 
   /** How often a split has become active after all were idle. */
@@ -68,68 +37,52 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
 
   private boolean drainedInCheckpoint;
   private long firstDrainedCheckpoint = Long.MAX_VALUE;
-  private boolean discoveryFails;
 
   FeedEnumerator(
-      InputConnector input,
+      List<InputConnector> connectors,
       SplitEnumeratorContext<InputSplit> context,
       EnumeratorState state,
       EnumeratorState atSubmission) {
-    this.input = input;
+    if (state.inputs().size() != connectors.size()) {
+      throw new SuppressRestartsException(
+          new SettingException(
+              "feeds."
+                  + connectors.get(0).feed.settings().name()
+                  + ": targets or node-features differ from the state that the job resumes from; set them back, or start anew with another state and output"));
+    }
+    for (InputConnector input : connectors) {
+      inputs.add(
+          new InputTracker(input, state.inputs().get(input.definition.index()), context, this));
+    }
     this.context = context;
-    this.splitIds = new HashSet<>(state.splitIds());
     this.unassigned = new ArrayList<>(state.unassigned());
     this.drained = state.drained();
     this.drainedInCheckpoint = state.drained();
-    this.identity = state.identity();
     this.atSubmission = atSubmission;
   }
 
   @Override
   public void start() {
-    if (input instanceof FileInput) {
-      identity.requireSameFiles(splitIds, atSubmission);
-      identity = atSubmission.identity();
-      discovered = List.of();
+    for (int input = 0; input < inputs.size(); input++) {
+      inputs.get(input).start(atSubmission.inputs().get(input));
     }
   }
 
-  private void handleDiscovery(PartitionDiscovery.Result found, @Nullable Throwable failure) {
-    if (control.minTick() == ControlEvent.ALL_CLOSED) {
-      // All has been read, so what becomes of the topics no longer matters.
-      return;
-    } else if (failure == null) {
-      warnOfDeletedTopics(found);
-      identity = identity.withTopics(found.topicIds());
-      discovered = input.isBounded() ? List.of() : found.splits();
-      update();
-    } else if (failure.getCause() instanceof WrongPasswordException wrong) {
-      throw new UncheckedIOException(wrong.getMessage(), wrong);
-    } else if (!discoveryFails && discovery != null) {
-      log.warn("{}: {} Waiting for it.", input.feed.settings().name(), failure.getMessage());
-    }
-    discoveryFails = failure != null;
+  @Override
+  public boolean hasEnded() {
+    return control.minTick() == ControlEvent.ALL_CLOSED;
   }
 
-  private void warnOfDeletedTopics(PartitionDiscovery.Result found) {
-    for (String topic : identity.topicIds().keySet()) {
-      if (!found.topicIds().containsKey(topic) && deletedTopics.add(topic)) {
-        log.warn(
-            "{}: the input topic {} is gone. The job waits, and fails if it is created again.",
-            input.feed.settings().name(),
-            topic);
-      }
-    }
+  @Override
+  public void onDiscovery() {
+    update();
   }
 
   @Override
   public void addReader(int subtask) {
     // Discovery starts with the first reader. A feed that is restored as finished gets no
     // readers, and must not depend on its topics any more.
-    if (discovery == null && input instanceof TopicInput topics) {
-      discovery = topics.newDiscovery();
-      context.callAsync(discovery::discover, this::handleDiscovery, 0, DISCOVERY_INTERVAL_MILLIS);
-    }
+    inputs.forEach(InputTracker::startDiscovery);
     assign();
     ControlEvent before = control;
     update();
@@ -168,27 +121,30 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
       } else {
         // This split was discovered after the checkpoint and got a minimum tick that is too late
         // for the restored state. The next discovery adds it again.
-        splitIds.remove(split.splitId());
-        discovered = null;
+        inputs.get(split.input).forget(split);
       }
     }
     statuses.clear();
     control = ControlEvent.NONE;
     backlogged = false;
-    finalDiscovery = FinalDiscovery.DUE;
+    inputs.forEach(InputTracker::onRestart);
     drained = drainedInCheckpoint;
     firstDrainedCheckpoint = Long.MAX_VALUE;
   }
 
   private void update() {
     long minTick = control.minTick();
-    if (discovered != null && statuses.size() == splitIds.size() && !addNewSplits(discovered)) {
-      minTick = Math.max(minTick, TickProgress.minTick(statuses.values(), wakeUps));
+    if (inputs.stream().allMatch(InputTracker::hasDiscovered)
+        && statuses.size() == inputs.stream().mapToInt(InputTracker::splitCount).sum()
+        && !addNewSplits()
+        // Without this, the targets of a file would not wait for a topic of edges to be created.
+        && inputs.get(0).splitCount() > 0) {
+      inputs.forEach(input -> input.failIfNothingWasUsable(statuses));
+      boolean bounded = inputs.stream().allMatch(each -> each.input.isBounded());
+      minTick = Math.max(minTick, TickProgress.minTick(statuses.values(), wakeUps, bounded));
     }
-    if (minTick == ControlEvent.ALL_CLOSED && input instanceof FileInput) {
-      failIfNothingWasUsable();
-    } else if (minTick == ControlEvent.ALL_CLOSED && finalDiscovery != FinalDiscovery.DONE) {
-      startFinalDiscovery();
+    if (minTick == ControlEvent.ALL_CLOSED
+        && !inputs.stream().allMatch(InputTracker::finishDiscovery)) {
       minTick = control.minTick();
     }
     ControlEvent next =
@@ -204,48 +160,16 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
     }
   }
 
-  private void startFinalDiscovery() {
-    if (finalDiscovery == FinalDiscovery.DUE && discovery != null) {
-      finalDiscovery = FinalDiscovery.RUNNING;
-      context.callAsync(
-          discovery::discover,
-          (found, failure) -> {
-            finalDiscovery = failure == null ? FinalDiscovery.DONE : FinalDiscovery.DUE;
-            handleDiscovery(found, failure);
-          });
+  private boolean addNewSplits() {
+    List<InputSplit> added = new ArrayList<>();
+    inputs.forEach(input -> added.addAll(input.takeNewSplits()));
+    for (InputSplit split : added) {
+      split.ticks.raiseMinTick(
+          Math.max(control.minTick(), TickProgress.givenMinTick(statuses.values())));
+      unassigned.add(split);
     }
-  }
-
-  private void failIfNothingWasUsable() {
-    if (statuses.values().stream().noneMatch(SplitStatus::anyUsable)) {
-      new TreeMap<>(statuses)
-          .values().stream()
-              .map(SplitStatus::firstRejection)
-              .filter(first -> !first.isEmpty())
-              .findFirst()
-              .ifPresent(
-                  first -> {
-                    throw new SuppressRestartsException(
-                        new IOException(
-                            input.feed.settings().name()
-                                + ": every record of the input was rejected. The first was "
-                                + first));
-                  });
-    }
-  }
-
-  private boolean addNewSplits(List<InputSplit> splits) {
-    int before = splitIds.size();
-    for (InputSplit split : splits) {
-      if (splitIds.add(split.splitId())) {
-        split.ticks.raiseMinTick(
-            Math.max(control.minTick(), TickProgress.givenMinTick(statuses.values())));
-        unassigned.add(split);
-      }
-    }
-    discovered = List.of();
     assign();
-    return splitIds.size() > before;
+    return !added.isEmpty();
   }
 
   private void assign() {
@@ -255,7 +179,8 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
           // The splits of each topic are ranked from a multiple of MAX_PARTITIONS. Without the
           // second term, partition 0 of every topic would often go to the same reader.
           int reader =
-              (split.rank + split.rank / TopicInput.MAX_PARTITIONS) % context.currentParallelism();
+              (split.rank + split.rank / TopicInput.MAX_PARTITIONS + split.input)
+                  % context.currentParallelism();
           return context.registeredReaders().containsKey(reader)
               && byReader.computeIfAbsent(reader, unused -> new ArrayList<>()).add(split);
         });
@@ -269,7 +194,8 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
     if (drained) {
       firstDrainedCheckpoint = Math.min(firstDrainedCheckpoint, checkpointId);
     }
-    return new EnumeratorState(List.copyOf(splitIds), List.copyOf(unassigned), drained, identity);
+    return new EnumeratorState(
+        inputs.stream().map(InputTracker::state).toList(), List.copyOf(unassigned), drained);
   }
 
   /**
@@ -286,9 +212,6 @@ final class FeedEnumerator implements SplitEnumerator<InputSplit, EnumeratorStat
 
   @Override
   public void close() {
-    if (discovery != null) {
-      discovery.close();
-      discovery = null;
-    }
+    inputs.forEach(InputTracker::close);
   }
 }

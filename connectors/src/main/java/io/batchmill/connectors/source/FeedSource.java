@@ -19,15 +19,12 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 final class FeedSource implements Source<ParsedRecords, InputSplit, EnumeratorState> {
   private static final long serialVersionUID = 1L;
 
-  private final InputConnector input;
+  private final List<InputConnector> inputs;
   private final byte[] stateAtSubmission;
 
-  FeedSource(InputConnector input, List<InputSplit> initialSplits) {
-    this.input = input;
-    InputIdentity identity =
-        input instanceof FileInput ? InputIdentity.ofFiles(initialSplits) : InputIdentity.UNKNOWN;
-    this.stateAtSubmission =
-        EnumeratorState.FORMAT.write(EnumeratorState.initial(initialSplits, identity));
+  FeedSource(List<InputConnector> inputs) {
+    this.inputs = inputs;
+    this.stateAtSubmission = EnumeratorState.FORMAT.write(EnumeratorState.initial(inputs));
   }
 
   /** Describes the input as it was when the job was submitted. */
@@ -42,7 +39,10 @@ final class FeedSource implements Source<ParsedRecords, InputSplit, EnumeratorSt
 
   @Override
   public SourceReader<ParsedRecords, InputSplit> createReader(SourceReaderContext context) {
-    return new FeedSourceReader(input, stateAtSubmission().identity().files(), context);
+    return new FeedSourceReader(
+        inputs,
+        stateAtSubmission().inputs().stream().map(input -> input.identity().files()).toList(),
+        context);
   }
 
   @Override
@@ -54,7 +54,7 @@ final class FeedSource implements Source<ParsedRecords, InputSplit, EnumeratorSt
   @Override
   public SplitEnumerator<InputSplit, EnumeratorState> restoreEnumerator(
       SplitEnumeratorContext<InputSplit> context, EnumeratorState state) {
-    return new FeedEnumerator(input, context, state, stateAtSubmission());
+    return new FeedEnumerator(inputs, context, state, stateAtSubmission());
   }
 
   @Override

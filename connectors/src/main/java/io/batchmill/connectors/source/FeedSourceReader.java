@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.IOUtils;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
@@ -24,10 +25,13 @@ import org.apache.flink.metrics.MetricGroup;
  */
 final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> {
 
-  private final InputConnector input;
+  private final List<InputConnector> inputs;
   private final SourceReaderContext context;
-  private final RecordEmitter emitter;
-  private final SplitReader splitReader;
+
+  /** One for each input, as are the readers. */
+  private final List<RecordEmitter> emitters = new ArrayList<>();
+
+  private final List<SplitReader> splitReaders = new ArrayList<>();
   private final MetricGroup metrics;
   private final List<InputSplit> splits = new ArrayList<>();
   private final Map<InputSplit, SplitStatus> reported = new HashMap<>();
@@ -37,14 +41,23 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
   /** Flink sleeps until this is completed, which the fetcher thread does too. */
   private volatile CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
 
-  FeedSourceReader(InputConnector input, List<FileFingerprint> files, SourceReaderContext context) {
-    this.input = input;
+  FeedSourceReader(
+      List<InputConnector> inputs,
+      List<List<FileFingerprint>> filesOfInputs,
+      SourceReaderContext context) {
+    this.inputs = inputs;
     this.context = context;
-    this.emitter = new RecordEmitter(input);
-    SplitReader unverified = input.newSplitReader(emitter, this::wakeUp);
-    this.splitReader =
-        input instanceof FileInput ? new VerifyingSplitReader(unverified, files) : unverified;
-    this.metrics = FeedMetrics.group(context.metricGroup(), "feed", input.feed.settings().name());
+    for (InputConnector input : inputs) {
+      RecordEmitter emitter = new RecordEmitter(input);
+      SplitReader unverified = input.newSplitReader(emitter, this::wakeUp);
+      splitReaders.add(
+          input instanceof FileInput
+              ? new VerifyingSplitReader(unverified, filesOfInputs.get(input.definition.index()))
+              : unverified);
+      emitters.add(emitter);
+    }
+    this.metrics =
+        FeedMetrics.group(context.metricGroup(), "feed", inputs.get(0).feed.settings().name());
   }
 
   @Override
@@ -55,11 +68,17 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
     for (InputSplit split : added) {
       split.ticks.raiseMinTick(control.minTick());
       splits.add(split);
+      InputConnector input = inputs.get(split.input);
       if (input instanceof TopicInput) {
-        FutureTimeCheck.addGauges(metrics, split, input.timeOptions);
+        FutureTimeCheck.addGauges(
+            split.input == 0
+                ? metrics
+                : FeedMetrics.group(metrics, "input", input.definition.key()),
+            split,
+            input.timeOptions);
       }
       if (!split.finished) {
-        splitReader.add(split);
+        splitReaders.get(split.input).add(split);
       }
     }
     wakeUp();
@@ -69,7 +88,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
   public void handleSourceEvents(SourceEvent event) {
     ControlEvent next = (ControlEvent) event;
     if (next.wakeUps() != control.wakeUps()) {
-      splitReader.markAllActive();
+      splitReaders.forEach(SplitReader::markAllActive);
     }
     control = next;
     splits.forEach(split -> split.ticks.raiseMinTick(control.minTick()));
@@ -94,9 +113,12 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
     if (available.isDone()) {
       available = new CompletableFuture<>();
     }
-    emitter.setOutput(output::collect);
-    boolean fetched = !control.pause() && splitReader.fetch();
-    emitter.flush();
+    boolean fetched = false;
+    for (int input = 0; input < inputs.size() && !control.pause(); input++) {
+      emitters.get(input).setOutput(output::collect);
+      fetched |= splitReaders.get(input).fetch();
+      emitters.get(input).flush();
+    }
     sendStatuses();
     if (fetched) {
       return InputStatus.MORE_AVAILABLE;
@@ -104,7 +126,12 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
     if (!control.pause()) {
       available =
           available.completeOnTimeout(
-              null, splitReader.millisUntilIdleCheck(), TimeUnit.MILLISECONDS);
+              null,
+              splitReaders.stream()
+                  .mapToLong(SplitReader::millisUntilIdleCheck)
+                  .min()
+                  .orElseThrow(),
+              TimeUnit.MILLISECONDS);
     }
     return InputStatus.NOTHING_AVAILABLE;
   }
@@ -112,17 +139,20 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
   private void sendStatuses() {
     Map<String, SplitStatus> changed = new HashMap<>();
     for (InputSplit split : splits) {
+      InputConnector input = inputs.get(split.input);
       TickAssigner ticks = split.ticks;
       SplitStatus.Activity activity =
           split.finished
               ? SplitStatus.Activity.FINISHED
-              : splitReader.isIdle(split) ? SplitStatus.Activity.IDLE : SplitStatus.Activity.ACTIVE;
+              : splitReaders.get(split.input).isIdle(split)
+                  ? SplitStatus.Activity.IDLE
+                  : SplitStatus.Activity.ACTIVE;
       SplitStatus status =
           new SplitStatus(
               activity,
               control.wakeUps(),
               ticks.firstOpenTick(input.feed.settings().windows(), input.timeOptions.outOfOrder()),
-              ticks.highestTick(),
+              input.definition.makesBatches() ? ticks.highestTick() : Long.MIN_VALUE,
               ticks.minTick(),
               split.anyUsable,
               split.firstRejection);
@@ -156,6 +186,6 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
   public void close() throws IOException {
     // Completing the future cancels its timer.
     wakeUp();
-    splitReader.close();
+    IOUtils.close(splitReaders.toArray(SplitReader[]::new));
   }
 }

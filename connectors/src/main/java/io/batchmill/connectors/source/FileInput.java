@@ -1,6 +1,7 @@
 package io.batchmill.connectors.source;
 
 import io.batchmill.feed.Feed;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.formats.FileFormat;
 import io.batchmill.formats.InputFiles;
 import io.batchmill.formats.file.ReadingRules;
@@ -17,14 +18,18 @@ import java.util.stream.IntStream;
 /** An input of files: a single one, or those of a folder or a glob, in order of name. */
 final class FileInput extends InputConnector {
   private static final long serialVersionUID = 1L;
-  private static final int MAX_FILES = 1 << 19;
 
   private final List<String> files;
   private final FileFormat format;
   private final List<Warning> folderWarnings;
 
-  FileInput(Feed feed, TimeOptions timeOptions, OptionReader input, Path folderOfJobFile) {
-    super(feed, timeOptions);
+  FileInput(
+      Feed feed,
+      InputDefinition definition,
+      TimeOptions timeOptions,
+      OptionReader input,
+      Path folderOfJobFile) {
+    super(feed, definition, timeOptions);
     List<Path> found;
     try {
       found = InputFiles.list(folderOfJobFile, input.requiredText("file"));
@@ -32,8 +37,9 @@ final class FileInput extends InputConnector {
     } catch (IOException | InvalidPathException e) {
       throw input.error("file", String.valueOf(e.getMessage()));
     }
-    if (found.size() > MAX_FILES) {
-      throw input.error("file", "names more than " + MAX_FILES + " files");
+    int maxFiles = definition.rankCount(feed.inputs().size());
+    if (found.size() > maxFiles) {
+      throw input.error("file", "names more than " + maxFiles + " files");
     }
     if (input.has("until") && !input.isKeyword("until", "end")) {
       throw input.error("until", "a file is always read to its end");
@@ -42,7 +48,7 @@ final class FileInput extends InputConnector {
       throw input.error("start", "is for topics; a file is always read from its start");
     }
     this.files = found.stream().map(Path::toString).toList();
-    this.format = new FileFormat(input, found, feed.kind().equals("text"), feed.fieldNames());
+    this.format = new FileFormat(input, found, feed.kind().equals("text"), definition.fieldNames());
   }
 
   @Override
@@ -68,7 +74,10 @@ final class FileInput extends InputConnector {
   List<InputSplit> initialSplits() {
     List<InputSplit> splits =
         IntStream.range(0, files.size())
-            .mapToObj(i -> new InputSplit(files.get(i), 0, i, 0, InputSplit.NO_STOPPING_OFFSET))
+            .mapToObj(
+                i ->
+                    new InputSplit(
+                        definition.index(), files.get(i), 0, i, 0, InputSplit.NO_STOPPING_OFFSET))
             .toList();
     splits.forEach(file -> file.parserState = ReadingRules.LATEST.name());
     return splits;

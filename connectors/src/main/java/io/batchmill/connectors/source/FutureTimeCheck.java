@@ -38,7 +38,7 @@ final class FutureTimeCheck {
                     + " producer's clock right, and keep such records out with the topic's"
                     + " message.timestamp.after.max.ms, or with max-ahead for a 'time' field")
                 .formatted(
-                    split.splitId(),
+                    split.name + "/" + split.partition,
                     split.highestTimeOffset < 0 ? "" : "@" + split.highestTimeOffset,
                     Instant.ofEpochMilli(split.ticks.highestTime()),
                     ahead / 1000,

@@ -1,8 +1,8 @@
 package io.batchmill.connectors.source;
 
 import io.batchmill.feed.Feed;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.ingest.ParsedRecords;
-import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.options.OptionReader;
 import java.io.IOException;
 import java.io.Serializable;
@@ -12,31 +12,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.common.time.Deadline;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/**
- * The input of one feed, which is either files or topics. It adds the feed's source to a Flink job,
- * and can also read the input without Flink.
- */
+/** One input of a feed, which is either files or topics. It can also be read without Flink. */
 public abstract sealed class InputConnector implements Serializable permits FileInput, TopicInput {
   private static final long serialVersionUID = 1L;
 
   private static final Duration SCAN_TIMEOUT = Duration.ofSeconds(30);
 
   final Feed feed;
+  final InputDefinition definition;
   final TimeOptions timeOptions;
 
-  InputConnector(Feed feed, TimeOptions timeOptions) {
+  InputConnector(Feed feed, InputDefinition definition, TimeOptions timeOptions) {
+    this.definition = definition;
     this.feed = feed;
     this.timeOptions = timeOptions;
   }
 
-  /** Whether a feed's options name files rather than topics. They must name one of the two. */
+  /** Whether a feed's {@code input} names files rather than topics. It must name one of the two. */
   public static boolean readsFiles(OptionReader feedOptions) {
-    OptionReader input = feedOptions.mapping("input");
+    return readsFiles(feedOptions, InputDefinition.MAIN);
+  }
+
+  /** Does the same for the input at a path. */
+  public static boolean readsFiles(OptionReader feedOptions, List<String> path) {
+    OptionReader input = InputDefinition.optionsAt(path, feedOptions);
     input.describe("topic", "A topic, or a list", "");
     input.describe("file", "A file, folder or glob", "");
     input.describe("start", "`earliest`, `latest`, or a time", "`earliest`");
@@ -58,7 +59,7 @@ public abstract sealed class InputConnector implements Serializable permits File
               "time-unit")
           .forEach(input::has);
       input.rejectUnknownKeys();
-      throw feedOptions.has("input") && !input.keys().isEmpty()
+      throw !input.keys().isEmpty() || !path.equals(InputDefinition.MAIN)
           ? input.error("topic", "is required, or else 'file'")
           : feedOptions.missing("input", "is required, with a topic or a file");
     }
@@ -68,30 +69,32 @@ public abstract sealed class InputConnector implements Serializable permits File
   /** Reads a feed's {@code input} and its options on record times. It contacts no broker. */
   public static InputConnector choose(
       Feed feed, OptionReader feedOptions, Path folderOfJobFile, Map<String, String> kafka) {
-    TimeOptions timeOptions = TimeOptions.read(feedOptions);
-    return readsFiles(feedOptions)
-        ? new FileInput(feed, timeOptions, feedOptions.mapping("input"), folderOfJobFile)
-        : new TopicInput(feed, timeOptions, feedOptions, kafka);
+    return choose(feed, feed.inputs().get(0), feedOptions, folderOfJobFile, kafka);
   }
 
-  /** The uid of a feed's source. */
-  public static String uid(Feed feed) {
-    return feed.settings().name() + "/read";
+  static InputConnector choose(
+      Feed feed,
+      InputDefinition definition,
+      OptionReader feedOptions,
+      Path folderOfJobFile,
+      Map<String, String> kafka) {
+    TimeOptions timeOptions = TimeOptions.read(feedOptions);
+    return readsFiles(feedOptions, definition.path())
+        ? new FileInput(
+            feed,
+            definition,
+            timeOptions,
+            InputDefinition.optionsAt(definition.path(), feedOptions),
+            folderOfJobFile)
+        : new TopicInput(feed, definition, timeOptions, feedOptions, kafka);
+  }
+
+  public InputDefinition definition() {
+    return definition;
   }
 
   /** Throws if the input is unusable as a whole, which is better found before the job starts. */
   public void checkFreshStart() {}
-
-  /** Looks up the input's partitions, and adds the source that reads them. */
-  public DataStream<ParsedRecords> attach(StreamExecutionEnvironment env) {
-    return env.fromSource(
-            new FeedSource(this, initialSplits()),
-            WatermarkStrategy.noWatermarks(),
-            feed.settings().name() + ": read",
-            FeedMessages.PARSED_RECORDS)
-        .setDescription("Parses records into blocks, and gives each row its window")
-        .uid(uid(feed));
-  }
 
   /** Reads what the input holds now, outside Flink, each partition in order. */
   public void scan(ScanListener listener) throws IOException {

@@ -32,7 +32,7 @@ record InputIdentity(List<FileFingerprint> files, Map<String, String> topicIds)
    *
    * @param splitIds the split ids of the files at the first start
    */
-  void requireSameFiles(Collection<String> splitIds, EnumeratorState present) {
+  void requireSameFiles(Collection<String> splitIds, EnumeratorState.OfInput present) {
     List<String> before = paths(splitIds);
     List<String> now = paths(present.splitIds());
     // Only the names are compared, because the folder may have moved as a whole.

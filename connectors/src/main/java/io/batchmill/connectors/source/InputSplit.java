@@ -12,9 +12,12 @@ import org.apache.flink.api.connector.source.SourceSplit;
  * thread changes it. It has nothing to do with a feed's splits into train, val and test.
  */
 final class InputSplit implements SourceSplit, WireWritable {
-  static final StoredFormat FORMAT = new StoredFormat("input partition", 2);
+  static final StoredFormat FORMAT = new StoredFormat("input partition", 3);
   static final long NO_STOPPING_OFFSET = Long.MAX_VALUE;
   static final int UNKNOWN = -1;
+
+  /** The index of its input among the feed's. */
+  final int input;
 
   /** The topic, or the file's path. */
   final String name;
@@ -22,7 +25,7 @@ final class InputSplit implements SourceSplit, WireWritable {
   /** The number of the Kafka partition; 0 for a file. */
   final int partition;
 
-  /** The split's place among all of the feed's splits, which is part of each row's position. */
+  /** The split's place among its input's splits, which is part of each row's position. */
   final int rank;
 
   /** The first offset that is not to be read. */
@@ -57,7 +60,9 @@ final class InputSplit implements SourceSplit, WireWritable {
   String firstRejection = "";
   TickAssigner ticks = new TickAssigner();
 
-  InputSplit(String name, int partition, int rank, long nextOffset, long stoppingOffset) {
+  InputSplit(
+      int input, String name, int partition, int rank, long nextOffset, long stoppingOffset) {
+    this.input = input;
     this.name = name;
     this.partition = partition;
     this.rank = rank;
@@ -67,11 +72,12 @@ final class InputSplit implements SourceSplit, WireWritable {
 
   @Override
   public String splitId() {
-    return name + "/" + partition;
+    // Two inputs may read the same topic or file.
+    return (input == 0 ? "" : input + ":") + name + "/" + partition;
   }
 
   static String nameIn(String splitId) {
-    return splitId.substring(0, splitId.lastIndexOf('/'));
+    return splitId.substring(0, splitId.lastIndexOf('/')).replaceFirst("^\\d+:", "");
   }
 
   InputSplit copy() {
@@ -80,7 +86,12 @@ final class InputSplit implements SourceSplit, WireWritable {
 
   @Override
   public void write(WireWriter out) {
-    out.putText(name).putInt(partition).putInt(rank).putLong(nextOffset).putLong(stoppingOffset);
+    out.putInt(input)
+        .putText(name)
+        .putInt(partition)
+        .putInt(rank)
+        .putLong(nextOffset)
+        .putLong(stoppingOffset);
     out.putLong(extraRows)
         .putFlag(finished)
         .putText(parserState)
@@ -92,7 +103,13 @@ final class InputSplit implements SourceSplit, WireWritable {
 
   static InputSplit read(WireReader in) {
     InputSplit split =
-        new InputSplit(in.getText(), in.getInt(), in.getInt(), in.getLong(), in.getLong());
+        new InputSplit(
+            in.version() >= 3 ? in.getInt() : 0,
+            in.getText(),
+            in.getInt(),
+            in.getInt(),
+            in.getLong(),
+            in.getLong());
     split.extraRows = in.getLong();
     split.finished = in.getFlag();
     split.parserState = in.getText();

@@ -2,6 +2,7 @@ package io.batchmill.connectors.source;
 
 import io.batchmill.block.RowBlock;
 import io.batchmill.feed.FeedSettings;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.ingest.ParsedRecords;
 import io.batchmill.ingest.ParsedRecordsBuilder;
 import io.batchmill.input.Fields;
@@ -22,6 +23,8 @@ final class RecordEmitter {
 
   private final ParsedRecordsBuilder builder;
   private final FeedSettings settings;
+  private final InputDefinition definition;
+  private final long firstPosition;
   private final TimeOptions timeOptions;
   private final boolean inAnyOrder;
   private Consumer<ParsedRecords> out = parsed -> {};
@@ -44,7 +47,9 @@ final class RecordEmitter {
   }
 
   RecordEmitter(InputConnector input) {
-    this.builder = new ParsedRecordsBuilder(input.feed, input.timeOptions.late());
+    this.builder = new ParsedRecordsBuilder(input.feed, input.definition, input.timeOptions.late());
+    this.definition = input.definition;
+    this.firstPosition = definition.firstPosition(input.feed.inputs().size());
     this.settings = input.feed.settings();
     this.timeOptions = input.timeOptions;
     // Files are read whole before their first batch, so none of their rows is late.
@@ -103,12 +108,17 @@ final class RecordEmitter {
   }
 
   private boolean accept(InputSplit split, RawRecord record, Fields fields) throws Rejection {
-    long time = time(fields.time(settings.timeUnit()), record.timestamp());
+    OptionalLong given = fields.time(definition.timeUnit());
+    long time =
+        given.isEmpty() && record.timestamp() == NO_TIMESTAMP
+            ? builder.timeIfAbsent(fields)
+            : time(given, record.timestamp());
     long tick =
         inAnyOrder
             ? settings.windows().start(time)
             : split.ticks.tick(settings.windows(), timeOptions.outOfOrder(), time);
-    long position = RowBlock.position(split.rank, record.offset() + split.extraRows);
+    long position =
+        firstPosition + RowBlock.position(split.rank, record.offset() + split.extraRows);
     boolean accepted = builder.accept(fields, tick, time, position);
     if (listener != null && accepted) {
       listener.accepted(record.place(), position, time, fields);
@@ -120,6 +130,8 @@ final class RecordEmitter {
         split.highestTimeOffset = record.offset();
       }
       split.ticks.observe(time, tick);
+    } else if (accepted) {
+      split.ticks.observeTick(tick);
     }
     split.anyUsable = true;
     return accepted;
@@ -149,11 +161,11 @@ final class RecordEmitter {
 
   private void reject(InputSplit split, String place, Rejection rejection, String raw) {
     if (listener != null) {
-      listener.rejected(place, rejection.reason());
+      listener.rejected(place, definition.qualify(rejection.reason()));
     }
     builder.reject(place, rejection.reason(), raw);
     if (split.firstRejection.isEmpty()) {
-      split.firstRejection = place + ": " + rejection.reason();
+      split.firstRejection = place + ": " + definition.qualify(rejection.reason());
     }
     if (builder.isFull()) {
       flush();
@@ -161,7 +173,7 @@ final class RecordEmitter {
   }
 
   void warn(Warning warning) {
-    builder.counts().warn(warning);
+    builder.counts().warn(definition.qualify(warning));
   }
 
   void count(String name, long count) {

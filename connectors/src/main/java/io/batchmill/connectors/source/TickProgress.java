@@ -15,15 +15,16 @@ final class TickProgress {
   }
 
   static boolean allIdle(Collection<SplitStatus> statuses) {
-    return statuses.stream().allMatch(status -> status.activity() == SplitStatus.Activity.IDLE);
+    return statuses.stream().noneMatch(status -> status.activity() == SplitStatus.Activity.ACTIVE);
   }
 
   /**
    * The first tick that is still open. An idle split holds no tick open, unless it reported being
    * idle before the latest wake-up.
    */
-  static long minTick(Collection<SplitStatus> statuses, int wakeUps) {
-    if (!statuses.isEmpty()
+  static long minTick(Collection<SplitStatus> statuses, int wakeUps, boolean bounded) {
+    if (bounded
+        && !statuses.isEmpty()
         && statuses.stream()
             .allMatch(status -> status.activity() == SplitStatus.Activity.FINISHED)) {
       return ControlEvent.ALL_CLOSED;

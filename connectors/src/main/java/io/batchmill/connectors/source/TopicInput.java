@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.feed.Feed;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.formats.Formats;
 import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.input.Rejection;
@@ -34,7 +35,7 @@ import org.slf4j.LoggerFactory;
 final class TopicInput extends InputConnector {
   private static final long serialVersionUID = 1L;
   private static final Logger log = LoggerFactory.getLogger(TopicInput.class);
-  private static final int MAX_TOPICS = 1 << 6;
+
   static final int MAX_PARTITIONS = 1 << 13;
   private static final long EARLIEST = Long.MIN_VALUE;
   private static final long LATEST = Long.MAX_VALUE;
@@ -53,18 +54,23 @@ final class TopicInput extends InputConnector {
   }
 
   TopicInput(
-      Feed feed, TimeOptions timeOptions, OptionReader feedOptions, Map<String, String> kafka) {
-    super(feed, timeOptions);
-    OptionReader input = feedOptions.mapping("input");
+      Feed feed,
+      InputDefinition definition,
+      TimeOptions timeOptions,
+      OptionReader feedOptions,
+      Map<String, String> kafka) {
+    super(feed, definition, timeOptions);
+    OptionReader input = InputDefinition.optionsAt(definition.path(), feedOptions);
     this.topics =
         new TreeSet<>(
             input.isList("topic") ? input.list("topic") : List.of(input.requiredText("topic")));
     this.kafka = new HashMap<>(kafka);
-    this.format = Formats.forTopic(input, feed.kind().equals("text"), feed.fieldNames());
+    this.format = Formats.forTopic(input, feed.kind().equals("text"), definition.fieldNames());
     this.bounded = input.choice("until", Until.NEVER) == Until.END;
-    this.start = start(input, feed.settings().timeUnit());
-    if (topics.isEmpty() || topics.size() > MAX_TOPICS) {
-      throw input.error("topic", "must name from 1 to " + MAX_TOPICS + " topics");
+    this.start = start(input, definition.timeUnit());
+    int maxTopics = definition.rankCount(feed.inputs().size()) / MAX_PARTITIONS;
+    if (topics.isEmpty() || topics.size() > maxTopics) {
+      throw input.error("topic", "must name from 1 to " + maxTopics + " topics");
     }
     for (String topic : topics) {
       if (!topic.matches("[\\w.-]{1,249}") || topic.matches("\\.\\.?")) {
@@ -76,7 +82,8 @@ final class TopicInput extends InputConnector {
       throw input.error("topic", "needs kafka.bootstrap.servers");
     }
     if (feed.settings().windows().isGlobal() && !bounded) {
-      throw feedOptions.error("window", "all needs an input that ends; set input.until: end");
+      throw feedOptions.error(
+          "window", "all needs an input that ends; set " + definition.key() + ".until: end");
     }
   }
 
@@ -126,6 +133,7 @@ final class TopicInput extends InputConnector {
             .map(
                 each ->
                     new InputSplit(
+                        definition.index(),
                         each.topic(),
                         each.partition(),
                         rank(each),
@@ -168,6 +176,7 @@ final class TopicInput extends InputConnector {
                       long first = starts.applyAsLong(partition);
                       long end = ends.applyAsLong(partition);
                       return new InputSplit(
+                          definition.index(),
                           partition.topic(),
                           partition.partition(),
                           rank(partition),

@@ -113,7 +113,7 @@ class FeedSourceReaderTest {
   }
 
   private static InputSplit split(String topic, long offset) {
-    return new InputSplit(topic, 0, 0, offset, InputSplit.NO_STOPPING_OFFSET);
+    return new InputSplit(0, topic, 0, 0, offset, InputSplit.NO_STOPPING_OFFSET);
   }
 
   private FeedSourceReader open(Map<String, String> kafka, InputSplit split, String idle) {
@@ -131,7 +131,7 @@ class FeedSourceReaderTest {
               }
               return UnregisteredMetricsGroup.createSourceReaderMetricGroup();
             });
-    FeedSourceReader reader = new FeedSourceReader(input, List.of(), context);
+    FeedSourceReader reader = new FeedSourceReader(List.of(input), List.of(List.of()), context);
     reader.addSplits(List.of(split));
     return reader;
   }

@@ -43,7 +43,7 @@ class FileIdentityTest {
     "add, c.csv has been added"
   })
   void aResumeIsRefused(String change, String reason) throws IOException {
-    EnumeratorState first = submit();
+    EnumeratorState.OfInput first = submit();
     applyChange(change);
     assertThatThrownBy(() -> first.identity().requireSameFiles(first.splitIds(), submit()))
         .hasMessageContaining(reason);
@@ -51,7 +51,7 @@ class FileIdentityTest {
 
   @Test
   void theSameContentResumesWithAnotherTimeAndInAnotherFolder() throws IOException {
-    EnumeratorState first = submit();
+    EnumeratorState.OfInput first = submit();
     applyChange("touch");
     folder = Files.move(folder, root.resolve("moved"));
     assertThatCode(() -> first.identity().requireSameFiles(first.splitIds(), submit()))
@@ -75,7 +75,7 @@ class FileIdentityTest {
   })
   void aChangeFailsTheReaderThatIsAtTheFileAndTheOneThatRestarts(String change, String reason)
       throws IOException {
-    EnumeratorState state = submit();
+    EnumeratorState state = EnumeratorState.initial(List.of(input()));
     InputConnector input = input();
     try (SplitReader reading = open(input, state)) {
       reading.fetch();
@@ -89,7 +89,7 @@ class FileIdentityTest {
 
   @Test
   void aFileThatIsOnlyTouchedIsReadToItsEnd() throws IOException {
-    EnumeratorState state = submit();
+    EnumeratorState state = EnumeratorState.initial(List.of(input()));
     try (SplitReader reading = open(input(), state)) {
       while (reading.fetch()) {
         applyChange("touch");
@@ -116,15 +116,15 @@ class FileIdentityTest {
     return TestInput.of("kind: graph, input: {file: in}", folder, Map.of());
   }
 
-  private EnumeratorState submit() {
-    List<InputSplit> files = input().initialSplits();
-    return EnumeratorState.initial(files, InputIdentity.ofFiles(files));
+  private EnumeratorState.OfInput submit() {
+    return EnumeratorState.initial(List.of(input())).inputs().get(0);
   }
 
   private static SplitReader open(InputConnector input, EnumeratorState state) {
     SplitReader splitReader =
         new VerifyingSplitReader(
-            input.newSplitReader(new RecordEmitter(input), () -> {}), state.identity().files());
+            input.newSplitReader(new RecordEmitter(input), () -> {}),
+            state.inputs().get(0).identity().files());
     state.unassigned().forEach(splitReader::add);
     return splitReader;
   }

@@ -90,7 +90,8 @@ final class ChangeEventParser implements RecordParser, Fields {
                   field, new FieldMap.Source(places, source.mapped(), source.concatenated()));
             });
     event = new JsonValues(eventPaths);
-    row = new JsonFields(new FieldMap(columns, fields.positional()), this::decode);
+    row =
+        new JsonFields(new FieldMap(columns, fields.positional(), fields.optional()), this::decode);
   }
 
   private @Nullable String decode(JsonValues image, int slot, String field, String place)

@@ -20,7 +20,7 @@ import java.util.Set;
  * @param sources the fields to look for, in the feed's order
  * @param positional the fields that columns 1, 2, ... hold in a table that does not name them
  */
-public record FieldMap(Map<String, Source> sources, List<String> positional)
+public record FieldMap(Map<String, Source> sources, List<String> positional, Set<String> optional)
     implements Serializable {
   private static final Set<String> LIST_FIELDS = Set.of("features", "tokens", "input_ids");
 
@@ -64,7 +64,7 @@ public record FieldMap(Map<String, Source> sources, List<String> positional)
         sources.put(field, new Source(List.of(field), false, false));
       }
     }
-    return new FieldMap(sources, names.positional());
+    return new FieldMap(sources, names.positional(), names.optional());
   }
 
   private static Source source(OptionReader fields, String field) {
@@ -106,7 +106,7 @@ public record FieldMap(Map<String, Source> sources, List<String> positional)
   public List<String> neededNames() {
     List<String> names = new ArrayList<>(mappedPlaces());
     names.removeIf(place -> column(place) >= 0);
-    if (hasOwnName("label")) {
+    if (hasOwnName("label") && !optional.contains("label")) {
       names.add("label");
     }
     // A graph's file of deletes needs no split.

@@ -1,6 +1,7 @@
 package io.batchmill.jobs.job;
 
 import io.batchmill.connectors.sink.OutputConnector;
+import io.batchmill.connectors.source.FeedInputs;
 import io.batchmill.connectors.source.InputConnector;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedOptions;
@@ -25,7 +26,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** One feed of a job, from its input to its output. */
 public record ConfiguredFeed(
-    Feed feed, InputConnector input, OutputConnector output, SavedSettings saved) {
+    Feed feed, FeedInputs inputs, OutputConnector output, SavedSettings saved) {
   private enum Kind {
     GRAPH,
     TEXT,
@@ -51,7 +52,7 @@ public record ConfiguredFeed(
           case GRAPH -> GraphOptions.read(settings, options);
           case TEXT -> TextOptions.read(settings, options, folderOfJobFile);
         };
-    InputConnector input = InputConnector.choose(feed, options, folderOfJobFile, kafka);
+    FeedInputs inputs = FeedInputs.choose(feed, options, folderOfJobFile, kafka);
     if (!options.has("output")) {
       throw options.missing("output", "is required, with a topic or a dir");
     }
@@ -62,7 +63,12 @@ public record ConfiguredFeed(
             kafka,
             settings.splits().names(),
             options.has("splits"));
-    return new ConfiguredFeed(feed, input, output, SavedSettings.of(settings, options));
+    return new ConfiguredFeed(feed, inputs, output, SavedSettings.of(settings, options));
+  }
+
+  /** The input under the key {@code input}. */
+  public InputConnector input() {
+    return inputs.all().get(0);
   }
 
   public String name() {
@@ -70,7 +76,7 @@ public record ConfiguredFeed(
   }
 
   void attach(StreamExecutionEnvironment env) {
-    FeedInput feedInput = new FeedInput(input.attach(env), InputConnector.uid(feed), saved);
+    FeedInput feedInput = new FeedInput(inputs.attach(env), inputs.uid(), saved);
     output.attach(
         name(),
         feed instanceof GraphFeed graph

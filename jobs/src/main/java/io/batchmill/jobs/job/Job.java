@@ -2,6 +2,7 @@ package io.batchmill.jobs.job;
 
 import static java.util.Objects.requireNonNull;
 
+import io.batchmill.connectors.source.InputConnector;
 import io.batchmill.jobs.jobfile.JobFile;
 import io.batchmill.options.OptionReader;
 import java.nio.file.Path;
@@ -127,7 +128,7 @@ public record Job(
   void attach(StreamExecutionEnvironment env, boolean resuming) {
     ResumeCheck.run(feeds, Configuration.fromMap(env.getConfiguration().toMap()));
     if (!resuming) {
-      feeds.forEach(feed -> feed.input().checkFreshStart());
+      feeds.forEach(feed -> feed.inputs().all().forEach(InputConnector::checkFreshStart));
     }
     feeds.forEach(feed -> feed.attach(env));
   }

@@ -60,8 +60,8 @@ final class CountsOperator extends AbstractStreamOperator<Note>
   private transient MetricGroup feedMetrics;
   private transient Set<String> registeredGauges;
   private transient Set<String> loggedCauses;
+  private transient Set<String> loggedInputs;
   private boolean summarized;
-  private boolean inputLogged;
 
   CountsOperator(Feed feed) {
     this.feed = feed;
@@ -80,6 +80,7 @@ final class CountsOperator extends AbstractStreamOperator<Note>
     totals = new ConcurrentHashMap<>();
     registeredGauges = new HashSet<>();
     loggedCauses = new HashSet<>();
+    loggedInputs = new HashSet<>();
     feedMetrics = FeedMetrics.of(this, settings);
     classes = new ClassCountMetrics(feedMetrics);
     Counts.ALWAYS_REPORTED.forEach(this::total);
@@ -147,8 +148,8 @@ final class CountsOperator extends AbstractStreamOperator<Note>
   }
 
   private void logInputOnce(String input) {
-    if (!inputLogged && !input.isEmpty()) {
-      inputLogged = true;
+    // The line of any input but the first starts with its key.
+    if (!input.isEmpty() && loggedInputs.add(input.split(" ", 2)[0])) {
       log.info("{}: {}", settings.name(), input);
     }
   }
