@@ -39,7 +39,12 @@ class OptionsPageTest {
     for (String kind : OptionDocs.KINDS) {
       SortedMap<String, Description> ofKind = docs.ofFeed(kind);
       ofKind.keySet().removeAll(common.keySet());
-      appendTable("`kind: " + kind + "`", ofKind, kind);
+      appendTable(
+          "`kind: " + kind + "`",
+          ofKind,
+          kind.equals("graph")
+              ? new String[] {kind, "features", "evaluation"}
+              : new String[] {kind});
     }
     if (System.getProperty("write.docs") != null) {
       Files.writeString(DOCS.resolve("options.md"), page);

@@ -50,21 +50,35 @@ public record AdjacencySettings(
         Set.of(EdgeField.values()));
   }
 
-  /** Returns the settings of one edge set. Only edges that are sampled need an order. */
+  /** Returns the settings of one edge set. Only edges that are drawn need an order. */
   AdjacencySettings of(EdgeSetRole role) {
     return switch (role) {
       case SAMPLED -> this;
-      case NODES -> plain(windows, Duplicates.KEEP, Retention.NONE);
-      case HELD_OUT, OUT_EDGES -> with(EdgeOrder.ARRIVAL);
+      case NODES, DEGREES -> plain(windows, Duplicates.KEEP, Retention.NONE);
+      case HELD_OUT, OUT_EDGES, TARGET_LINKS -> with(EdgeOrder.ARRIVAL);
+      case FEATURES -> with(Duplicates.KEEP, FeatureResolver.retention(retention), EdgeOrder.TIME);
+      case HELD_OUT_PAIRS -> plain(windows, Duplicates.LAST, Retention.NONE);
+      case PAST_LINKS -> with(Duplicates.LAST, retention, EdgeOrder.TIME);
+      case COUNTED -> plain(windows, duplicates, retention);
     };
   }
 
+  /** Whether a window's own updates must not be seen all at once. */
+  boolean hidesOwnWindow() {
+    return softDeletes || keepsWindowStart;
+  }
+
   AdjacencySettings with(EdgeOrder other) {
+    return with(duplicates, retention, other);
+  }
+
+  private AdjacencySettings with(
+      Duplicates otherDuplicates, Retention otherRetention, EdgeOrder otherOrder) {
     return new AdjacencySettings(
         windows,
-        duplicates,
-        retention,
-        other,
+        otherDuplicates,
+        otherRetention,
+        otherOrder,
         softDeletes,
         history,
         keepsWindowStart,

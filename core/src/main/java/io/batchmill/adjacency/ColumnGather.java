@@ -1,36 +1,38 @@
 package io.batchmill.adjacency;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * Reads one field of scattered edges into an array. It collects offsets and then loads them in a
- * loop of their own, because the fewer the instructions between two loads, the more cache misses
- * overlap.
+ * Reads scattered edges. It collects offsets and then loads them in a loop of their own, because
+ * the fewer the instructions between two loads, the more cache misses overlap.
  */
 final class ColumnGather {
-  private static final int LOADS_PER_PASS = 1 << 10;
+  static final int LOADS_PER_PASS = 1 << 10;
 
-  private final EdgeField field;
-  private final long[] values;
+  /** Reads the edges at the first offsets of a segment, each for the target of the same index. */
+  interface Loader {
+    void load(Segment segment, int[] offsets, int[] targets, int count);
+  }
+
+  private final Loader loader;
   private final int[] offsets;
 
   /** For each offset, the index of its value. */
   private final int[] targets;
 
-  private final long[] loaded;
-  private PackedColumn column = PackedColumn.constant(0);
+  private @Nullable Segment segment;
   private int count;
 
-  ColumnGather(EdgeField field, int size) {
-    this.field = field;
-    this.values = new long[size];
+  ColumnGather(Loader loader, int size) {
+    this.loader = loader;
     this.offsets = new int[Math.min(LOADS_PER_PASS, size + 1)];
     this.targets = new int[offsets.length];
-    this.loaded = new long[offsets.length];
   }
 
   /** Says which segment holds the edges that are added next. */
-  void from(Segment segment) {
+  void from(Segment next) {
     load();
-    column = segment.column(field.index);
+    segment = next;
   }
 
   void add(int offset, int target) {
@@ -83,13 +85,11 @@ final class ColumnGather {
     return size;
   }
 
-  private void load() {
-    column.gather(offsets, count, loaded, targets, values);
+  /** Reads the edges that are still waiting. */
+  void load() {
+    if (segment != null) {
+      loader.load(segment, offsets, targets, count);
+    }
     count = 0;
-  }
-
-  long[] finish() {
-    load();
-    return values;
   }
 }

@@ -1,5 +1,6 @@
 package io.batchmill.adjacency;
 
+import io.batchmill.columnar.Table;
 import io.batchmill.window.Windows;
 
 /**
@@ -21,7 +22,15 @@ final class EdgeRows {
 
   static final int NODE = 8;
 
+  /** A segment's column of features, which a table has as its only list column, if at all. */
+  static final int FEATURES = 9;
+
   private EdgeRows() {}
+
+  /** Returns the most features that any row has. */
+  static int featureCount(Table rows) {
+    return rows.lists().isEmpty() ? 0 : rows.list(0).maxLength();
+  }
 
   static long lifetime(long time, long deletedAt) {
     return 1 + Math.max(0, deletedAt - time);

@@ -55,7 +55,7 @@ final class EdgeSet {
       Table rows = Table.concat(unwritten);
       unwritten.clear();
       unwrittenRows = 0;
-      rows.forEachSlice(files.maxEdges, this::writeSegment);
+      rows.forEachSlice(files.maxEdges(EdgeRows.featureCount(rows)), this::writeSegment);
     }
     return version;
   }
@@ -68,12 +68,24 @@ final class EdgeSet {
     }
     expire(windowStart);
     UpdateResolver resolver = new UpdateResolver(updates, settings.duplicates(), version());
+    apply(updates.with(EdgeField.WEIGHT, resolver.weights()), resolver, windowStart);
+  }
+
+  /** Applies rows of node features, and returns which of them were outdated when they came. */
+  IntPredicate applyFeatures(EdgeUpdates rows, long windowStart) {
+    expire(windowStart);
+    FeatureResolver resolver = new FeatureResolver(rows, version());
+    apply(rows, resolver, windowStart);
+    return resolver::isOutdated;
+  }
+
+  private void apply(EdgeUpdates updates, Removals resolver, long windowStart) {
     if (settings.softDeletes()) {
       softDelete(resolver.removedEdges(), windowStart);
     } else {
       remove(resolver.removedEdges().keySet().toLongArray());
     }
-    Table rows = numbered(updates.with(EdgeField.WEIGHT, resolver.weights()));
+    Table rows = numbered(updates);
     if (settings.softDeletes()) {
       rows = withDeletes(rows, resolver::removedAt, windowStart);
     }
@@ -111,12 +123,12 @@ final class EdgeSet {
 
   /** Appends a table of {@link EdgeRows}. */
   void append(Table rows) {
-    if (unwrittenRows + rows.size() > files.maxEdges / 2) {
+    if (unwrittenRows + rows.estimatedSize() > files.maxEdges / 2) {
       version();
     }
     if (rows.size() > 0) {
       unwritten.add(rows);
-      unwrittenRows += rows.size();
+      unwrittenRows += rows.estimatedSize();
     }
   }
 

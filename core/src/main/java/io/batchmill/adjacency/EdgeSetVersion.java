@@ -107,7 +107,7 @@ record EdgeSetVersion(EdgeOrder order, List<LiveSegment> segments, LongAdder ext
         if (!live.deleted().contains(offset)) {
           offsets.add(offset);
           nodes.add(segment.rowTable.nodeAt(slot));
-          if (--left == 0 || offsets.size() == rowsPerTable) {
+          if (--left == 0 || offsets.size() * (1 + segment.features.width() / 8) >= rowsPerTable) {
             out.accept(segment.rows(offsets.toIntArray(), Column.of(nodes)));
             offsets.clear();
             nodes.clear();

@@ -2,7 +2,9 @@ package io.batchmill.adjacency;
 
 import io.batchmill.block.RowBlock;
 import io.batchmill.columnar.Column;
+import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -71,7 +73,7 @@ public record EdgeUpdates(Table table) {
     for (int column = EdgeRows.SEQUENCE; column < EdgeRows.NODE; column++) {
       table = table.withColumnAppended(rows.column(column));
     }
-    return new EdgeUpdates(table);
+    return new EdgeUpdates(table.withLists(rows.lists()));
   }
 
   boolean isExported() {
@@ -86,7 +88,7 @@ public record EdgeUpdates(Table table) {
           rows.withColumnAppended(
               isExported() ? table.column(FIRST_EXPORTED + i) : Column.constant(size(), 0));
     }
-    return rows.withColumnAppended(nodes());
+    return rows.withColumnAppended(nodes()).withLists(table.lists());
   }
 
   public int size() {
@@ -138,6 +140,11 @@ public record EdgeUpdates(Table table) {
       kept = fields.contains(field) ? kept : kept.with(field, zeros);
     }
     return kept;
+  }
+
+  /** Gives each row a list of features, as the bits of floats. An empty one reads as zeros. */
+  public EdgeUpdates withFeatures(ListColumn features) {
+    return new EdgeUpdates(table.withLists(List.of(features)));
   }
 
   public EdgeUpdates with(EdgeField field, Column values) {

@@ -30,6 +30,9 @@ final class GraphShard {
   private final Int2ObjectMap<EdgeSet> edgeSets = new Int2ObjectAVLTreeMap<>();
   private final ShardChangelog changelog;
   private @Nullable NodeTracker nodes;
+  private @Nullable DegreeTracker degrees;
+  GraphStore.@Nullable FeatureListener featureListener;
+  private long appliedTick;
   private long windowStart = Long.MIN_VALUE;
   private boolean unsaved;
 
@@ -60,6 +63,7 @@ final class GraphShard {
     if (settings.nodeTypes() != null) {
       nodes = new NodeTracker(settings.nodeTypes(), settings.retention().isLimited(), edgeSets);
       edgeSets.forEach(nodes::watch);
+      degrees = new DegreeTracker(edgeSets, nodes);
     }
     unsaved = false;
   }
@@ -67,6 +71,7 @@ final class GraphShard {
   /** Applies the first buffered tick, and reports the nodes that appear or expire. */
   void applyFirstTick(Consumer<EdgeUpdates> nodeChanges) {
     long tick = pendingUpdates.firstTick();
+    appliedTick = tick;
     boolean isImport = tick == GraphStore.IMPORT_TICK;
     if (!isImport) {
       enterWindowOf(tick, nodeChanges);
@@ -86,7 +91,7 @@ final class GraphShard {
     if (updates.size() > 0) {
       logAndApply(updates.withOnly(settings.storedFields()));
     }
-    applyNodeChanges(nodeChanges);
+    applyNodeChanges(!settings.hidesOwnWindow(), nodeChanges);
     version();
     if (!settings.keepsWindowStart()) {
       compactChangelogIfWasteful();
@@ -100,8 +105,17 @@ final class GraphShard {
     unsaved = true;
   }
 
-  private void applyNodeChanges(Consumer<EdgeUpdates> nodeChanges) {
-    for (EdgeUpdates change : nodes == null ? List.<EdgeUpdates>of() : nodes.takeChanges()) {
+  private void applyNodeChanges(boolean withDegrees, Consumer<EdgeUpdates> nodeChanges) {
+    if (nodes != null) {
+      applyAndReport(nodes.takeChanges(), nodeChanges);
+    }
+    if (degrees != null && withDegrees) {
+      applyAndReport(degrees.takeChanges(), nodeChanges);
+    }
+  }
+
+  private void applyAndReport(List<EdgeUpdates> changes, Consumer<EdgeUpdates> nodeChanges) {
+    for (EdgeUpdates change : changes) {
       logAndApply(change);
       nodeChanges.accept(change);
     }
@@ -117,8 +131,16 @@ final class GraphShard {
               EdgeSet edgeSet = edgeSets.computeIfAbsent((int) number, this::newEdgeSet);
               if (entry.compacted()) {
                 edgeSet.restore(updates);
+              } else if (EdgeSetRole.of(number) == EdgeSetRole.FEATURES) {
+                IntPredicate isOutdated = edgeSet.applyFeatures(updates, entry.windowStart());
+                if (featureListener != null) {
+                  featureListener.accept(appliedTick, updates, isOutdated);
+                }
               } else {
                 edgeSet.apply(updates, entry.windowStart());
+              }
+              if (degrees != null && EdgeSetRole.of(number) == EdgeSetRole.COUNTED) {
+                degrees.touch(number, updates.nodes());
               }
             });
   }
@@ -128,13 +150,16 @@ final class GraphShard {
     if (nodes != null) {
       nodes.watch(number, edgeSet);
     }
+    if (degrees != null) {
+      degrees.watch(number, edgeSet);
+    }
     return edgeSet;
   }
 
   /** Moves on to the window of a tick, which removes what has expired. */
   void enterWindowOf(long tick, Consumer<EdgeUpdates> nodeChanges) {
     if (moveTo(settings.windows().start(tick))) {
-      applyNodeChanges(nodeChanges);
+      applyNodeChanges(true, nodeChanges);
       compactChangelogIfWasteful();
     }
   }

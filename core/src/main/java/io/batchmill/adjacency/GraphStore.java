@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -60,11 +61,22 @@ public final class GraphStore implements AutoCloseable {
     return Seeds.below(Seeds.scramble(node), shards);
   }
 
+  /** Takes the rows of features that a tick brings, each node's in order. */
+  public interface FeatureListener {
+    /** The predicate says whether a row came so late that its node has a later version already. */
+    void accept(long tick, EdgeUpdates rows, IntPredicate isOutdated);
+  }
+
+  /** Reports the features that are applied from now on, and none that a restore replays. */
+  public void reportFeaturesTo(FeatureListener listener) {
+    shards.values().forEach(shard -> shard.featureListener = listener);
+  }
+
   /** Buffers updates of one shard until their tick is applied. */
   public void add(ShardUpdates message) {
     requireNonNull(shards.get(message.shard()), "the shard belongs to another subtask")
         .pendingUpdates
-        .add(message.tick(), message.updates().table(), message.updates().size());
+        .add(message.tick(), message.updates().table(), message.updates().table().estimatedSize());
   }
 
   /**
@@ -90,10 +102,7 @@ public final class GraphStore implements AutoCloseable {
 
   /** Emits every node that the store has, as if it appeared now. */
   public void forEachNode(Consumer<NodeChanges> out) {
-    changeShards(
-        out,
-        (shard, nodes) ->
-            shard.export(number -> EdgeSetRole.of(number) == EdgeSetRole.NODES, nodes));
+    changeShards(out, (shard, nodes) -> shard.export(NodeChanges::isListed, nodes));
   }
 
   private void changeShards(

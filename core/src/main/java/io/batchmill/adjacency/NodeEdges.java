@@ -102,6 +102,18 @@ public final class NodeEdges {
     return earlier;
   }
 
+  /** Returns the edges from a time on, with the same condition. */
+  public NodeEdges since(long time) {
+    NodeEdges later = copy();
+    for (int i = 0; i < from.length; i++) {
+      Segment segment = segment(i);
+      if (from[i] < to[i] && segment.time(from[i]) < time) {
+        later.from[i] = BinarySearch.first(from[i], to[i], at -> segment.time(at) >= time);
+      }
+    }
+    return later;
+  }
+
   /**
    * Splits edges that are in order of weight class. A class whose edges are all gone is left out.
    */
@@ -217,22 +229,39 @@ public final class NodeEdges {
 
   /** Whether a live edge of the relation leads to the neighbour. */
   public boolean hasNeighbour(long neighbour, int relation) {
-    return anyTo(neighbour, OptionalLong.empty(), edge -> isLive(edge, relation));
+    return hasNeighbourSince(neighbour, relation, Long.MIN_VALUE);
   }
 
-  /** Passes on the neighbour of each live edge of the relation, in no particular order. */
-  public void forEachNeighbour(int relation, LongConsumer out) {
+  /** Does the same for the edges from a time on. */
+  public boolean hasNeighbourSince(long neighbour, int relation, long time) {
+    return anyTo(neighbour, OptionalLong.empty(), edge -> isLive(edge, relation, time));
+  }
+
+  /**
+   * Whether an edge of the relation with exactly this time, live or not, leads to the neighbour.
+   */
+  public boolean hasNeighbourAt(long neighbour, int relation, long time) {
+    return anyTo(
+        neighbour,
+        OptionalLong.empty(),
+        edge -> get(EdgeField.RELATION, edge) == relation && get(EdgeField.TIME, edge) == time);
+  }
+
+  /** Passes on the neighbour of each live edge of the relation from a time on, in any order. */
+  public void forEachNeighbour(int relation, long time, LongConsumer out) {
     for (int i = 0; i < from.length; i++) {
       for (int at = from[i]; at < to[i]; at++) {
-        if (!deleted(i).contains(at) && isLive(address(i, at), relation)) {
+        if (!deleted(i).contains(at) && isLive(address(i, at), relation, time)) {
           out.accept(segment(i).get(EdgeField.NEIGHBOUR, at));
         }
       }
     }
   }
 
-  private boolean isLive(long edge, int relation) {
-    return get(EdgeField.RELATION, edge) == relation && deletedAt(edge) == Long.MAX_VALUE;
+  private boolean isLive(long edge, int relation, long since) {
+    return get(EdgeField.RELATION, edge) == relation
+        && deletedAt(edge) == Long.MAX_VALUE
+        && get(EdgeField.TIME, edge) >= since;
   }
 
   /** Does what {@link Segment#anyTo} does, with addresses. It needs all of the node's edges. */

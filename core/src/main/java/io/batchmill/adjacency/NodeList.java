@@ -32,7 +32,11 @@ public final class NodeList implements AutoCloseable {
   public void apply(NodeChanges changes) {
     Column zeros = Column.constant(changes.ids().size(), 0);
     Table rows =
-        EdgeField.tableOf(field -> field == EdgeField.TIME ? changes.times() : zeros)
+        EdgeField.tableOf(
+                field ->
+                    field == EdgeField.TIME
+                        ? changes.times()
+                        : field == EdgeField.ID ? changes.appearances() : zeros)
             .withColumnAppended(changes.ids())
             .withColumnAppended(zeros)
             .withColumnAppended(zeros)
@@ -67,6 +71,15 @@ public final class NodeList implements AutoCloseable {
     nodes.compactForReads();
     nodes.version().countLookups(expectedReads);
     return new OfType(nodes.version().edgesOf(type));
+  }
+
+  /**
+   * Returns the nodes with counted edges of a relation, as edges in order of degree: the sequence
+   * is the node's id, the time its degree, and the id its time of appearance. It keeps the result
+   * of {@link #ofType} readable.
+   */
+  public NodeEdges byDegree(int relation) {
+    return nodes.version().edgesOf(NodeChanges.popularIn(relation));
   }
 
   /** The nodes of one type, by rank. */

@@ -1,6 +1,7 @@
 package io.batchmill.adjacency;
 
 import io.batchmill.columnar.Column;
+import io.batchmill.input.TimestampUnit;
 import it.unimi.dsi.fastutil.ints.Int2ObjectAVLTreeMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.longs.Long2LongMap;
@@ -9,15 +10,16 @@ import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.IntUnaryOperator;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
 /**
- * Works out which nodes of a shard appear and, if edges expire, which are left without any. The
- * nodes are entries of edge sets with the role {@link EdgeSetRole#NODES}, so they are stored and
- * restored as edges are.
+ * Works out which nodes of a shard appear and, if edges expire, which are left without edges and
+ * features. The nodes are entries of edge sets with the role {@link EdgeSetRole#NODES}, so they are
+ * stored and restored as edges are.
  */
 final class NodeTracker {
   private final IntUnaryOperator typeOfEdgeSet;
@@ -36,14 +38,17 @@ final class NodeTracker {
     this.edgeSets = edgeSets;
   }
 
+  /** Returns -1 for a set that says nothing about which nodes exist. */
   private int typeOf(int edgeSet) {
-    return EdgeSetRole.of(edgeSet) == EdgeSetRole.NODES
-        ? EdgeSetRole.indexOf(edgeSet)
-        : typeOfEdgeSet.applyAsInt(edgeSet);
+    EdgeSetRole role = EdgeSetRole.of(edgeSet);
+    if (role == EdgeSetRole.NODES || role == EdgeSetRole.FEATURES) {
+      return EdgeSetRole.indexOf(edgeSet);
+    }
+    return role.makesNodesExist() ? typeOfEdgeSet.applyAsInt(edgeSet) : -1;
   }
 
   void watch(int number, EdgeSet edgeSet) {
-    if (nodesExpire && EdgeSetRole.of(number) != EdgeSetRole.NODES) {
+    if (nodesExpire && EdgeSetRole.of(number).makesNodesExist()) {
       edgeSet.reportRemovalsTo(
           node ->
               lostEdges
@@ -56,15 +61,23 @@ final class NodeTracker {
   void observe(EdgeUpdates updates, Column times) {
     Column nodes = updates.nodes();
     Column types = updates.edgeSets().map(this::typeOf);
-    for (int type = (int) types.min(); type <= types.max(); type++) {
+    for (int type = (int) Math.max(0, types.min()); type <= types.max(); type++) {
       boolean[] isKnown = nodesOf(type).haveEdges(nodes.toLongs());
       Long2LongMap firstTimes = added.computeIfAbsent(type, (int t) -> new Long2LongOpenHashMap());
       for (int row = 0; row < isKnown.length; row++) {
-        if (!isKnown[row] && types.get(row) == type && updates.operation(row) == EdgeUpdates.ADD) {
+        if (!isKnown[row] && types.get(row) == type && makesAppear(updates, row)) {
           firstTimes.putIfAbsent(nodes.get(row), times.get(row));
         }
       }
     }
+  }
+
+  /** Features without a time may describe a node long before anybody could know of it. */
+  private static boolean makesAppear(EdgeUpdates updates, int row) {
+    return updates.operation(row) == EdgeUpdates.ADD
+        && (EdgeSetRole.of(updates.edgeSets().getInt(row)) != EdgeSetRole.FEATURES
+            || (updates.field(EdgeField.RELATION).get(row) == FeatureResolver.KNOWN
+                && updates.field(EdgeField.TIME).get(row) != TimestampUnit.BEGINNING));
   }
 
   private EdgeSetVersion nodesOf(int type) {
@@ -115,13 +128,30 @@ final class NodeTracker {
   }
 
   private LongPredicate hasEdges(int type) {
-    List<EdgeSetVersion> ofType = new ArrayList<>();
+    List<LongPredicate> tests = new ArrayList<>();
     edgeSets.forEach(
         (number, edgeSet) -> {
-          if (EdgeSetRole.of(number) != EdgeSetRole.NODES && typeOf(number) == type) {
-            ofType.add(edgeSet.version());
+          if (EdgeSetRole.of(number).makesNodesExist() && typeOf(number) == type) {
+            EdgeSetVersion edges = edgeSet.version();
+            tests.add(
+                EdgeSetRole.of(number) == EdgeSetRole.FEATURES
+                    ? node -> hasFeatures(edges.edgesOf(node))
+                    : edges::hasEdges);
           }
         });
-    return node -> ofType.stream().anyMatch(edges -> edges.hasEdges(node));
+    return node -> tests.stream().anyMatch(test -> test.test(node));
+  }
+
+  private static boolean hasFeatures(NodeEdges versions) {
+    return versions.anyTo(
+        0,
+        OptionalLong.empty(),
+        version -> versions.get(EdgeField.RELATION, version) == FeatureResolver.KNOWN);
+  }
+
+  /** Returns the time at which a node appeared, which must have an edge in a counted set. */
+  long appearanceOf(long node, int countedSet) {
+    NodeEdges entry = nodesOf(typeOfEdgeSet.applyAsInt(countedSet)).edgesOf(node);
+    return entry.get(EdgeField.TIME, entry.at(0));
   }
 }

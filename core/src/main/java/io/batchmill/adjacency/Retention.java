@@ -1,6 +1,7 @@
 package io.batchmill.adjacency;
 
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -21,6 +22,13 @@ public record Retention(List<Long> ofRelations, long ofOthers) implements Serial
   /** Whether the edges of any relation expire. */
   public boolean isLimited() {
     return ofOthers != FOREVER || ofRelations.stream().anyMatch(millis -> millis != FOREVER);
+  }
+
+  /** Returns the longest retention of any relation that the feed can have. */
+  public long longest() {
+    return ofRelations.isEmpty()
+        ? ofOthers
+        : ofRelations.contains(FOREVER) ? FOREVER : Collections.max(ofRelations);
   }
 
   /** Returns the shortest retention, which must be limited. */

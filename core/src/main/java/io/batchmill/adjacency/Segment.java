@@ -29,6 +29,7 @@ final class Segment implements AutoCloseable {
   final RowTable rowTable;
   final int size;
   final int nodeCount;
+  final FeatureColumn features;
   private final ColumnFile columns;
   private final @Nullable Path folder;
   private volatile @Nullable NeighbourIndex neighbourIndex;
@@ -46,6 +47,7 @@ final class Segment implements AutoCloseable {
       @Nullable Path folder,
       LongArrayList nodes,
       IntArrayList ends,
+      int featureCount,
       IntFunction<PackedColumn> columnOf) {
     RowTable onHeap = RowTable.of(nodes, ends);
     this.folder = folder;
@@ -54,8 +56,9 @@ final class Segment implements AutoCloseable {
     this.columns =
         ColumnFile.of(
             folder,
-            EdgeRows.NODE + 1,
+            EdgeRows.FEATURES + 1,
             index -> index == EdgeRows.NODE ? onHeap.slots() : columnOf.apply(index));
+    this.features = FeatureColumn.of(featureCount, columns.column(EdgeRows.FEATURES));
     this.rowTable = onHeap.movedTo(columns.column(EdgeRows.NODE));
   }
 
@@ -96,7 +99,7 @@ final class Segment implements AutoCloseable {
               : Column.of(offsets.length, i -> column.get(offsets[i])));
     }
     values.add(nodes);
-    return new Table(values, List.of());
+    return new Table(values, features.lists(offsets));
   }
 
   /**

@@ -54,9 +54,18 @@ public final class SegmentFiles {
     return part;
   }
 
-  Segment write(LongArrayList nodes, IntArrayList ends, IntFunction<PackedColumn> columnOf) {
-    boolean mapped = ends.getInt(ends.size() - 1) >= minMappedEdges;
-    Segment segment = new Segment(mapped ? folder : null, nodes, ends, columnOf);
+  /** Returns the most edges of a segment. Four features take about as much space as an edge. */
+  int maxEdges(int featureCount) {
+    return Math.max(1, maxEdges / (1 + featureCount / 4));
+  }
+
+  Segment write(
+      LongArrayList nodes,
+      IntArrayList ends,
+      int featureCount,
+      IntFunction<PackedColumn> columnOf) {
+    boolean mapped = ends.getInt(ends.size() - 1) * (1L + featureCount / 4) >= minMappedEdges;
+    Segment segment = new Segment(mapped ? folder : null, nodes, ends, featureCount, columnOf);
     if (mapped) {
       synchronized (this) {
         inUse.put(segment, clock);

@@ -12,6 +12,8 @@ import java.util.List;
 final class SegmentMerger {
   private final List<LiveSegment> sources;
   private final SegmentFiles files;
+  private final int featureCount;
+  private final int maxEdges;
   private final List<Segment> merged = new ArrayList<>();
 
   /** Three numbers for each range to copy: its source, its first offset and its end. */
@@ -25,6 +27,9 @@ final class SegmentMerger {
   private SegmentMerger(List<LiveSegment> sources, SegmentFiles files) {
     this.sources = sources;
     this.files = files;
+    this.featureCount =
+        sources.stream().mapToInt(live -> live.segment().features.width()).max().orElse(0);
+    this.maxEdges = files.maxEdges(featureCount);
   }
 
   static List<Segment> merge(EdgeSetVersion edges, SegmentFiles files) {
@@ -73,7 +78,7 @@ final class SegmentMerger {
 
   private void copy(int source, int from, int to) {
     for (int start = from; start < to; ) {
-      int end = Math.min(to, start + files.maxEdges - size);
+      int end = Math.min(to, start + maxEdges - size);
       int last = copies.size() - 3;
       if (last >= 0 && copies.getInt(last) == source && copies.getInt(last + 2) == start) {
         copies.set(last + 2, end);
@@ -84,7 +89,7 @@ final class SegmentMerger {
       }
       size += end - start;
       start = end;
-      if (size == files.maxEdges) {
+      if (size == maxEdges) {
         endRow();
         writeSegment();
       }
@@ -100,12 +105,28 @@ final class SegmentMerger {
 
   private void writeSegment() {
     if (size > 0) {
-      merged.add(files.write(nodes, ends, this::copyColumn));
+      merged.add(
+          files.write(
+              nodes,
+              ends,
+              featureCount,
+              index -> index == EdgeRows.FEATURES ? copyFeatures() : copyColumn(index)));
     }
     copies.clear();
     nodes.clear();
     ends.clear();
     size = 0;
+  }
+
+  private PackedColumn copyFeatures() {
+    PackedColumn packed = FeatureColumn.allocate(size, featureCount);
+    FeatureColumn out = FeatureColumn.of(featureCount, packed);
+    int[] ranges = copies.elements();
+    for (int i = 0, at = 0; featureCount > 0 && i < copies.size(); i += 3) {
+      sources.get(ranges[i]).segment().features.copyTo(ranges[i + 1], ranges[i + 2], out, at);
+      at += ranges[i + 2] - ranges[i + 1];
+    }
+    return packed;
   }
 
   private PackedColumn copyColumn(int index) {

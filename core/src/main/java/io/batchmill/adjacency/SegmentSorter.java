@@ -20,7 +20,7 @@ final class SegmentSorter {
 
   static Segment sort(Table rows, EdgeOrder order, SegmentFiles files) {
     int[] inOrder = order.sort(rows);
-    return rows.size() <= MAX_CACHED_ROWS
+    return rows.size() <= MAX_CACHED_ROWS || EdgeRows.featureCount(rows) > 0
         ? groupByNode(rows, inOrder, files)
         : groupByNode(partitioned(rows, inOrder), IndexSort.identity(rows.size()), files);
   }
@@ -83,6 +83,14 @@ final class SegmentSorter {
     for (int row : inOrder) {
       sorted[next[numberOfRow[row]]++] = row;
     }
-    return files.write(nodes, ends, index -> PackedColumn.of(rows.column(index), sorted));
+    int featureCount = EdgeRows.featureCount(rows);
+    return files.write(
+        nodes,
+        ends,
+        featureCount,
+        index ->
+            index == EdgeRows.FEATURES
+                ? FeatureColumn.pack(rows, sorted, featureCount)
+                : PackedColumn.of(rows.column(index), sorted));
   }
 }

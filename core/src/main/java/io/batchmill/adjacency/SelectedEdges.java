@@ -1,5 +1,8 @@
 package io.batchmill.adjacency;
 
+import io.batchmill.columnar.FloatLists;
+import io.batchmill.input.FeedLimit;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -38,8 +41,37 @@ public final class SelectedEdges {
   }
 
   public long[] read(EdgeField field) {
-    ColumnGather gather = new ColumnGather(field, size());
+    long[] values = new long[size()];
+    long[] scratch = new long[Math.min(ColumnGather.LOADS_PER_PASS, size() + 1)];
+    gather(
+        (segment, offsets, targets, count) ->
+            segment.column(field.index).gather(offsets, count, scratch, targets, values));
+    return values;
+  }
+
+  /** Returns each edge's features. One that was stored without any has zeros or none. */
+  public FloatLists readFeatures() {
+    int[] lengths = new int[size()];
+    gather(
+        (segment, offsets, targets, count) -> {
+          for (int i = 0; i < count; i++) {
+            lengths[targets[i]] = segment.features.width();
+          }
+        });
+    FeedLimit.BATCH_FEATURES.check(Arrays.stream(lengths).asLongStream().sum());
+    FloatLists features = FloatLists.allocate(lengths);
+    gather(
+        (segment, offsets, targets, count) -> {
+          for (int i = 0; i < count; i++) {
+            segment.features.copyTo(offsets[i], features.values(), features.starts()[targets[i]]);
+          }
+        });
+    return features;
+  }
+
+  private void gather(ColumnGather.Loader loader) {
+    ColumnGather gather = new ColumnGather(loader, size());
     listEdges.accept(gather);
-    return gather.finish();
+    gather.load();
   }
 }

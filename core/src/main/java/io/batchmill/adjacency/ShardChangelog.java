@@ -80,7 +80,7 @@ final class ShardChangelog {
 
   void append(Entry entry) {
     unwritten.add(entry);
-    unwrittenRows += entry.updates().size() + ENTRY_OVERHEAD_ROWS;
+    unwrittenRows += entry.updates().table().estimatedSize() + ENTRY_OVERHEAD_ROWS;
     rows += entry.updates().size() + ENTRY_OVERHEAD_ROWS;
     if (unwrittenRows >= SEGMENT_ROWS) {
       writeSegment();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Works out which edges a batch of updates removes, either by a delete or by an add that replaces
  * its duplicates. It changes nothing itself.
  */
-final class UpdateResolver {
+final class UpdateResolver implements Removals {
   private final EdgeUpdates updates;
   private final AdjacencySettings.Duplicates duplicates;
   private final EdgeSetVersion stored;
@@ -129,13 +129,13 @@ final class UpdateResolver {
     }
   }
 
-  /** Returns the time of removal of each stored edge that is removed, by its address. */
-  Long2LongMap removedEdges() {
+  @Override
+  public Long2LongMap removedEdges() {
     return removedEdges;
   }
 
-  /** Returns the time of the later update that removes an add, or {@code Long.MAX_VALUE}. */
-  long removedAt(int row) {
+  @Override
+  public long removedAt(int row) {
     return removedAt[row];
   }
 

@@ -9,10 +9,10 @@ import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
- * A record that a feed puts out beside its batches: a dictionary entry, a rejected record or the
- * summary.
+ * A record that a feed puts out beside its batches: a dictionary entry, a rejected record, the
+ * summary or a node's features.
  *
- * @param key names a dictionary entry, for a compacted topic; empty otherwise
+ * @param key names a dictionary entry or a node, for a compacted topic; empty otherwise
  * @param json one JSON object on one line
  */
 @PublicApi
@@ -24,7 +24,9 @@ public record Note(Kind kind, String key, String json) implements WireWritable {
   public enum Kind {
     DICTIONARY,
     REJECTED,
-    SUMMARY
+    SUMMARY,
+    /** A change of a node's features, only with {@code feature-delivery: mirror}. */
+    FEATURES
   }
 
   public static Note rejected(String position, String reason, String record) {

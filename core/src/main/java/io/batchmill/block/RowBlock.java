@@ -57,14 +57,8 @@ public record RowBlock(long tick, Table table, DictionarySlice dictionary) imple
     return new RowBlock(tick, table, dictionary.only(table.column(GROUP).getInt(0)));
   }
 
-  /** Estimates the block's size in rows, counting eight list values as one row. */
   public int estimatedSize() {
-    return estimatedSize(
-        table.size(), table.lists().stream().mapToInt(list -> list.values().size()).sum());
-  }
-
-  static int estimatedSize(int rows, int listValues) {
-    return rows + listValues / 8;
+    return table.estimatedSize();
   }
 
   /** Identifies the block, so that the dictionary's reply can be matched with it. */

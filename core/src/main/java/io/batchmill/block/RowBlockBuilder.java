@@ -113,7 +113,7 @@ public final class RowBlockBuilder {
   }
 
   public int estimatedSize() {
-    return RowBlock.estimatedSize(columns[0].size(), listValueCount);
+    return Table.estimatedSize(columns[0].size(), listValueCount);
   }
 
   public Table table() {

@@ -47,6 +47,10 @@ public record ListColumn(int[] starts, Column values) implements WireWritable {
     return starts[row + 1] - starts[row];
   }
 
+  public int maxLength() {
+    return (int) lengths().max();
+  }
+
   private Column lengths() {
     int[] lengths = new int[rows()];
     for (int row = 0; row < lengths.length; row++) {

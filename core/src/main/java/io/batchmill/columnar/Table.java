@@ -20,7 +20,9 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
     return new Table(List.of(columns), List.of());
   }
 
-  /** The rows of one or more tables with the same columns, one after another. */
+  /**
+   * The rows of one or more tables with the same columns, in turn. A list that one lacks is empty.
+   */
   public static Table concat(List<Table> parts) {
     Table first = parts.get(0);
     if (parts.size() == 1) {
@@ -30,8 +32,17 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
         IntStream.range(0, first.columns.size())
             .mapToObj(c -> Column.concat(parts.stream().map(part -> part.column(c)).toList()))
             .toList(),
-        IntStream.range(0, first.lists.size())
-            .mapToObj(c -> ListColumn.concat(parts.stream().map(part -> part.list(c)).toList()))
+        IntStream.range(0, parts.stream().mapToInt(part -> part.lists.size()).max().orElseThrow())
+            .mapToObj(
+                c ->
+                    ListColumn.concat(
+                        parts.stream()
+                            .map(
+                                part ->
+                                    c < part.lists.size()
+                                        ? part.list(c)
+                                        : ListColumn.empty(part.size()))
+                            .toList()))
             .toList());
   }
 
@@ -53,6 +64,19 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
     return new Table(changed, lists);
   }
 
+  public Table withLists(List<ListColumn> others) {
+    return new Table(columns, others);
+  }
+
+  /** Estimates the size in rows, counting eight list values as one row. */
+  public int estimatedSize() {
+    return estimatedSize(size(), lists.stream().mapToInt(list -> list.values().size()).sum());
+  }
+
+  public static int estimatedSize(int rows, int listValues) {
+    return rows + listValues / 8;
+  }
+
   public Table withColumnAppended(Column column) {
     List<Column> more = new ArrayList<>(columns);
     more.add(column);
@@ -67,7 +91,7 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
 
   /**
    * Returns each row {@code r}, followed by the other table's row {@code r} if {@code chosen[r]} is
-   * set. Neither table may have list columns.
+   * set. Both rows get this table's lists.
    */
   public Table interleave(Table other, boolean[] chosen) {
     int size = size();
@@ -78,7 +102,14 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
     for (int c = 0; c < columns.size(); c++) {
       both.add(column(c).interleave(other.column(c), chosen, size));
     }
-    return new Table(both, List.of());
+    if (lists.isEmpty()) {
+      return new Table(both, lists);
+    }
+    int[] rows =
+        IntStream.range(0, size())
+            .flatMap(row -> chosen[row] ? IntStream.of(row, row) : IntStream.of(row))
+            .toArray();
+    return new Table(both, lists.stream().map(list -> list.select(rows)).toList());
   }
 
   public Table filter(IntPredicate keep) {

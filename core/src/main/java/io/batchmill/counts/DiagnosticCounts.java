@@ -17,6 +17,14 @@ public final class DiagnosticCounts {
   public static final String COMPACT_DATES = Counts.INTERNAL + "compact_dates";
   public static final String ONE_TOKEN = Counts.INTERNAL + "one_token";
 
+  /** Edges and separate targets by whether they name a relation, where relations are discovered. */
+  public static final String NAMED_EDGES = Counts.INTERNAL + "named_edges";
+
+  public static final String UNNAMED_EDGES = Counts.INTERNAL + "unnamed_edges";
+  public static final String UNNAMED_TARGETS = Counts.INTERNAL + "unnamed_targets";
+
+  public static final String WANTED_NEGATIVES = Counts.INTERNAL + "wanted_negatives";
+
   private DiagnosticCounts() {}
 
   /** Names a count of rows that each of a feed's inputs has, by the index of the input. */

@@ -181,7 +181,13 @@ public final class FeedDiagnosis {
         dropped.add(name);
       }
     }
-    if (!empty.isEmpty() && settings.splits().areNamedByRows()) {
+    if (!empty.isEmpty() && settings.splits().goByTime()) {
+      warn(
+          EMPTY_SPLIT,
+          "none of %,d targets has a time in %s; check split-times and the unit of the times",
+          rows,
+          String.join(" or ", empty));
+    } else if (!empty.isEmpty() && settings.splits().areNamedByRows()) {
       warn(
           EMPTY_SPLIT,
           "none of %,d rows names the split %s; check the field split, or change splits",
@@ -205,14 +211,17 @@ public final class FeedDiagnosis {
     }
   }
 
-  /** Rows that name their splits often come split by split, so only the input's end tells. */
+  /**
+   * Rows that name their splits or go by time often come split by split, so only the input's end
+   * tells.
+   */
   private boolean shouldHaveRows(int split, long rows) {
     Splits splits = settings.splits();
     if (rows == 0 || !splits.mayHaveRows(split)) {
       return false;
     }
     return ended
-        || (!splits.areNamedByRows()
+        || (!splits.shares().isEmpty()
             && rows * splits.shares().get(split) >= MIN_EXPECTED_SPLIT_ROWS);
   }
 

@@ -3,9 +3,12 @@ package io.batchmill.diagnosis;
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.counts.Counts;
 import io.batchmill.counts.DiagnosticCounts;
+import io.batchmill.feed.Splits;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
+import io.batchmill.graph.NegativeSettings;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -36,9 +39,31 @@ final class GraphDiagnosis {
     if (diagnosis.ended()
         && diagnosis.count(Counts.ACCEPTED) > 0
         && diagnosis.count(Counts.BATCHED) + diagnosis.count(Counts.DROPPED) == 0) {
-      diagnosis.warn("no targets", "no add is a target, so there are no batches; check train-from");
+      diagnosis.warn(
+          "no targets",
+          "%s, so there are no batches; check %s",
+          graph.targets().areSeparate() ? "no row of targets was accepted" : "no add is a target",
+          graph.targets().areSeparate()
+              ? "the rejected output, train-from and label-type"
+              : graph.targets().haveValues() ? "the field label, and train-from" : "train-from");
     }
-    long wanted = diagnosis.count(Counts.BATCHED) * graph.negatives();
+    checkFeatures();
+    checkLabels();
+    if (graph.negativeSampling().strategy() == NegativeSettings.Strategy.POPULAR
+        && graph.isTemporal()
+        && feed.settings().windows().isGlobal()) {
+      diagnosis.warn(
+          "popular",
+          "popular negatives go by the degrees at the window's start, so with window: all they are uniform; set a window");
+    }
+    // Counts that were restored from an earlier release lack the wanted negatives.
+    long wanted =
+        Math.max(
+            diagnosis.count(DiagnosticCounts.WANTED_NEGATIVES),
+            graph.targets().areSeparate()
+                ? 0
+                : diagnosis.count(Counts.BATCHED)
+                    * Collections.min(graph.negativeSampling().counts()));
     if (diagnosis.isEnough(diagnosis.count(Counts.BATCHES), FeedDiagnosis.MIN_BATCHES)
         && 2 * diagnosis.count("missing_negatives") > wanted) {
       diagnosis.warn(
@@ -50,16 +75,50 @@ final class GraphDiagnosis {
     }
   }
 
+  private void checkFeatures() {
+    long missing = diagnosis.count("missing_features");
+    long nodes = missing + diagnosis.count("known_features");
+    if (diagnosis.isEnough(diagnosis.count(Counts.BATCHES), FeedDiagnosis.MIN_BATCHES)
+        && missing > 0.9 * nodes) {
+      diagnosis.warn(
+          "missing features",
+          "%,d of %,d sampled nodes have no features; check that node-features spells nodes as input does, and that its times are earlier",
+          missing,
+          nodes);
+    }
+  }
+
+  private void checkLabels() {
+    long late = diagnosis.count("late_labels");
+    long kept = diagnosis.count(DiagnosticCounts.rowsOf(Splits.TRAIN));
+    if (diagnosis.ended() && late > kept) {
+      diagnosis.warn(
+          "late labels",
+          "%,d of %,d training targets were skipped, as their labels came after the next split began; move split-times later",
+          late,
+          late + kept);
+    }
+    if (graph.targets().areSeparate()
+        && graph.schema().declared().isEmpty()
+        && diagnosis.count(DiagnosticCounts.UNNAMED_TARGETS) > 0
+        && diagnosis.count(DiagnosticCounts.UNNAMED_EDGES) == 0
+        && diagnosis.count(DiagnosticCounts.NAMED_EDGES) > 0) {
+      diagnosis.warn(
+          "target relation",
+          "the edges name their relations and the targets do not, so no target hides its own edge; give the targets the field relation, or declare relations");
+    }
+  }
+
   private void checkHeldOutHistory() {
-    if (feed.settings().splits().names().size() > 1
+    if (feed.holdsOutEdges()
         && !feed.settings().splits().areNamedByRows()
         && graph.visibility() != GraphSettings.Visibility.WINDOW
         && graph.exclude() != GraphSettings.Exclude.PAIR) {
       diagnosis.warn(
           "held-out history",
           "splits holds out whole pairs, so a held-out pair never sees its own earlier edges while"
-              + " a training pair does, and scores drop where pairs repeat; remove splits and"
-              + " evaluate on the latest batches, or set exclude: pair");
+              + " a training pair does, and scores drop where pairs repeat; use split-times"
+              + " in place of splits, or set exclude: pair");
     }
   }
 

@@ -30,6 +30,7 @@ public final class Dictionary {
   private final TickBuffer<BlockKeys> pending;
   private final int[] sizes;
   private final int[] nextIds;
+  private final int[] lastEntries;
   private final List<IntSet> takenIds = new ArrayList<>();
   private int publishedEntries;
 
@@ -38,11 +39,12 @@ public final class Dictionary {
     this.entries = new DictionaryEntries(spaces.stream().map(IdSpace::name).toList(), store);
     this.pending = new TickBuffer<>(store, PENDING_KEYS, "keys", BlockKeys::read, HEAP_BUDGET_ROWS);
     this.sizes = new int[spaces.size()];
+    this.lastEntries = new int[spaces.size()];
     this.nextIds = spaces.stream().mapToInt(IdSpace::firstId).toArray();
     this.publishedEntries = entries.size();
     spaces.forEach(space -> takenIds.add(new IntOpenHashSet(space.reserved())));
     for (int entry = 0; entry < entries.size(); entry++) {
-      markUsed(entries.keys.space(entry), entries.id(entry));
+      markUsed(entry);
     }
     for (int space = 0; space < spaces.size(); space++) {
       addPreset(space);
@@ -62,7 +64,7 @@ public final class Dictionary {
                       || id >= nextIds[space]
                       || takenIds.get(space).contains((int) id))) {
                 entries.add(space, bytes, 0, bytes.length, id);
-                markUsed(space, id);
+                markUsed(entries.size() - 1);
               } else if (entry < 0 || entries.id(entry) != id) {
                 throw new IllegalStateException(
                     "the settings give "
@@ -160,7 +162,7 @@ public final class Dictionary {
             newKeys.keys.start(key),
             newKeys.keys.start(key + 1),
             nextIds[space]);
-        markUsed(space, nextIds[space]);
+        markUsed(entries.size() - 1);
       }
     }
     return foundPerBlock;
@@ -172,10 +174,13 @@ public final class Dictionary {
   }
 
   /**
-   * Records that an id is in use. All ids below the next one are, so only higher ones are kept in a
-   * set.
+   * Records that an entry's id is in use. All ids below the next one are, so only higher ones are
+   * kept in a set.
    */
-  private void markUsed(int space, int id) {
+  private void markUsed(int entry) {
+    int space = entries.keys.space(entry);
+    int id = entries.id(entry);
+    lastEntries[space] = entry;
     sizes[space]++;
     skipTakenIds(space);
     if (id == nextIds[space]) {
@@ -202,7 +207,11 @@ public final class Dictionary {
   public Map<String, Integer> sizes() {
     Map<String, Integer> named = new TreeMap<>();
     for (int space = 0; space < sizes.length; space++) {
-      named.put(spaces.get(space).name(), sizes[space]);
+      boolean isLength =
+          spaces.get(space).audience() == IdSpace.Audience.LIST_LENGTH && sizes[space] > 0;
+      named.put(
+          spaces.get(space).name(),
+          isLength ? Integer.parseInt(entries.key(lastEntries[space])) : sizes[space]);
     }
     return named;
   }

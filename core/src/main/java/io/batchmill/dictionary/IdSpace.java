@@ -36,15 +36,24 @@ public record IdSpace(
      * The entries are published, and blocks also carry the keys that their rows use. A feed has at
      * most one such space, and it must be small.
      */
-    READERS_AND_ROWS
+    READERS_AND_ROWS,
+    /**
+     * Only the first key is kept. It is the length of a list, which blocks carry in place of the
+     * space's size. That is how parallel readers come to agree on a number of features.
+     */
+    LIST_LENGTH
   }
 
   public static IdSpace unlimited(String name, Audience audience, Map<String, Integer> preset) {
     return new IdSpace(name, audience, 0, Set.of(), Integer.MAX_VALUE, preset);
   }
 
+  public static IdSpace ofListLength(String name) {
+    return new IdSpace(name, Audience.LIST_LENGTH, 0, Set.of(), 1, Map.of());
+  }
+
   public boolean isPublished() {
-    return audience != Audience.NONE;
+    return audience == Audience.READERS || audience == Audience.READERS_AND_ROWS;
   }
 
   /** Encodes a field's text as a key, or rejects the record if the key is too long. */

@@ -35,6 +35,11 @@ public interface Feed extends Serializable {
   /** The number of columns that hold a list per row. */
   int listColumnCount();
 
+  /** Whether the rows that are cut into batches have list columns. */
+  default boolean batchesHaveLists() {
+    return listColumnCount() > 0;
+  }
+
   RowReader newReader();
 
   /** The feed's inputs, which share its windows and its dictionary. */

@@ -26,6 +26,11 @@ public record FeedSettings(
     CARRY
   }
 
+  public FeedSettings with(Splits other) {
+    return new FeedSettings(
+        name, seed, kernels, windows, timeUnit, batchSize, shuffle, remainder, epochs, other);
+  }
+
   /** The root of all randomness in one pane. */
   public long paneSeed(long tick) {
     return Seeds.derive(Seeds.derive(seed, name), tick);

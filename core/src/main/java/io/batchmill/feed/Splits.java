@@ -11,16 +11,38 @@ import java.util.stream.Stream;
 /**
  * The named parts that a feed's data is divided into.
  *
- * @param shares one for each name, adding up to 1; none if each row names its split
+ * @param shares one for each name, adding up to 1; none if each row names its split, or its time
+ *     does
+ * @param startTimes one for each name if they go by time, and else none
  */
-public record Splits(List<String> names, List<Double> shares) implements Serializable {
+public record Splits(List<String> names, List<Double> shares, List<Long> startTimes)
+    implements Serializable {
   public static final String TRAIN = "train";
   public static final String FIELD = "split";
   static final Splits ALL_TRAIN = new Splits(List.of(TRAIN), List.of(1.0));
 
+  public Splits(List<String> names, List<Double> shares) {
+    this(names, shares, List.of());
+  }
+
+  public boolean goByTime() {
+    return !startTimes.isEmpty();
+  }
+
+  /** The index of the last split that has started by a time. */
+  public int at(long time) {
+    int last = train();
+    for (int split = 0; split < startTimes.size(); split++) {
+      if (startTimes.get(split) <= time && startTimes.get(split) > startTimes.get(last)) {
+        last = split;
+      }
+    }
+    return last;
+  }
+
   /** Whether the job file lists only names, so that each row has the field {@link #FIELD}. */
   public boolean areNamedByRows() {
-    return shares.isEmpty();
+    return shares.isEmpty() && !goByTime();
   }
 
   /** A feed's fields, with {@link #FIELD} if its rows name their splits. */
@@ -47,7 +69,7 @@ public record Splits(List<String> names, List<Double> shares) implements Seriali
 
   /** False for a split whose share is 0. */
   public boolean mayHaveRows(int split) {
-    return areNamedByRows() || shares.get(split) > 0;
+    return shares.isEmpty() || shares.get(split) > 0;
   }
 
   /** The index of the split that a random key falls into. */

@@ -5,7 +5,6 @@ import io.batchmill.adjacency.EdgeField;
 import io.batchmill.adjacency.Retention;
 import io.batchmill.feed.FeedOptions;
 import io.batchmill.feed.FeedSettings;
-import io.batchmill.input.Rejection;
 import io.batchmill.options.OptionReader;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,30 +18,51 @@ import java.util.stream.Collectors;
 /** Reads and validates the job-file options of a graph feed. */
 public final class GraphOptions {
   private static final int MAX_HOPS = 8;
-  private static final int MAX_PAIRS = 1 << 22;
 
   private enum Field {
     ID,
     WEIGHT,
-    TIME
+    TIME,
+    FEATURES
   }
 
   private GraphOptions() {}
 
-  public static GraphFeed read(FeedSettings settings, OptionReader feed) {
-    if (settings.remainder() == FeedSettings.Remainder.CARRY) {
+  /** The paths of a graph feed's inputs other than {@code input}. */
+  public static List<List<String>> otherInputs(OptionReader feed) {
+    List<List<String>> paths = new ArrayList<>();
+    feed.mapping(FeatureOptions.KEY).keys().stream()
+        .filter(feed.mapping(FeatureOptions.KEY)::isMapping)
+        .forEach(type -> paths.add(List.of(FeatureOptions.KEY, type)));
+    if (feed.has(TargetOptions.KEY)) {
+      paths.add(List.of(TargetOptions.KEY));
+    }
+    return paths;
+  }
+
+  public static GraphFeed read(FeedSettings common, OptionReader feed) {
+    if (common.remainder() == FeedSettings.Remainder.CARRY) {
       throw feed.error("remainder", "carry is for text and labelled feeds; use emit or drop");
     }
     feed.describe(
-        "relations", "Names, each with `src`, `dst`, `reverse` and `retention`", "`discovered`");
+        "relations",
+        "Names, each with `src`, `dst`, `reverse`, `retention` and `targets`",
+        "`discovered`");
     feed.describe(
         "fanouts", "Up to " + MAX_HOPS + " numbers from -1, or such a list per relation", "`[]`");
-    feed.describe("exclude", "`pair`, `id`, `none`", "`pair` with `visibility: window`, else `id`");
+    feed.describe(
+        "exclude",
+        "`pair`, `id`, `none`",
+        "`pair` with `visibility: window` and for `targets` without `as-of`, else `id`");
 
     feed.describe("train-from", "A time", "");
     GraphSchema schema = schema(feed);
     GraphSettings.Visibility visibility =
         feed.choice("visibility", GraphSettings.Visibility.WINDOW);
+    boolean temporal = visibility == GraphSettings.Visibility.BEFORE_TARGET;
+    TargetSettings targets = TargetOptions.read(feed, schema, temporal);
+    FeedSettings settings = common.with(TargetOptions.splits(common, feed, targets, visibility));
+    Set<Field> edgeFields = feed.choices("edge-fields", Field.class);
     GraphSettings graph =
         new GraphSettings(
             schema,
@@ -52,22 +72,41 @@ public final class GraphOptions {
             feed.choice("duplicates", AdjacencySettings.Duplicates.KEEP),
             feed.choice(
                 "exclude",
-                visibility == GraphSettings.Visibility.WINDOW
+                visibility == GraphSettings.Visibility.WINDOW || targets.areSeparate()
                     ? GraphSettings.Exclude.PAIR
                     : GraphSettings.Exclude.ID),
-            feed.integer("negatives", 0, 0, 10_000),
+            NegativeOptions.read(settings, feed, targets, temporal),
             feed.choice("strategy", GraphSettings.Strategy.UNIFORM),
             visibility,
             retention(feed, schema),
-            trainFrom(settings, feed),
-            feed.choices("edge-fields", Field.class).stream()
+            feed.has("train-from")
+                ? TargetOptions.time(settings, feed, targets, feed, "train-from")
+                : Long.MIN_VALUE,
+            edgeFields.stream()
+                .filter(field -> field != Field.FEATURES)
                 .map(field -> EdgeField.valueOf(field.name()))
                 .collect(Collectors.toUnmodifiableSet()),
-            feed.integer("shards", 64, 1, 32_768));
-    if (settings.batchSize() * (1L + graph.negatives()) > MAX_PAIRS) {
+            feed.integer("shards", 64, 1, 32_768),
+            targets,
+            FeatureOptions.read(feed, schema, edgeFields.contains(Field.FEATURES)),
+            FeedOptions.millisOrForever(feed, "look-back").orElse(Retention.FOREVER),
+            feed.flag("share-source", false));
+    if (!temporal && (graph.lookBack() != Retention.FOREVER || graph.sharesSources())) {
       throw feed.error(
-          "batch-size",
-          "times (1 + negatives), the pairs in a batch, must be at most " + MAX_PAIRS);
+          graph.sharesSources() ? "share-source" : "look-back", "needs visibility: before-target");
+    }
+    if (graph.sharesSources() && targets.task() != TargetSettings.Task.LINK) {
+      throw feed.error("share-source", "is for task: link");
+    }
+    if (graph.sharesSources() && graph.exclude() == GraphSettings.Exclude.PAIR) {
+      throw feed.error(
+          "share-source",
+          "needs exclude: id or none, since each pair hides other edges of the source under exclude: pair");
+    }
+    if (!graph.predictsNodes()
+        && !schema.declared().isEmpty()
+        && schema.declared().stream().allMatch(GraphSchema.Relation::context)) {
+      throw feed.error("relations", "all have targets: false, which leaves nothing to predict");
     }
     if (graph.isTemporal() && graph.duplicates() != AdjacencySettings.Duplicates.KEEP) {
       throw feed.error("duplicates", "must be keep with visibility: before-target");
@@ -109,16 +148,6 @@ public final class GraphOptions {
         : feed.mapping("relations");
   }
 
-  private static long trainFrom(FeedSettings settings, OptionReader feed) {
-    try {
-      return feed.has("train-from")
-          ? settings.timeUnit().parse(feed.requiredText("train-from"))
-          : Long.MIN_VALUE;
-    } catch (Rejection e) {
-      throw feed.error("train-from", e.reason());
-    }
-  }
-
   /** Reads the schema from {@code relations} or, without that, from the keys of {@code fanouts}. */
   private static GraphSchema schema(OptionReader feed) {
     OptionReader options = declaredRelations(feed);
@@ -130,10 +159,11 @@ public final class GraphOptions {
       int src = type(types, relation.text("src").orElse(GraphSchema.DEFAULT_TYPE));
       int dst = type(types, relation.text("dst").orElse(GraphSchema.DEFAULT_TYPE));
       Optional<String> reverse = relation.text("reverse");
+      boolean context = !relation.flag("targets", true);
       int id = relations.size();
       relations.add(
           new GraphSchema.Relation(
-              name, src, dst, reverse.isPresent() ? id + 1 : GraphSchema.NONE, false));
+              name, src, dst, reverse.isPresent() ? id + 1 : GraphSchema.NONE, false, context));
       if (reverse.isPresent()) {
         if (!names.add(reverse.get())) {
           throw relation.error(
@@ -142,7 +172,7 @@ public final class GraphOptions {
                   + reverse.get()
                   + "' is taken; a reverse relation is made for you, and needs a name of its own");
         }
-        relations.add(new GraphSchema.Relation(reverse.get(), dst, src, id, true));
+        relations.add(new GraphSchema.Relation(reverse.get(), dst, src, id, true, context));
       }
     }
     if (relations.isEmpty()) {
@@ -152,7 +182,8 @@ public final class GraphOptions {
             .keys()
             .forEach(
                 name ->
-                    relations.add(new GraphSchema.Relation(name, 0, 0, GraphSchema.NONE, false)));
+                    relations.add(
+                        new GraphSchema.Relation(name, 0, 0, GraphSchema.NONE, false, false)));
       }
     }
     return new GraphSchema(types, relations);

@@ -21,8 +21,10 @@ public record GraphSchema(List<String> nodeTypes, List<Relation> declared) imple
    *     {@link #NONE}
    * @param derived whether it is made by reversing another relation, and so takes no input of its
    *     own
+   * @param context whether its edges are only neighbours: never targets, and never held out
    */
-  public record Relation(String name, int srcType, int dstType, int reverse, boolean derived)
+  public record Relation(
+      String name, int srcType, int dstType, int reverse, boolean derived, boolean context)
       implements Serializable {}
 
   public int srcType(int relation) {
@@ -40,6 +42,10 @@ public record GraphSchema(List<String> nodeTypes, List<Relation> declared) imple
   /** Returns the relation that an edge has when it is followed backwards. */
   public int reverseOrSame(int relation) {
     return reverse(relation) == NONE ? relation : reverse(relation);
+  }
+
+  public boolean isContext(int relation) {
+    return !declared.isEmpty() && declared.get(relation).context();
   }
 
   public boolean hasOneNodeType(int relation) {

@@ -4,14 +4,17 @@ import io.batchmill.adjacency.AdjacencySettings;
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.adjacency.Retention;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.Set;
 
 /**
  * The validated options of a graph feed, as {@link GraphOptions} reads them.
  *
- * @param negatives how many negatives are drawn for each target
  * @param trainFrom the earliest time of a target
  * @param edgeFields the fields that a batch gets a tensor for
+ * @param lookBack how many milliseconds older than its target an edge may be, or {@link
+ *     Retention#FOREVER}
+ * @param sharesSources whether a target and its negatives share one subgraph of their source
  */
 public record GraphSettings(
     GraphSchema schema,
@@ -20,13 +23,17 @@ public record GraphSettings(
     NodeIds nodeIds,
     AdjacencySettings.Duplicates duplicates,
     Exclude exclude,
-    int negatives,
+    NegativeSettings negativeSampling,
     Strategy strategy,
     Visibility visibility,
     Retention retention,
     long trainFrom,
     Set<EdgeField> edgeFields,
-    int shards)
+    int shards,
+    TargetSettings targets,
+    FeatureSettings features,
+    long lookBack,
+    boolean sharesSources)
     implements Serializable {
   /** Whether the input's node ids are used as they are, or numbered from 0. */
   public enum NodeIds {
@@ -63,8 +70,25 @@ public record GraphSettings(
     BEFORE_TARGET
   }
 
+  /** The most negatives that are drawn for a target of any split. */
+  public int negatives() {
+    return Collections.max(negativeSampling.counts());
+  }
+
+  /** Whether rows need more than the columns of the first release. */
+  boolean hasTaskColumns() {
+    return targets.areSeparate()
+        || targets.task() != TargetSettings.Task.LINK
+        || features.onNodes()
+        || features.onEdges();
+  }
+
+  public boolean predictsNodes() {
+    return targets.task() == TargetSettings.Task.NODE;
+  }
+
   /** Whether the dictionary numbers the nodes. */
-  boolean numbersNodes() {
+  public boolean numbersNodes() {
     return nodeIds == NodeIds.DENSE;
   }
 

@@ -9,6 +9,10 @@ import java.util.Locale;
 public enum FeedLimit {
   BATCH_EDGES(
       1 << 24, "sampled edges in one batch", "lower fanouts, such as a -1 on a hub, and resume"),
+  BATCH_FEATURES(
+      1 << 28,
+      "feature values in one batch",
+      "lower fanouts and resume, or start anew with a lower batch-size or feature-delivery: mirror"),
   RELATIONS(1 << 16, "relations", "check that input.fields.relation names the right field"),
   WINDOW_ROWS(2_000_000_000, "rows in one window", "start anew with a shorter window"),
   CLASSES(1 << 22, "classes", "check that input.fields.label names the right field"),

@@ -17,7 +17,7 @@ public final class InputDescription {
   }
 
   public void accepted(long time) {
-    times.accept(time);
+    times.accept(time == TimestampUnit.BEGINNING ? 0 : time);
   }
 
   /** Returns the line, or nothing until a record that can describe itself has been parsed. */

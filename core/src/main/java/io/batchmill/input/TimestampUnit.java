@@ -15,6 +15,9 @@ public enum TimestampUnit {
 
   private static final long FIRST = Instant.parse("0001-01-01T00:00:00Z").toEpochMilli();
 
+  /** The time of what holds from the start. It is before any that a row may have. */
+  public static final long BEGINNING = FIRST - 1;
+
   /** The latest time that a row may have. */
   public static final long LAST = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
 

@@ -21,12 +21,7 @@ public final class LabelledOptions {
     feed.describe("keep-labels", "A list", "");
     LabelFilter filter = filter(feed);
     LabelEncoding encoding = LabelEncoding.read(feed, filter.type());
-    // YAML 1.1 tools rewrite off as false.
-    Balance balance =
-        feed.isKeyword("balance", "false") ? Balance.OFF : feed.choice("balance", Balance.OFF);
-    if (encoding == LabelEncoding.NUMBER && balance != Balance.OFF) {
-      throw feed.error("balance", "needs classes, and label-type: number has none");
-    }
+    Balance balance = balance(feed, encoding);
     return new LabelledFeed(
         settings,
         new LabelledSettings(
@@ -36,6 +31,17 @@ public final class LabelledOptions {
             balance,
             feed.integer("feature-count", LabelledSettings.DISCOVERED, 0, Integer.MAX_VALUE),
             FeedOptions.millisOrForever(feed, "split-memory").orElse(LabelledSettings.FOREVER)));
+  }
+
+  /** Reads {@code balance}, which must suit the encoding of the labels. */
+  public static Balance balance(OptionReader feed, LabelEncoding encoding) {
+    // YAML 1.1 tools rewrite off as false.
+    Balance balance =
+        feed.isKeyword("balance", "false") ? Balance.OFF : feed.choice("balance", Balance.OFF);
+    if (encoding == LabelEncoding.NUMBER && balance != Balance.OFF) {
+      throw feed.error("balance", "needs classes, and label-type: number has none");
+    }
+    return balance;
   }
 
   private static LabelFilter filter(OptionReader feed) {

@@ -11,25 +11,16 @@ import io.batchmill.feed.FeedSettings;
 import io.batchmill.state.StateStore;
 import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.WireReader;
-import java.util.Arrays;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Clips, splits and balances each pane's samples, and remembers what later panes depend on. */
 final class SamplePreparer implements Feed.PanePreparer {
   private static final StoredFormat FORMAT = new StoredFormat("progress of samples", 1);
   private static final String PROGRESS = "samples";
-
-  /**
-   * Oversampling copies rows, so without a limit many rare classes beside a large one would fill
-   * any heap.
-   */
-  private static final long MAX_REPEATED_VALUES = 1 << 26;
 
   private final FeedSettings settings;
   private final LabelledSettings labelled;
@@ -87,7 +78,13 @@ final class SamplePreparer implements Feed.PanePreparer {
     if (labelled.encoding() != LabelEncoding.NUMBER) {
       countClasses(pane.with(split), counts);
     }
-    Table balanced = balance(split, chooser.derive("balance"), counts);
+    Table balanced =
+        ClassBalancer.balance(
+            settings,
+            labelled.balance(),
+            pane.with(split),
+            split.column(LabelledFeed.LABEL),
+            counts);
     withPayloads |= balanced.column(LabelledFeed.WITH_PAYLOADS).max() > 0;
     return balanced.with(
         LabelledFeed.WITH_PAYLOADS, Column.constant(balanced.size(), withPayloads ? 1 : 0));
@@ -185,57 +182,6 @@ final class SamplePreparer implements Feed.PanePreparer {
                                         LabelledFeed.label(pane, ofClass[0], labelled.encoding()))
                                     .name(),
                                 ofClass.length)));
-  }
-
-  private Table balance(Table samples, SampleChooser chooser, Counts counts) {
-    Balance balance = labelled.balance();
-    if (balance == Balance.OFF) {
-      return samples;
-    }
-    int train = settings.splits().train();
-    IntPredicate isTraining = row -> samples.column(RowBlock.SPLIT).getInt(row) == train;
-    int[] training = rows(samples).filter(isTraining).toArray();
-    Map<Integer, int[]> classes = classes(samples, training);
-    int wanted = balance.target(classes.values());
-    int target = cappedClassSize(samples, classes.values(), wanted);
-    int[] chosen = balance.apply(classes, target, chooser);
-    counts.add("balance_capped", target < wanted ? 1 : 0);
-    counts.add(
-        balance == Balance.OVERSAMPLE ? "oversampled" : "undersampled",
-        Math.abs(chosen.length - training.length));
-    return samples.select(
-        IntStream.concat(rows(samples).filter(isTraining.negate()), Arrays.stream(chosen))
-            .sorted()
-            .toArray());
-  }
-
-  /** The largest class size up to the wanted one whose repeats stay within the limit. */
-  private static int cappedClassSize(Table samples, Collection<int[]> classes, int wanted) {
-    int[] sizes = classes.stream().mapToInt(members -> members.length).toArray();
-    double[] meanValues =
-        classes.stream()
-            .mapToDouble(
-                members ->
-                    Arrays.stream(members).map(row -> values(samples, row)).average().orElseThrow())
-            .toArray();
-    int target = 0;
-    for (int step = Integer.highestOneBit(wanted); step > 0; step /= 2) {
-      int tried = Math.min(wanted, target + step);
-      double repeated =
-          IntStream.range(0, sizes.length)
-              .mapToDouble(c -> Math.max(0, tried - sizes[c]) * meanValues[c])
-              .sum();
-      target = repeated <= MAX_REPEATED_VALUES ? tried : target;
-    }
-    return target;
-  }
-
-  private static int values(Table samples, int row) {
-    int values = samples.columns().size();
-    for (ListColumn list : samples.lists()) {
-      values += list.length(row);
-    }
-    return values;
   }
 
   private static Map<Integer, int[]> classes(Table samples, int[] rows) {

@@ -166,7 +166,7 @@ public final class BatchPlanner implements AutoCloseable {
 
   private boolean belongsOnDisk(long tick) {
     return preparer.equals(Feed.PanePreparer.NONE)
-        && feed.listColumnCount() == 0
+        && !feed.batchesHaveLists()
         && settings.remainder() != FeedSettings.Remainder.CARRY
         && pending.estimatedSizeOf(tick) > maxHeapPaneRows;
   }

@@ -61,7 +61,11 @@ final class DenseNodeNumbering {
     for (SubgraphLayer layer : layers) {
       for (long id : layer.nodes()) {
         knownCount++;
-        if (id >= min && id <= neighbours.max() && ids.has((int) (id - min))) {
+        // A node that is a target twice keeps its first position.
+        if (id >= min
+            && id <= neighbours.max()
+            && ids.has((int) (id - min))
+            && positionPlusOne[ids.rank((int) (id - min))] == 0) {
           positionPlusOne[ids.rank((int) (id - min))] = knownCount;
           count--;
         }

@@ -7,43 +7,83 @@ import io.batchmill.batch.Batch;
 import io.batchmill.batch.ConcatenatedIntTensor;
 import io.batchmill.batch.Tensor;
 import io.batchmill.batch.WritableTensor;
-import io.batchmill.block.RowBlock;
 import io.batchmill.columnar.Column;
+import io.batchmill.columnar.Table;
+import io.batchmill.graph.EdgeColumns;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
+import io.batchmill.graph.TargetSettings;
 import io.batchmill.planner.PlannedBatch;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Lays a finished subgraph out as the tensors and metadata of a batch, under PyG's names. Every
- * tensor of a graph batch is added in {@link #tensors}.
+ * Lays a finished subgraph out as the tensors and metadata of a batch, under PyG's names. {@link
+ * FeatureTensors} adds the features.
  */
 public record GraphEncoder(GraphFeed feed) implements Serializable {
   public Batch encode(PartialSubgraph finished) {
     PartialSubgraph subgraph = finished.withSeedNodes(feed.graph());
     PlannedBatch planned = subgraph.planned();
-    return planned.toBatch(feed, metadata(planned), tensors(subgraph));
+    Map<String, String> metadata = metadata(planned);
+    Map<String, WritableTensor> tensors = tensors(subgraph);
+    addTargets(subgraph, tensors);
+    new FeatureTensors(feed, subgraph).addTo(metadata, tensors);
+    return planned.toBatch(feed, metadata, tensors);
+  }
+
+  private void addTargets(PartialSubgraph subgraph, Map<String, WritableTensor> tensors) {
+    GraphSettings graph = feed.graph();
+    TargetSettings settings = graph.targets();
+    Table targets = subgraph.targets();
+    if (!graph.predictsNodes()) {
+      tensors.put("edge_label_index", edgeIndex(subgraph.layers().subList(0, 1)));
+    }
+    if (settings.haveValues()) {
+      tensors.put(
+          graph.predictsNodes() ? "y" : "edge_label",
+          settings.encoding().tensor(targets.column(EdgeColumns.LABEL)));
+    } else if (settings.labelled()) {
+      Column given = EdgeColumns.linkLabels(targets);
+      float[] labels = new float[subgraph.pairCount()];
+      for (int target = 0; target < given.size(); target++) {
+        labels[target] = given.getInt(target);
+      }
+      tensors.put("edge_label", Tensor.of(labels, labels.length));
+    }
+    if (settings.areSeparate()
+        || settings.task() != TargetSettings.Task.LINK
+        || graph.edgeFields().contains(EdgeField.ID)) {
+      tensors.put("target_id", vector(targets.column(EdgeColumns.ID)));
+    }
+    if (graph.isTemporal()) {
+      tensors.put(
+          graph.predictsNodes() ? "target_time" : "edge_label_time",
+          vector(subgraph.timesOf(Column.range(0, subgraph.pairCount()))));
+      tensors.put(
+          "batch",
+          vector(
+              graph.sharesSources()
+                  ? subgraph.nodeSubgraphs().map(subgraph::pairOf)
+                  : subgraph.nodeSubgraphs()));
+    }
   }
 
   private Map<String, WritableTensor> tensors(PartialSubgraph subgraph) {
     GraphSettings graph = feed.graph();
     List<SubgraphLayer> layers = subgraph.layers();
     List<SubgraphLayer> hops = layers.subList(1, layers.size());
-    float[] labels = new float[subgraph.pairCount()];
-    Arrays.fill(labels, 0, subgraph.targets().size(), 1);
 
     Map<String, WritableTensor> tensors = new TreeMap<>();
     tensors.put("n_id", nodeIds(layers));
     tensors.put("edge_index", edgeIndex(hops));
-    tensors.put("edge_label_index", edgeIndex(layers.subList(0, 1)));
-    tensors.put("edge_label", Tensor.of(labels, labels.length));
+
     tensors.put(
         "num_sampled_nodes",
         Tensor.of(
@@ -64,17 +104,9 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     if (graph.edgeFields().contains(EdgeField.TIME)) {
       tensors.put("edge_time", vector(edgeColumn(hops, EdgeField.TIME)));
     }
-    if (graph.isTemporal()) {
-      Column times = subgraph.targets().column(RowBlock.TIME);
-      tensors.put(
-          "edge_label_time",
-          vector(Column.of(subgraph.pairCount(), pair -> times.get(subgraph.targetOf(pair)))));
-      tensors.put(
-          "batch", vector(Column.concat(layers.stream().map(SubgraphLayer::subgraphs).toList())));
-    }
+
     if (graph.schema().nodeTypes().size() > 1) {
-      tensors.put(
-          "node_type", vector(Column.concat(layers.stream().map(SubgraphLayer::types).toList())));
+      tensors.put("node_type", vector(subgraph.nodeTypes()));
     }
     return tensors;
   }
@@ -83,13 +115,22 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     GraphSchema schema = feed.graph().schema();
     int relation = PartialSubgraph.relation(planned);
     Map<String, String> metadata = new TreeMap<>();
-    metadata.put(
-        "relation",
-        schema.declared().isEmpty()
-            ? planned.rows().dictionary().name(relation)
-            : schema.declared().get(relation).name());
-    metadata.put("src_type", schema.nodeTypes().get(schema.srcType(relation)));
-    metadata.put("dst_type", schema.nodeTypes().get(schema.dstType(relation)));
+    TargetSettings targets = feed.graph().targets();
+    if (targets.task() != TargetSettings.Task.LINK) {
+      metadata.put("task", targets.task().name().toLowerCase(Locale.ROOT));
+    }
+    if (feed.graph().predictsNodes()) {
+      metadata.put("target_type", schema.nodeTypes().get(targets.nodeType()));
+      metadata.put("batch_size", Integer.toString(planned.rows().table().size()));
+    } else {
+      metadata.put(
+          "relation",
+          schema.declared().isEmpty()
+              ? planned.rows().dictionary().name(relation)
+              : schema.declared().get(relation).name());
+      metadata.put("src_type", schema.nodeTypes().get(schema.srcType(relation)));
+      metadata.put("dst_type", schema.nodeTypes().get(schema.dstType(relation)));
+    }
     if (schema.nodeTypes().size() > 1) {
       ArrayNode names = JsonNodeFactory.instance.arrayNode();
       schema.nodeTypes().forEach(names::add);

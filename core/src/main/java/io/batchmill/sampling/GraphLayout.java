@@ -8,11 +8,11 @@ import io.batchmill.adjacency.EdgeUpdates;
 import io.batchmill.block.RowBlock;
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.Table;
-import io.batchmill.feed.Splits;
 import io.batchmill.graph.EdgeColumns;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
+import io.batchmill.window.Windows;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -43,6 +43,7 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
     if (order != EdgeOrder.TIME
         && !graph.isTemporal()
         && !graph.retention().isLimited()
+        && !graph.features().onNodes()
         && !graph.edgeFields().contains(EdgeField.TIME)) {
       storedFields.remove(EdgeField.TIME);
     }
@@ -52,17 +53,25 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
         graph.retention(),
         order,
         graph.isTemporal(),
-        0,
+        storedHistory(),
         graph.visibility() == GraphSettings.Visibility.BEFORE_WINDOW,
         graph.negatives() > 0 ? this::nodeTypeOf : null,
         storedFields);
   }
 
+  /** Retention counts from the start of the window that holds {@code as-of}, so this rounds up. */
+  private long storedHistory() {
+    Windows windows = feed.settings().windows();
+    return windows.isGlobal() ? 0 : windows.end(feed.graph().targets().history() - 1);
+  }
+
   private int nodeTypeOf(int edgeSet) {
     int index = EdgeSetRole.indexOf(edgeSet);
-    return EdgeSetRole.of(edgeSet) == EdgeSetRole.OUT_EDGES
-        ? schema().srcType(index)
-        : new HopEdgeSets(feed.graph()).nodeTypeOf(index);
+    return switch (EdgeSetRole.of(edgeSet)) {
+      case OUT_EDGES -> schema().srcType(index);
+      case COUNTED -> schema().dstType(index);
+      default -> new HopEdgeSets(feed.graph()).nodeTypeOf(index);
+    };
   }
 
   private GraphSchema schema() {
@@ -74,15 +83,21 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
   }
 
   private boolean hasHeldOutEdges() {
-    return !hasHops() || !feed.settings().splits().names().equals(List.of(Splits.TRAIN));
+    return !hasHops() || feed.holdsOutEdges();
   }
 
   private boolean isMirrored(int relation) {
     return feed.graph().undirected() || schema().reverse(relation) != GraphSchema.NONE;
   }
 
-  /** Turns a block of the feed's edge rows into updates of the store, by shard. */
-  public Map<Integer, EdgeUpdates> updates(Table edges) {
+  /** Turns a block of the feed's rows into updates of the store, by shard. */
+  public Map<Integer, EdgeUpdates> updates(Table rows) {
+    Table all = rows.where(EdgeColumns.OPERATION, EdgeColumns::isUpdate);
+    Table edges =
+        feed.holdsOutEdges()
+            ? all
+            : all.with(
+                RowBlock.SPLIT, Column.constant(all.size(), feed.settings().splits().train()));
     int train = hasHops() ? feed.settings().splits().train() : -1;
     List<EdgeUpdates> updates = new ArrayList<>();
     updates.add(inEdges(edges.where(RowBlock.SPLIT, split -> split == train), EdgeSetRole.SAMPLED));
@@ -92,6 +107,7 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
         updates.add(inEdges(heldOutUpdates(edges, train), EdgeSetRole.HELD_OUT));
       }
     }
+    updates.addAll(new TaskLayout(feed).updates(rows, edges));
     return byShard(updates);
   }
 
@@ -137,6 +153,14 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
 
   /** Lists where a source's links in a relation are, as edges of the source. */
   List<Links> linksOf(int relation) {
+    List<Links> links = new ArrayList<>(edgesOf(relation));
+    if (feed.graph().targets().areSeparate()) {
+      links.add(new Links(EdgeSetRole.TARGET_LINKS.edgeSet(relation), relation));
+    }
+    return links;
+  }
+
+  private List<Links> edgesOf(int relation) {
     if (!isMirrored(relation)) {
       return List.of(new Links(EdgeSetRole.OUT_EDGES.edgeSet(relation), relation));
     }
@@ -171,6 +195,9 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
     IntUnaryOperator atDst = id -> role.edgeSet(edgeSets.edgeSetOf(id, schema.dstType(id)));
     EdgeUpdates forward =
         keyedBy(EdgeColumns.DST, edges, relations, relations.map(atDst), weighted);
+    if (role == EdgeSetRole.SAMPLED && feed.graph().features().onEdges()) {
+      forward = forward.withFeatures(edges.list(0));
+    }
     Column mirrors = relations.map(relation -> isMirrored(relation) ? 1 : 0);
     if (mirrors.max() == 0) {
       return forward;
@@ -200,7 +227,7 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
   }
 
   /** Files each edge under its end in the column {@code node}. */
-  private static EdgeUpdates keyedBy(
+  static EdgeUpdates keyedBy(
       int node, Table edges, Column relations, Column edgeSets, boolean weighted) {
     return EdgeUpdates.of(
         edges.column(RowBlock.TIME),

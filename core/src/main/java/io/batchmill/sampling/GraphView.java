@@ -1,7 +1,9 @@
 package io.batchmill.sampling;
 
 import io.batchmill.adjacency.GraphSnapshot;
+import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.NodeList;
+import io.batchmill.graph.GraphSettings;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -23,6 +25,13 @@ public final class GraphView {
 
   GraphSnapshot snapshot() {
     return snapshot;
+  }
+
+  /** Looks up the rows of a request in the version of the graph that {@code visibility} allows. */
+  Neighbourhoods visible(GraphSettings graph, SamplingRequest request) {
+    return graph.visibility() == GraphSettings.Visibility.BEFORE_WINDOW
+        ? snapshot.neighbourhoodsAtWindowStart(request.nodes(), request.edgeSets())
+        : snapshot.neighbourhoods(request.nodes(), request.edgeSets());
   }
 
   NodeList nodes() {

@@ -32,8 +32,21 @@ final class HashNodeNumbering {
     slots = new int[Math.addExact(ids.length, ids.length / 2 + 1)];
     for (SubgraphLayer layer : layers) {
       for (int i = 0; i < layer.nodes().length; i++) {
-        position(layer.nodes()[i], layer.types().getInt(i), layer.subgraphs().getInt(i));
+        append(layer.nodes()[i], layer.types().getInt(i), layer.subgraphs().getInt(i));
       }
+    }
+  }
+
+  /** Gives a node the next position even if it has one. Its neighbours find it at its first. */
+  void append(long id, int type, int subgraph) {
+    int next = size;
+    int first = position(id, type, subgraph);
+    if (first < next) {
+      ids[size] = id;
+      if (tags != null) {
+        tags[size] = tags[first];
+      }
+      size++;
     }
   }
 

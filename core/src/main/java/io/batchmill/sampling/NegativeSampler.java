@@ -1,14 +1,19 @@
 package io.batchmill.sampling;
 
+import io.batchmill.adjacency.EdgeField;
+import io.batchmill.adjacency.EdgeSetRole;
 import io.batchmill.adjacency.GraphStore;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.NodeEdges;
 import io.batchmill.adjacency.NodeList;
+import io.batchmill.adjacency.Retention;
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
+import io.batchmill.graph.NegativeSettings;
 import io.batchmill.random.Permutation;
+import io.batchmill.random.Seeds;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
@@ -20,10 +25,12 @@ import java.util.Map;
 import java.util.function.LongConsumer;
 import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Draws each row's negatives by trying the nodes of a {@link NodeList} in the order of a random
  * permutation. It skips only the source and its links, so unlike rejection sampling it always ends.
+ * The other strategies first try popular nodes, or those that the source was linked to.
  */
 final class NegativeSampler {
   /** Finding one link in a hub costs about as much as reading this many in turn. */
@@ -36,6 +43,14 @@ final class NegativeSampler {
   private final List<GraphLayout.Links> links;
   private final List<Neighbourhoods> linkEdges;
   private final boolean sourceIsCandidate;
+  private final boolean byTime;
+  private final boolean checksSameTime;
+  private final @Nullable PopularNodes popular;
+  private final @Nullable Neighbourhoods pastLinks;
+
+  /** Links before this time have expired, and are stored only for the sake of the history. */
+  private final long earliestLink;
+
   private final Map<Long, UnlinkedNodes> unlinkedBySource;
   private final LongArrayList drawn = new LongArrayList();
 
@@ -65,10 +80,31 @@ final class NegativeSampler {
             .toList();
     this.sourceIsCandidate = schema.hasOneNodeType(request.relation());
     this.unlinkedBySource = graph.unlinkedNodes(request.relation());
+    this.byTime = feed.graph().isTemporal();
+    NegativeSettings settings = feed.graph().negativeSampling();
+    this.checksSameTime = settings.check() == NegativeSettings.Check.SAME_TIME;
+    this.popular =
+        settings.strategy() == NegativeSettings.Strategy.POPULAR
+            ? new PopularNodes(graph.nodes(), request.relation())
+            : null;
+    this.pastLinks =
+        settings.strategy() == NegativeSettings.Strategy.HISTORICAL
+            ? graph
+                .snapshot()
+                .neighbourhoods(
+                    request.nodes(),
+                    Column.constant(
+                        request.size(), EdgeSetRole.PAST_LINKS.edgeSet(request.relation())))
+            : null;
+    long retention = feed.graph().retention().of(request.relation());
+    this.earliestLink =
+        feed.graph().targets().history() == 0 || retention == Retention.FOREVER
+            ? Long.MIN_VALUE
+            : feed.settings().windows().start(request.tick()) - retention;
   }
 
   /** Draws for each row, among the nodes that had appeared by its time if the rows have times. */
-  ListColumn draw(int wanted, boolean byTime) {
+  ListColumn draw() {
     long[] randomKeys = request.randomKeys();
     int[] starts = new int[request.size() + 1];
     int[] counts = new int[request.size()];
@@ -82,10 +118,24 @@ final class NegativeSampler {
     Arrays.setAll(firstTries, row -> counts[row] == 0 ? 0 : candidates.idAt(firstRanks[row]));
     for (int row = 0; row < request.size(); row++) {
       int count = counts[row];
+      int wanted = request.counts().getInt(row);
       int end = drawn.size() + wanted;
-      LongPredicate isAllowed = allowedFor(row);
-      if (degree(row) > count - count / 16) {
-        drawFromList(unlinked(row, count, isAllowed), count, randomKeys[row], wanted);
+      LongPredicate isUnlinked = unlinkedFrom(row);
+      LongPredicate isAllowed =
+          request.hidden().length(row) == 0 ? isUnlinked : isUnlinked.and(notTheTarget(row));
+      if (pastLinks != null) {
+        isAllowed = drawPastLinks(pastLinks.edgesOf(row), row, end, isAllowed, randomKeys[row]);
+      }
+      if (popular != null && !popular.isEmpty()) {
+        popular.draw(
+            wanted,
+            byTime ? request.timeLimits().get(row) : Long.MAX_VALUE,
+            isAllowed,
+            randomKeys[row],
+            drawn);
+      } else if (!checksSameTime && degree(row) > count - count / 16) {
+        drawFromList(
+            unlinked(row, count, isUnlinked), count, notTheTarget(row), randomKeys[row], end);
       } else {
         for (int tried = 0; tried < count && drawn.size() < end; tried++) {
           long node =
@@ -102,6 +152,30 @@ final class NegativeSampler {
     return new ListColumn(starts, Column.of(drawn));
   }
 
+  private LongPredicate notTheTarget(int row) {
+    ListColumn targets = request.hidden();
+    return node -> targets.length(row) == 0 || node != targets.values().get(targets.starts()[row]);
+  }
+
+  /**
+   * Draws nodes that the source was linked to earlier, and returns which others may follow them.
+   */
+  private LongPredicate drawPastLinks(
+      NodeEdges all, int row, int end, LongPredicate isAllowed, long randomKey) {
+    long time = request.timeLimits().get(row);
+    NodeEdges earlier = all.before(time);
+    LongSet taken = new LongOpenHashSet();
+    for (int tried = 0, size = earlier.size(); tried < size && drawn.size() < end; tried++) {
+      long link = earlier.at(Permutation.at(Seeds.derive(randomKey, "past"), size, tried));
+      long node = earlier.get(EdgeField.NEIGHBOUR, link);
+      // Each link ends the one before it, so a pair counts once however often it was linked.
+      if (earlier.deletedAt(link) >= time && isAllowed.test(node) && taken.add(node)) {
+        drawn.add(node);
+      }
+    }
+    return node -> !taken.contains(node) && isAllowed.test(node);
+  }
+
   private long degree(int row) {
     long degree = 0;
     for (Neighbourhoods edges : linkEdges) {
@@ -110,14 +184,19 @@ final class NegativeSampler {
     return degree;
   }
 
-  private LongPredicate allowedFor(int row) {
+  private LongPredicate unlinkedFrom(int row) {
+    long time = request.timeLimits().get(row);
     long source = request.nodes().get(row);
     NodeEdges[] edges = new NodeEdges[links.size()];
     Arrays.setAll(edges, i -> linkEdges.get(i).edgesOf(row));
     return node -> {
       boolean isLinked = sourceIsCandidate && node == source;
       for (int i = 0; i < edges.length && !isLinked; i++) {
-        isLinked = edges[i].hasNeighbour(node, links.get(i).relation());
+        int relation = links.get(i).relation();
+        isLinked =
+            checksSameTime
+                ? edges[i].hasNeighbourAt(node, relation, time)
+                : edges[i].hasNeighbourSince(node, relation, earliestLink);
       }
       return !isLinked;
     };
@@ -162,7 +241,10 @@ final class NegativeSampler {
             }
           };
       for (int i = 0; i < links.size(); i++) {
-        linkEdges.get(i).edgesOf(row).forEachNeighbour(links.get(i).relation(), addIfInShare);
+        linkEdges
+            .get(i)
+            .edgesOf(row)
+            .forEachNeighbour(links.get(i).relation(), earliestLink, addIfInShare);
       }
       for (int rank = isLinked.nextClearBit(nodes.listed);
           rank < count;
@@ -178,11 +260,15 @@ final class NegativeSampler {
     nodes.listed = count;
   }
 
-  private void drawFromList(IntArrayList ranks, int count, long randomKey, int wanted) {
+  private void drawFromList(
+      IntArrayList ranks, int count, LongPredicate isAllowed, long randomKey, int end) {
     int found = Arrays.binarySearch(ranks.elements(), 0, ranks.size(), count);
     int size = found < 0 ? -found - 1 : found;
-    for (int i = 0; i < Math.min(wanted, size); i++) {
-      drawn.add(candidates.idAt(ranks.getInt(Permutation.at(randomKey, size, i))));
+    for (int i = 0; i < size && drawn.size() < end; i++) {
+      long node = candidates.idAt(ranks.getInt(Permutation.at(randomKey, size, i)));
+      if (isAllowed.test(node)) {
+        drawn.add(node);
+      }
     }
   }
 }

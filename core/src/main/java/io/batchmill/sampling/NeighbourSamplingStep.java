@@ -3,8 +3,8 @@ package io.batchmill.sampling;
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.SelectedEdges;
-import io.batchmill.block.RowBlock;
 import io.batchmill.columnar.Column;
+import io.batchmill.columnar.FloatLists;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
 import io.batchmill.counts.Counts;
@@ -55,13 +55,12 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     Column subgraphs = rows.column(2);
     Column origins = rows.column(3);
     Column edgeSets = rows.column(4);
-    Column times = subgraph.targets().column(RowBlock.TIME);
     Column limits =
-        graph.isTemporal()
-            ? Column.of(rows.size(), row -> times.get(subgraph.targetOf(subgraphs.getInt(row))))
-            : Column.constant(rows.size(), 0);
+        graph.isTemporal() ? subgraph.timesOf(subgraphs) : Column.constant(rows.size(), 0);
     ListColumn hidden;
-    if (graph.exclude() == GraphSettings.Exclude.NONE || (hop > 0 && !graph.isTemporal())) {
+    if (graph.exclude() == GraphSettings.Exclude.NONE
+        || graph.predictsNodes()
+        || (hop > 0 && !graph.isTemporal())) {
       // When pairs share a subgraph, the first hop expands all endpoints of the targets, so later
       // hops have nothing to hide.
       hidden = ListColumn.empty(rows.size());
@@ -85,10 +84,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
   @Override
   public SamplingResponse respond(SamplingRequest request, GraphView view, Kernels kernels) {
     GraphSettings graph = feed.graph();
-    Neighbourhoods neighbourhoods =
-        graph.visibility() == GraphSettings.Visibility.BEFORE_WINDOW
-            ? view.snapshot().neighbourhoodsAtWindowStart(request.nodes(), request.edgeSets())
-            : view.snapshot().neighbourhoods(request.nodes(), request.edgeSets());
+    Neighbourhoods neighbourhoods = view.visible(graph, request);
     HopEdgeSets edgeSets = new HopEdgeSets(graph);
 
     Column fanouts = request.edgeSets().map(edgeSet -> edgeSets.fanout(edgeSet, hop));
@@ -100,13 +96,14 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
               ? neighbourhoods.degree(row)
               : Math.min(fanout, neighbourhoods.degree(row));
     }
-    TargetExclusion exclusion = new TargetExclusion(graph, request, kernels);
+    TargetExclusion exclusion =
+        new TargetExclusion(graph, request, HeldOutPairs.of(feed, request, view), kernels);
     SelectedEdges selected =
         graph.drawsByRank()
             ? new UniformNeighbourSampler(
                     neighbourhoods, wanted, request.randomKeys(), exclusion, kernels)
                 .draw()
-            : new OrderedNeighbourSampler(graph, request, neighbourhoods, exclusion).draw(wanted);
+            : new OrderedNeighbourSampler(feed, request, neighbourhoods, exclusion).draw(wanted);
     return request.toResponse(
         selected.starts(),
         EdgeField.tableOf(
@@ -117,6 +114,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
                       || (field == EdgeField.RELATION && request.relationCount() > 1);
               return needed ? Column.of(selected.read(field)) : Column.constant(selected.size(), 0);
             }),
+        graph.features().onEdges() ? selected.readFeatures() : FloatLists.NONE,
         exclusion.excluded());
   }
 
@@ -144,7 +142,9 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
             ? DenseNodeNumbering.layer(subgraph.layers(), response.neighbours(), to, fields)
             : Optional.empty();
     return subgraph.with(
-        dense.orElseGet(() -> hashedLayer(subgraph.layers(), response.neighbours(), to, fields)));
+        dense
+            .orElseGet(() -> hashedLayer(subgraph.layers(), response.neighbours(), to, fields))
+            .withEdgeFeatures(response.features()));
   }
 
   private SubgraphLayer hashedLayer(

@@ -4,18 +4,17 @@ import io.batchmill.adjacency.EdgeField;
 import io.batchmill.adjacency.EdgeOrder;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.NodeEdges;
+import io.batchmill.adjacency.Retention;
 import io.batchmill.adjacency.SelectedEdges;
+import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSettings;
 import io.batchmill.input.FeedLimit;
 import io.batchmill.random.Permutation;
-import io.batchmill.random.Seeds;
-import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
+import io.batchmill.window.Windows;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Samples neighbours when the choice depends on times or weights, by which the store has then
@@ -24,17 +23,21 @@ import org.jspecify.annotations.Nullable;
  */
 final class OrderedNeighbourSampler {
   private final GraphSettings graph;
+  private final Windows windows;
+  private final long longestRetention;
   private final SamplingRequest request;
   private final Neighbourhoods neighbourhoods;
   private final TargetExclusion exclusion;
   private final LongArrayList chosen = new LongArrayList();
 
   OrderedNeighbourSampler(
-      GraphSettings graph,
+      GraphFeed feed,
       SamplingRequest request,
       Neighbourhoods neighbourhoods,
       TargetExclusion exclusion) {
-    this.graph = graph;
+    this.graph = feed.graph();
+    this.windows = feed.settings().windows();
+    this.longestRetention = graph.retention().longest();
     this.request = request;
     this.neighbourhoods = neighbourhoods;
     this.exclusion = exclusion;
@@ -61,11 +64,34 @@ final class OrderedNeighbourSampler {
   }
 
   private NodeEdges inTime(NodeEdges edges, int row) {
-    return graph.isTemporal() ? edges.before(request.timeLimits().get(row)) : edges;
+    if (!graph.isTemporal()) {
+      return edges;
+    }
+    long limit = request.timeLimits().get(row);
+    long earliest =
+        Math.max(
+            earliestKept(limit, longestRetention),
+            graph.lookBack() == Retention.FOREVER ? Long.MIN_VALUE : limit - graph.lookBack());
+    return earliest == Long.MIN_VALUE ? edges.before(limit) : edges.before(limit).since(earliest);
+  }
+
+  /** With a history, the store also has edges that had expired by the window of a time. */
+  private long earliestKept(long time, long retention) {
+    return graph.targets().history() == 0 || retention == Retention.FOREVER
+        ? Long.MIN_VALUE
+        : windows.start(time) - retention;
+  }
+
+  private boolean wasLive(NodeEdges edges, long edge, long time) {
+    return edges.deletedAt(edge) >= time
+        && (graph.targets().history() == 0
+            || edges.get(EdgeField.TIME, edge)
+                >= earliestKept(
+                    time, graph.retention().of((int) edges.get(EdgeField.RELATION, edge))));
   }
 
   private void addIfVisible(NodeEdges edges, long edge, int row) {
-    if ((!graph.isTemporal() || edges.deletedAt(edge) >= request.timeLimits().get(row))
+    if ((!graph.isTemporal() || wasLive(edges, edge, request.timeLimits().get(row)))
         && !exclusion.hides(row, edges, edge)) {
       chosen.add(edge);
     }
@@ -92,79 +118,25 @@ final class OrderedNeighbourSampler {
     }
   }
 
-  /** The edges of one weight class, of which those that were taken are no longer drawn. */
-  private static final class WeightClass {
-    final NodeEdges edges;
-    final double maxWeight;
-    int left;
-
-    /** The ranks that a Fisher-Yates shuffle has moved, by their new index. */
-    private @Nullable Int2IntOpenHashMap moved;
-
-    WeightClass(NodeEdges edges, int exponent) {
-      this.edges = edges;
-      this.maxWeight = Math.scalb(2.0, exponent);
-      this.left = edges.size();
-    }
-
-    int rankAt(int index) {
-      return moved == null ? index : moved.getOrDefault(index, index);
-    }
-
-    void take(int index) {
-      int last = rankAt(--left);
-      if (moved == null) {
-        moved = new Int2IntOpenHashMap(4);
-      }
-      moved.put(index, last);
-    }
-  }
-
-  /**
-   * Draws one edge after another in proportion to its weight. It picks an edge as if all had their
-   * class's highest weight, and accepts it with the share of that which it has, at least a half.
-   * Unlike prefix sums of floats, this does not depend on how the edges are cut into segments.
-   */
   private void drawWeighted(NodeEdges edges, int row, int end, long randomKey) {
-    List<WeightClass> classes = new ArrayList<>();
-    long left = 0;
-    for (Map.Entry<Integer, NodeEdges> part :
-        edges.byWeightClass().tailMap(EdgeOrder.NO_WEIGHT + 1).entrySet()) {
-      classes.add(new WeightClass(inTime(part.getValue(), row), part.getKey()));
-      left += classes.get(classes.size() - 1).left;
-    }
-    if (left <= end - chosen.size()) {
-      classes.forEach(part -> takeLatest(part.edges, row, end));
+    List<WeightedDraw.WeightClass> classes = new ArrayList<>();
+    edges
+        .byWeightClass()
+        .tailMap(EdgeOrder.NO_WEIGHT + 1)
+        .forEach(
+            (exponent, part) ->
+                classes.add(
+                    new WeightedDraw.WeightClass(inTime(part, row), Math.scalb(2.0, exponent))));
+    WeightedDraw draw =
+        new WeightedDraw(
+            classes, edge -> EdgeOrder.weight(edges.get(EdgeField.WEIGHT, edge)), randomKey);
+    if (draw.left() <= end - chosen.size()) {
+      classes.forEach(part -> takeLatest(part.edges(), row, end));
       return;
     }
-    long stream = Seeds.scramble(randomKey);
-    for (long draw = 0; left > 0 && chosen.size() < end; draw += 3) {
-      WeightClass part = pick(classes, Seeds.fraction(Seeds.child(stream, draw)));
-      int index = Seeds.below(Seeds.child(stream, draw + 1), part.left);
-      long edge = part.edges.at(part.rankAt(index));
-      double weight = EdgeOrder.weight(edges.get(EdgeField.WEIGHT, edge));
-      if (Seeds.fraction(Seeds.child(stream, draw + 2)) * part.maxWeight < weight) {
-        part.take(index);
-        left--;
-        addIfVisible(edges, edge, row);
-      }
+    while (draw.left() > 0 && chosen.size() < end) {
+      addIfVisible(edges, draw.next(), row);
     }
-  }
-
-  private static WeightClass pick(List<WeightClass> classes, double fraction) {
-    double total = 0;
-    for (WeightClass part : classes) {
-      total += part.left * part.maxWeight;
-    }
-    double sum = 0;
-    WeightClass picked = classes.get(0);
-    for (int i = 0; i < classes.size() && sum <= fraction * total; i++) {
-      if (classes.get(i).left > 0) {
-        picked = classes.get(i);
-        sum += picked.left * picked.maxWeight;
-      }
-    }
-    return picked;
   }
 
   private void sortByArrival(NodeEdges edges, int from) {

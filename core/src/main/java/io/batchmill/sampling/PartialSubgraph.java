@@ -22,10 +22,15 @@ import java.util.stream.Stream;
  * @param layers the pairs, then each hop so far; empty until {@link #withSeedNodes} is called
  */
 public record PartialSubgraph(
-    PlannedBatch planned, Column targetOfNegative, Column negatives, List<SubgraphLayer> layers)
+    PlannedBatch planned,
+    Column targetOfNegative,
+    Column negatives,
+    List<SubgraphLayer> layers,
+    NodeFeatures nodeFeatures)
     implements WireWritable {
   public static PartialSubgraph of(PlannedBatch planned) {
-    return new PartialSubgraph(planned, Column.constant(0, 0), Column.constant(0, 0), List.of());
+    return new PartialSubgraph(
+        planned, Column.constant(0, 0), Column.constant(0, 0), List.of(), NodeFeatures.NONE);
   }
 
   static int relation(PlannedBatch planned) {
@@ -50,6 +55,30 @@ public record PartialSubgraph(
     return pair < targets().size() ? pair : targetOfNegative.getInt(pair - targets().size());
   }
 
+  /**
+   * Returns the pair that a subgraph was drawn for. They have the same number, except that shared
+   * subgraphs of sources follow those of all pairs, and count as their target's.
+   */
+  int pairOf(int subgraph) {
+    return subgraph < pairCount() ? subgraph : subgraph - pairCount();
+  }
+
+  /** Returns the time that each of some subgraphs is drawn as of. */
+  Column timesOf(Column subgraphs) {
+    Column asOf = EdgeColumns.asOf(targets());
+    return Column.of(subgraphs.size(), row -> asOf.get(targetOf(pairOf(subgraphs.getInt(row)))));
+  }
+
+  /** Returns the type of each node of the batch. */
+  Column nodeTypes() {
+    return Column.concat(layers.stream().map(SubgraphLayer::types).toList());
+  }
+
+  /** Returns the subgraph of each node of the batch. */
+  Column nodeSubgraphs() {
+    return Column.concat(layers.stream().map(SubgraphLayer::subgraphs).toList());
+  }
+
   long destination(int pair) {
     return pair < targets().size()
         ? targets().column(EdgeColumns.DST).get(pair)
@@ -57,7 +86,7 @@ public record PartialSubgraph(
   }
 
   PartialSubgraph withNegatives(Column targetOfEach, Column dst) {
-    return new PartialSubgraph(planned, targetOfEach, dst, layers);
+    return new PartialSubgraph(planned, targetOfEach, dst, layers, nodeFeatures);
   }
 
   PartialSubgraph with(SubgraphLayer layer) {
@@ -65,13 +94,33 @@ public record PartialSubgraph(
         planned,
         targetOfNegative,
         negatives,
-        Stream.concat(layers.stream(), Stream.of(layer)).toList());
+        Stream.concat(layers.stream(), Stream.of(layer)).toList(),
+        nodeFeatures);
   }
 
-  /** Adds the first layer, if it is missing: the sources of all pairs, then their destinations. */
+  PartialSubgraph with(NodeFeatures features) {
+    return new PartialSubgraph(planned, targetOfNegative, negatives, layers, features);
+  }
+
+  /**
+   * Adds the first layer, if it is missing: the sources of all pairs, then their destinations, or
+   * else the target nodes.
+   */
   PartialSubgraph withSeedNodes(GraphSettings graph) {
     if (!layers.isEmpty()) {
       return this;
+    }
+    Table noEdges = EdgeField.tableOf(field -> Column.constant(0, 0));
+    if (graph.predictsNodes()) {
+      int size = targets().size();
+      return with(
+          new SubgraphLayer(
+              targets().column(EdgeColumns.SRC).toLongs(),
+              Column.constant(size, graph.targets().nodeType()),
+              graph.isTemporal() ? Column.range(0, size) : Column.constant(size, 0),
+              new int[0],
+              new int[0],
+              noEdges));
     }
     int srcType = graph.schema().srcType(relation(planned));
     int dstType = graph.schema().dstType(relation(planned));
@@ -81,22 +130,28 @@ public record PartialSubgraph(
     int[] from = new int[pairCount()];
     int[] to = new int[pairCount()];
     for (int pair = 0; pair < from.length; pair++) {
-      from[pair] =
-          nodes.position(sources.get(targetOf(pair)), srcType, graph.isTemporal() ? pair : 0);
+      // If the target's own ends shared a subgraph, its shape would differ from a negative's.
+      int subgraph =
+          graph.sharesSources() ? pairCount() + targetOf(pair) : graph.isTemporal() ? pair : 0;
+      from[pair] = nodes.position(sources.get(targetOf(pair)), srcType, subgraph);
     }
     for (int pair = 0; pair < to.length; pair++) {
       to[pair] = nodes.position(destination(pair), dstType, graph.isTemporal() ? pair : 0);
     }
-    return with(nodes.layer(from, to, EdgeField.tableOf(field -> Column.constant(0, 0))));
+    return with(nodes.layer(from, to, noEdges));
   }
 
   @Override
   public void write(WireWriter out) {
-    out.put(planned).put(targetOfNegative).put(negatives).putAll(layers);
+    out.put(planned).put(targetOfNegative).put(negatives).putAll(layers).put(nodeFeatures);
   }
 
   public static PartialSubgraph read(WireReader in) {
     return new PartialSubgraph(
-        PlannedBatch.read(in), Column.read(in), Column.read(in), in.getAll(SubgraphLayer::read));
+        PlannedBatch.read(in),
+        Column.read(in),
+        Column.read(in),
+        in.getAll(SubgraphLayer::read),
+        NodeFeatures.read(in));
   }
 }

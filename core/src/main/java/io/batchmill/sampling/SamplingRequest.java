@@ -2,6 +2,7 @@ package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.columnar.Column;
+import io.batchmill.columnar.FloatLists;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
 import io.batchmill.planner.PlannedBatch;
@@ -34,6 +35,9 @@ public record SamplingRequest(
   /** The batch's random key. It is a column because requests of several batches may be joined. */
   private static final int BATCH_KEY = 6;
 
+  /** Only a request for negatives has this column. */
+  private static final int COUNT = 7;
+
   /**
    * Makes the request of one batch. Each column has a value for every row.
    *
@@ -64,6 +68,16 @@ public record SamplingRequest(
         PartialSubgraph.relation(planned),
         PartialSubgraph.relationCount(planned),
         rows);
+  }
+
+  /** Says how many negatives each row wants. */
+  SamplingRequest withCounts(Column counts) {
+    return new SamplingRequest(
+        sequenceNumber, tick, relation, relationCount, rows.withColumnAppended(counts));
+  }
+
+  Column counts() {
+    return rows.column(COUNT);
   }
 
   /** Splits the rows by the subtask that owns their node. A subtask without rows gets no part. */
@@ -134,12 +148,13 @@ public record SamplingRequest(
         EdgeField.tableOf(
             field ->
                 field == EdgeField.NEIGHBOUR ? neighbours : Column.constant(neighbours.size(), 0)),
+        FloatLists.NONE,
         0);
   }
 
-  SamplingResponse toResponse(int[] starts, Table edges, long excluded) {
+  SamplingResponse toResponse(int[] starts, Table edges, FloatLists features, long excluded) {
     return new SamplingResponse(
-        sequenceNumber, rows.column(ROW), rows.column(ORIGIN), starts, edges, excluded);
+        sequenceNumber, rows.column(ROW), rows.column(ORIGIN), starts, edges, features, excluded);
   }
 
   @Override

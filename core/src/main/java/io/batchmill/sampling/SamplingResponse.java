@@ -2,8 +2,10 @@ package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.columnar.Column;
+import io.batchmill.columnar.FloatLists;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
+import io.batchmill.input.FeedLimit;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
@@ -19,10 +21,17 @@ import java.util.stream.IntStream;
  * @param origins each row's origin, as the request gave it
  * @param starts where each row's edges start, and where the last row's end
  * @param edges one column for each {@link EdgeField}
+ * @param features each edge's, if the step reads any
  * @param excluded how many of the edges that the sampler looked at were hidden
  */
 public record SamplingResponse(
-    long sequenceNumber, Column rows, Column origins, int[] starts, Table edges, long excluded)
+    long sequenceNumber,
+    Column rows,
+    Column origins,
+    int[] starts,
+    Table edges,
+    FloatLists features,
+    long excluded)
     implements WireWritable {
   /** Merges the responses to the parts of a split request, which may come in any order. */
   public static SamplingResponse merge(long sequenceNumber, List<SamplingResponse> parts) {
@@ -45,6 +54,7 @@ public record SamplingResponse(
         Column.of(origins),
         starts,
         EdgeField.tableOf(field -> mergeField(parts, field, starts)),
+        mergeFeatures(parts, starts),
         parts.stream().mapToLong(SamplingResponse::excluded).sum());
   }
 
@@ -68,6 +78,38 @@ public record SamplingResponse(
     return Column.of(values);
   }
 
+  private static FloatLists mergeFeatures(List<SamplingResponse> parts, int[] starts) {
+    if (parts.stream().allMatch(part -> part.features.isEmpty())) {
+      return FloatLists.NONE;
+    }
+    FeedLimit.BATCH_FEATURES.check(
+        parts.stream().mapToLong(part -> part.features.values().length).sum());
+    int[] lengths = new int[starts[starts.length - 1]];
+    for (SamplingResponse part : parts) {
+      for (int i = 0; i < part.rows.size(); i++) {
+        for (int from = part.starts[i], to = starts[part.rows.getInt(i)];
+            from < part.starts[i + 1];
+            from++) {
+          lengths[to++] = part.features.length(from);
+        }
+      }
+    }
+    FloatLists merged = FloatLists.allocate(lengths);
+    for (SamplingResponse part : parts) {
+      int[] offsets = part.features.starts();
+      for (int i = 0; i < part.rows.size() && !part.features.isEmpty(); i++) {
+        int from = offsets[part.starts[i]];
+        System.arraycopy(
+            part.features.values(),
+            from,
+            merged.values(),
+            merged.starts()[starts[part.rows.getInt(i)]],
+            offsets[part.starts[i + 1]] - from);
+      }
+    }
+    return merged;
+  }
+
   /** Splits the response to joined requests. The first part gets the count of excluded edges. */
   List<SamplingResponse> splitAmong(List<SamplingRequest> requests) {
     if (requests.size() == 1) {
@@ -79,8 +121,10 @@ public record SamplingResponse(
       int[] own = Arrays.copyOfRange(starts, first, first + request.size() + 1);
       int offset = own[0];
       Table found = edges.select(IntStream.range(offset, own[request.size()]).toArray());
+      FloatLists ownFeatures = features.slice(offset, own[request.size()]);
       Arrays.setAll(own, row -> own[row] - offset);
-      responses.add(request.toResponse(own, found, responses.isEmpty() ? excluded : 0));
+      responses.add(
+          request.toResponse(own, found, ownFeatures, responses.isEmpty() ? excluded : 0));
       first += request.size();
     }
     return responses;
@@ -106,6 +150,7 @@ public record SamplingResponse(
         .put(origins)
         .put(Column.of(starts))
         .put(edges)
+        .put(features)
         .putLong(excluded);
   }
 
@@ -116,6 +161,7 @@ public record SamplingResponse(
         Column.read(in),
         Column.read(in).toInts(),
         Table.read(in),
+        FloatLists.read(in),
         in.getLong());
   }
 }

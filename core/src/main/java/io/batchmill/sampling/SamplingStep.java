@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * One step in building a graph batch: drawing negatives, or sampling one hop. A batch makes a
- * {@link #request}, the shards {@link #respond}, and {@link #applyResponse} adds the result to the
- * batch.
+ * One step in building a graph batch: drawing negatives, sampling one hop, or reading the nodes'
+ * features. A batch makes a {@link #request}, the shards {@link #respond}, and {@link
+ * #applyResponse} adds the result to the batch.
  */
 public interface SamplingStep extends Serializable {
   /**
@@ -45,6 +45,9 @@ public interface SamplingStep extends Serializable {
     }
     for (int hop = 0; hop < feed.graph().fanouts().hops(); hop++) {
       steps.add(new NeighbourSamplingStep(feed, hop));
+    }
+    if (feed.graph().features().onNodes()) {
+      steps.add(new NodeFeatureStep(feed));
     }
     return steps;
   }

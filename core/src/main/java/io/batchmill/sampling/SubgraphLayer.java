@@ -1,6 +1,7 @@
 package io.batchmill.sampling;
 
 import io.batchmill.columnar.Column;
+import io.batchmill.columnar.FloatLists;
 import io.batchmill.columnar.Table;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWritable;
@@ -12,14 +13,29 @@ import io.batchmill.wire.WireWriter;
  *
  * @param nodes the id of each new node
  * @param types the type of each new node
- * @param subgraphs for each new node, its pair if each pair has its own subgraph, and else 0
+ * @param subgraphs for each new node, 0 if all share one subgraph; else see {@link
+ *     PartialSubgraph#pairOf}
  * @param from each edge's neighbour, as a position among the batch's nodes
  * @param to the position of the node that each edge was sampled for
  * @param edges one column for each {@link EdgeField}
  */
 public record SubgraphLayer(
-    long[] nodes, Column types, Column subgraphs, int[] from, int[] to, Table edges)
+    long[] nodes,
+    Column types,
+    Column subgraphs,
+    int[] from,
+    int[] to,
+    Table edges,
+    FloatLists edgeFeatures)
     implements WireWritable {
+  SubgraphLayer(long[] nodes, Column types, Column subgraphs, int[] from, int[] to, Table edges) {
+    this(nodes, types, subgraphs, from, to, edges, FloatLists.NONE);
+  }
+
+  SubgraphLayer withEdgeFeatures(FloatLists features) {
+    return new SubgraphLayer(nodes, types, subgraphs, from, to, edges, features);
+  }
+
   @Override
   public void write(WireWriter out) {
     out.put(Column.of(nodes))
@@ -27,7 +43,8 @@ public record SubgraphLayer(
         .put(subgraphs)
         .put(Column.of(from))
         .put(Column.of(to))
-        .put(edges);
+        .put(edges)
+        .put(edgeFeatures);
   }
 
   static SubgraphLayer read(WireReader in) {
@@ -37,6 +54,7 @@ public record SubgraphLayer(
         Column.read(in),
         Column.read(in).toInts(),
         Column.read(in).toInts(),
-        Table.read(in));
+        Table.read(in),
+        FloatLists.read(in));
   }
 }

@@ -9,12 +9,14 @@ import io.batchmill.columnar.Table;
 import io.batchmill.graph.EdgeColumns;
 import io.batchmill.graph.GraphSettings;
 import io.batchmill.kernel.Kernels;
+import io.batchmill.random.Seeds;
 import io.batchmill.sparse.EdgeExcluder;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Implements the {@code exclude} option: it hides the edges from which a model could read off a
@@ -23,6 +25,11 @@ import java.util.Map;
  */
 final class TargetExclusion {
   private final EdgeField hiddenBy;
+
+  /** Whether ids are hidden by {@link #keyOf}, since a separate target's id may be any number. */
+  private final boolean hidesKeys;
+
+  private final @Nullable HeldOutPairs heldOut;
   private final int relation;
   private final int reverse;
 
@@ -31,9 +38,19 @@ final class TargetExclusion {
   private final EdgeExcluder excluder;
   private long excluded;
 
-  TargetExclusion(GraphSettings graph, SamplingRequest request, Kernels kernels) {
+  TargetExclusion(
+      GraphSettings graph,
+      SamplingRequest request,
+      @Nullable HeldOutPairs heldOut,
+      Kernels kernels) {
+    this.heldOut = heldOut;
+    this.hidesKeys =
+        graph.targets().areSeparate()
+            && (graph.exclude() == GraphSettings.Exclude.ID || graph.targets().excludesByRow());
     this.hiddenBy =
-        graph.exclude() == GraphSettings.Exclude.ID ? EdgeField.ID : EdgeField.NEIGHBOUR;
+        graph.exclude() == GraphSettings.Exclude.ID && !hidesKeys
+            ? EdgeField.ID
+            : EdgeField.NEIGHBOUR;
     this.relation = request.relation();
     this.reverse = graph.schema().reverse(relation);
 
@@ -42,28 +59,51 @@ final class TargetExclusion {
     this.excluder = new EdgeExcluder(kernels);
   }
 
+  /** A hash of an edge's other end and its id, which no node's id equals but by chance. */
+  private static long keyOf(long neighbour, long id) {
+    return Seeds.derive(neighbour, id);
+  }
+
+  private static boolean hidesById(GraphSettings graph, Table targets, int target) {
+    return graph.exclude() == GraphSettings.Exclude.ID
+        || (graph.targets().excludesByRow()
+            && EdgeColumns.hasFlag(targets, target, EdgeColumns.GAVE_AS_OF));
+  }
+
+  /** Adds what a target hides from one of its ends, given the other end. */
+  private static void addHidden(
+      GraphSettings graph, Table targets, int target, long otherEnd, LongArrayList out) {
+    long id = targets.column(EdgeColumns.ID).get(target);
+    if (!hidesById(graph, targets, target)) {
+      out.add(otherEnd);
+    } else if (!graph.targets().areSeparate()) {
+      out.add(id);
+    } else if (EdgeColumns.hasFlag(targets, target, EdgeColumns.GAVE_ID)) {
+      out.add(keyOf(otherEnd, id));
+    }
+  }
+
   /**
    * Lists what each node's own pair hides from it: the pair's other endpoint, or the target's edge
    * id. A negative hides its target's id too, because an edge that showed only in the subgraphs of
    * negatives would reveal the label.
    */
   static ListColumn hiddenByOwnPair(
-      GraphSettings graph, PartialSubgraph subgraph, Column nodes, Column types, Column pairs) {
+      GraphSettings graph, PartialSubgraph subgraph, Column nodes, Column types, Column subgraphs) {
     Table targets = subgraph.targets();
     int relation = PartialSubgraph.relation(subgraph.planned());
     int srcType = graph.schema().srcType(relation);
     int dstType = graph.schema().dstType(relation);
-    boolean byId = graph.exclude() == GraphSettings.Exclude.ID;
     int[] starts = new int[nodes.size() + 1];
     LongArrayList all = new LongArrayList();
     for (int row = 0; row < nodes.size(); row++) {
-      int pair = pairs.getInt(row);
+      int pair = subgraph.pairOf(subgraphs.getInt(row));
       int target = subgraph.targetOf(pair);
       long src = targets.column(EdgeColumns.SRC).get(target);
-      long dst = subgraph.destination(byId ? target : pair);
+      long dst = subgraph.destination(hidesById(graph, targets, target) ? target : pair);
       boolean isSrc = nodes.get(row) == src && types.get(row) == srcType;
       if (isSrc || (nodes.get(row) == dst && types.get(row) == dstType)) {
-        all.add(byId ? targets.column(EdgeColumns.ID).get(target) : isSrc ? dst : src);
+        addHidden(graph, targets, target, isSrc ? dst : src, all);
       }
       starts[row + 1] = all.size();
     }
@@ -77,22 +117,23 @@ final class TargetExclusion {
       GraphSettings graph, PartialSubgraph subgraph, Column nodes, Column types) {
     Table targets = subgraph.targets();
     int relation = PartialSubgraph.relation(subgraph.planned());
-    boolean byId = graph.exclude() == GraphSettings.Exclude.ID;
     Map<Integer, Long2ObjectOpenHashMap<LongArrayList>> byType = new HashMap<>();
     for (int end : new int[] {EdgeColumns.SRC, EdgeColumns.DST}) {
       int type =
           end == EdgeColumns.SRC
               ? graph.schema().srcType(relation)
               : graph.schema().dstType(relation);
-      Column values =
-          targets.column(
-              byId ? EdgeColumns.ID : end == EdgeColumns.SRC ? EdgeColumns.DST : EdgeColumns.SRC);
+      Column otherEnds = targets.column(end == EdgeColumns.SRC ? EdgeColumns.DST : EdgeColumns.SRC);
       Long2ObjectOpenHashMap<LongArrayList> byNode =
           byType.computeIfAbsent(type, unused -> new Long2ObjectOpenHashMap<>(2 * targets.size()));
       for (int target = 0; target < targets.size(); target++) {
-        byNode
-            .computeIfAbsent(targets.column(end).get(target), (long node) -> new LongArrayList(2))
-            .add(values.get(target));
+        addHidden(
+            graph,
+            targets,
+            target,
+            otherEnds.get(target),
+            byNode.computeIfAbsent(
+                targets.column(end).get(target), (long node) -> new LongArrayList(2)));
       }
     }
     byType.values().forEach(byNode -> byNode.values().forEach(values -> values.unstableSort(null)));
@@ -113,15 +154,23 @@ final class TargetExclusion {
     return excluded;
   }
 
+  /** Estimates how many edges of a row are hidden. It is 0 only if none are. */
   int hiddenCount(int row) {
-    return hidden.length(row);
+    return hidden.length(row) + (heldOut != null && heldOut.anyAt(row) ? 1 : 0);
   }
 
   /** Tests one edge of a row. */
   boolean hides(int row, NodeEdges edges, long edge) {
-    int from = hidden.starts()[row];
-    int to = hidden.starts()[row + 1];
-    if (from == to || Arrays.binarySearch(hiddenValues, from, to, edges.get(hiddenBy, edge)) < 0) {
+    if (heldOut != null
+        && heldOut.hide(
+            row, edges.get(EdgeField.NEIGHBOUR, edge), (int) edges.get(EdgeField.RELATION, edge))) {
+      return true;
+    } else if (hidden.length(row) == 0) {
+      return false;
+    }
+    long value = edges.get(hiddenBy, edge);
+    if (!isListed(row, value)
+        && !(hidesKeys && isListed(row, keyOf(value, edges.get(EdgeField.ID, edge))))) {
       return false;
     }
     long edgeRelation = edges.get(EdgeField.RELATION, edge);
@@ -130,12 +179,21 @@ final class TargetExclusion {
     return isHidden;
   }
 
+  private boolean isListed(int row, long value) {
+    return Arrays.binarySearch(hiddenValues, hidden.starts()[row], hidden.starts()[row + 1], value)
+        >= 0;
+  }
+
   /** Returns 1 for each visible edge and 0 for each hidden one. The next call reuses the array. */
   byte[] visible(int[] rows, int[] starts, SelectedEdges selected) {
     int[] from = Arrays.stream(rows).map(row -> hidden.starts()[row]).toArray();
     int[] to = Arrays.stream(rows).map(row -> hidden.starts()[row + 1]).toArray();
-    byte[] keep =
-        excluder.keep(selected.read(hiddenBy), starts, rows.length, hiddenValues, from, to);
+    long[] values = selected.read(hiddenBy);
+    if (hidesKeys) {
+      long[] ids = selected.read(EdgeField.ID);
+      Arrays.setAll(values, at -> keyOf(values[at], ids[at]));
+    }
+    byte[] keep = excluder.keep(values, starts, rows.length, hiddenValues, from, to);
     if (!selected.allHave(EdgeField.RELATION, relation)) {
       long[] relations = selected.read(EdgeField.RELATION);
       for (int at = 0; at < relations.length; at++) {
@@ -146,6 +204,15 @@ final class TargetExclusion {
     }
     for (int at = 0; at < selected.size(); at++) {
       excluded += 1 - keep[at];
+    }
+    if (heldOut != null) {
+      long[] neighbours = selected.read(EdgeField.NEIGHBOUR);
+      long[] relations = selected.read(EdgeField.RELATION);
+      for (int i = 0; i < rows.length; i++) {
+        for (int at = starts[i]; at < starts[i + 1]; at++) {
+          keep[at] = heldOut.hide(rows[i], neighbours[at], (int) relations[at]) ? 0 : keep[at];
+        }
+      }
     }
     return keep;
   }

@@ -27,6 +27,7 @@ import io.batchmill.options.OptionReader;
 import io.batchmill.planner.BatchEncoder;
 import io.batchmill.planner.BatchPlanner;
 import io.batchmill.planner.PlannedBatch;
+import io.batchmill.sampling.FeatureMirror;
 import io.batchmill.sampling.GraphEncoder;
 import io.batchmill.sampling.GraphLayout;
 import io.batchmill.sampling.GraphProgress;
@@ -39,6 +40,7 @@ import io.batchmill.sampling.ShardServer;
 import io.batchmill.sampling.SharedSnapshots;
 import io.batchmill.state.HeapKeyValueState;
 import io.batchmill.state.StateStore;
+import io.batchmill.window.LatePolicy;
 import io.batchmill.window.Windows;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWritable;
@@ -84,7 +86,7 @@ public final class InMemoryFeed {
               });
 
   private final Map<String, HeapKeyValueState> state = new HashMap<>();
-  private final ParsedRecordsBuilder recordsBuilder;
+  private final List<ParsedRecordsBuilder> recordsBuilders;
   private final List<SamplingStep> steps;
   private final Supplier<SegmentFiles> segmentFiles;
   private Dictionary dictionary;
@@ -116,7 +118,10 @@ public final class InMemoryFeed {
     this.feed = feed;
     this.encoder = encoder;
     this.subtasks = subtasks;
-    this.recordsBuilder = new ParsedRecordsBuilder(feed);
+    this.recordsBuilders =
+        feed.inputs().stream()
+            .map(input -> new ParsedRecordsBuilder(feed, input, LatePolicy.KEEP))
+            .toList();
     this.steps = feed instanceof GraphFeed graph ? SamplingStep.of(graph) : List.of();
     open();
   }
@@ -160,6 +165,9 @@ public final class InMemoryFeed {
               shards(),
               stores("hop-1", owned),
               segmentFiles.get());
+      if (((GraphFeed) feed).graph().features().areMirrored()) {
+        store.reportFeaturesTo(new FeatureMirror((GraphFeed) feed, notes::add));
+      }
       writer =
           new GraphWriter(
               store,
@@ -202,9 +210,17 @@ public final class InMemoryFeed {
   }
 
   public void add(long tick, long time, Fields record) {
+    add(0, tick, time, record);
+  }
+
+  /** Adds a record to the input with this index. */
+  public void add(int input, long tick, long time, Fields record) {
+    ParsedRecordsBuilder recordsBuilder = recordsBuilders.get(input);
+    long firstPosition =
+        input == 0 ? 0 : feed.inputs().get(input).firstPosition(recordsBuilders.size());
     position++;
     try {
-      recordsBuilder.accept(record, tick, time, position);
+      recordsBuilder.accept(record, tick, time, firstPosition + position);
     } catch (Rejection e) {
       recordsBuilder.reject(Long.toString(position), e.reason(), record.toString());
     }
@@ -214,6 +230,10 @@ public final class InMemoryFeed {
   }
 
   public void endBlock() {
+    recordsBuilders.forEach(this::endBlock);
+  }
+
+  private void endBlock(ParsedRecordsBuilder recordsBuilder) {
     ParsedRecords taken = roundTrip(recordsBuilder.take(), ParsedRecords::read);
     taken.blocks().forEach(windowBuffer::add);
     taken.keys().forEach(dictionary::add);
@@ -227,7 +247,10 @@ public final class InMemoryFeed {
     watermark = lastTick;
     dictionary.assignIds(
         lastTick, notes::add, ids -> windowBuffer.add(roundTrip(ids, BlockIds::read)));
-    windowBuffer.release(lastTick, counts, this::route);
+    Counts released = new Counts();
+    windowBuffer.release(lastTick, released, this::route);
+    released.byName().forEach(counts::add);
+    notes.addAll(released.rejections());
     planner.advanceWatermark(lastTick);
     graphSubtasks.forEach(subtask -> subtask.writer.onUpdateWatermark(lastTick));
   }

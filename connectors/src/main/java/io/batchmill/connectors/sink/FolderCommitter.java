@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collection;
+import java.util.Objects;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.FileUtils;
@@ -58,9 +59,13 @@ record FolderCommitter(FolderLayout folder) implements Committer<FolderCommittab
     if (target.toFile().length() < (pending ? from : to)) {
       throw missing("a part of " + target);
     } else if (pending) {
-      try (FileChannel file = FileChannel.open(target, StandardOpenOption.WRITE)) {
+      try (FileChannel file =
+          FileChannel.open(target, StandardOpenOption.WRITE, StandardOpenOption.CREATE)) {
         Files.copy(staged, Channels.newOutputStream(file.position(from)));
         file.force(false);
+      }
+      if (from == 0) {
+        FolderLayout.force(Objects.requireNonNull(target.getParent()));
       }
     }
   }

@@ -14,7 +14,11 @@ record FolderLayout(Path root) {
   static final String DICTIONARY = "dictionary.jsonl";
   static final String REJECTED = "rejected.jsonl";
   static final String SUMMARY = "summary.json";
-  static final List<String> LINE_FILES = List.of(DICTIONARY, REJECTED);
+
+  /** Only a feed that mirrors its features has this file, from its first change on. */
+  static final String FEATURES = "features.jsonl";
+
+  static final List<String> LINE_FILES = List.of(DICTIONARY, REJECTED, FEATURES);
 
   Path file(String name) {
     return root.resolve(name);
@@ -49,7 +53,7 @@ record FolderLayout(Path root) {
     for (String split : splits) {
       Files.createDirectories(root.resolve(split));
     }
-    for (String name : LINE_FILES) {
+    for (String name : List.of(DICTIONARY, REJECTED)) {
       Files.write(file(name), new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
   }

@@ -124,6 +124,9 @@ final class FolderWriter
       Files.deleteIfExists(folder.file(FolderLayout.SUMMARY));
     }
     for (String name : FolderLayout.LINE_FILES) {
+      if (name.equals(FolderLayout.FEATURES) && !Files.exists(folder.file(name))) {
+        continue;
+      }
       try (FileChannel file = FileChannel.open(folder.file(name), StandardOpenOption.WRITE)) {
         file.truncate(prepared.length(name));
       }
@@ -165,7 +168,11 @@ final class FolderWriter
       return;
     }
     String file =
-        note.kind() == Note.Kind.DICTIONARY ? FolderLayout.DICTIONARY : FolderLayout.REJECTED;
+        switch (note.kind()) {
+          case DICTIONARY -> FolderLayout.DICTIONARY;
+          case FEATURES -> FolderLayout.FEATURES;
+          default -> FolderLayout.REJECTED;
+        };
     byte[] line = (note.json() + "\n").getBytes(UTF_8);
     staging().addLine(file, line);
     lengths.merge(file, (long) line.length, Long::sum);

@@ -49,6 +49,15 @@ public interface OutputConnector {
   }
 
   /**
+   * Returns this output with room for the changes of node features.
+   *
+   * @param history for how many milliseconds a batch may need a version that has been replaced
+   */
+  default OutputConnector mirroringFeatures(long history) {
+    return this;
+  }
+
+  /**
    * Keeps other runs out until the result is closed. A client that lives as long as its job calls
    * it before {@link #prepare}.
    *

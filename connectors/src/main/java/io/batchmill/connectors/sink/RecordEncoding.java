@@ -37,8 +37,8 @@ record RecordEncoding(TopicNames topics) implements Serializable {
   }
 
   /**
-   * Dictionary entries and rejected records go to partition 0, so that they stay in order. Topics
-   * get no summary.
+   * Dictionary entries, features and rejected records go to partition 0, so that they stay in
+   * order. Topics get no summary.
    */
   List<ProducerRecord<byte[], byte[]>> ofNote(Note note) {
     byte[] json = note.json().getBytes(UTF_8);
@@ -46,6 +46,8 @@ record RecordEncoding(TopicNames topics) implements Serializable {
       case DICTIONARY ->
           List.of(new ProducerRecord<>(topics.dictionary(), 0, note.key().getBytes(UTF_8), json));
       case REJECTED -> inParts(topics.rejected(), 0, null, json);
+      case FEATURES ->
+          List.of(new ProducerRecord<>(topics.features(), 0, note.key().getBytes(UTF_8), json));
       case SUMMARY -> List.of();
     };
   }

@@ -7,12 +7,21 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** The names of one feed's topics. */
-record TopicNames(String base, List<String> splits, boolean splitsSet) implements Serializable {
+record TopicNames(String base, List<String> splits, boolean splitsSet, boolean hasFeatures)
+    implements Serializable {
   private static final int MAX_NAME_LENGTH = 249;
 
   static TopicNames of(OptionReader output, List<String> splits, boolean splitsSet) {
-    TopicNames topics =
-        new TopicNames(output.requiredText("topic"), List.copyOf(splits), splitsSet);
+    return checked(
+        output,
+        new TopicNames(output.requiredText("topic"), List.copyOf(splits), splitsSet, false));
+  }
+
+  TopicNames withFeatures(OptionReader output) {
+    return checked(output, new TopicNames(base, splits, splitsSet, true));
+  }
+
+  private static TopicNames checked(OptionReader output, TopicNames topics) {
     if (!topics.base.matches("[\\w.-]+") || topics.base.matches("\\.\\.?")) {
       throw output.error(
           "topic", "'" + topics.base + "' is no topic name; use a-z, A-Z, 0-9, _, - and .");
@@ -43,8 +52,14 @@ record TopicNames(String base, List<String> splits, boolean splitsSet) implement
     return base + "-rejected";
   }
 
+  String features() {
+    return base + "-features";
+  }
+
   List<String> notes() {
-    return List.of(dictionary(), rejected());
+    return hasFeatures
+        ? List.of(dictionary(), rejected(), features())
+        : List.of(dictionary(), rejected());
   }
 
   List<String> all() {

@@ -4,6 +4,7 @@ import io.batchmill.batch.Note;
 import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.operators.feed.FeedStreams;
 import io.batchmill.options.OptionReader;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,10 +26,14 @@ final class TopicOutput implements OutputConnector {
   private static final Logger log = LoggerFactory.getLogger(TopicOutput.class);
   static final int MAX_PARTITIONS = 10_000;
 
+  /** Kafka's default retention: for this long, a trainer may still read a batch. */
+  private static final Duration BATCH_LIFETIME = Duration.ofDays(7);
+
   private final OptionReader options;
-  private final TopicNames topics;
+  private TopicNames topics;
   private final int partitionsOfNewTopics;
   private final Map<String, String> kafka;
+  private long featureHistory;
 
   /**
    * {@link #prepare} fills this map, which the {@link AssignPartitionOperator} shares and takes to
@@ -48,6 +53,13 @@ final class TopicOutput implements OutputConnector {
     this.topics = topics;
     this.partitionsOfNewTopics = partitionsOfNewTopics;
     this.kafka = Map.copyOf(kafka);
+  }
+
+  @Override
+  public OutputConnector mirroringFeatures(long history) {
+    topics = topics.withFeatures(options);
+    featureHistory = history;
+    return this;
   }
 
   @Override
@@ -96,13 +108,25 @@ final class TopicOutput implements OutputConnector {
                 "%s already holds %s of an earlier run. Resume that run from its state, choose another topic, or delete %s"
                     .formatted(
                         name,
-                        name.equals(topics.dictionary()) ? "the dictionary" : "batches",
+                        name.equals(topics.dictionary())
+                            ? "the dictionary"
+                            : topics.notes().contains(name) ? "features" : "batches",
                         String.join(", ", existing.keySet())));
           }
         });
   }
 
   private NewTopic newTopic(String name) {
+    if (topics.hasFeatures() && name.equals(topics.features())) {
+      // A replaced version must outlive the batches that use it.
+      return new NewTopic(name, Optional.of(1), Optional.empty())
+          .configs(
+              Map.of(
+                  TopicConfig.CLEANUP_POLICY_CONFIG,
+                  TopicConfig.CLEANUP_POLICY_COMPACT,
+                  TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG,
+                  Long.toString(BATCH_LIFETIME.toMillis() + featureHistory)));
+    }
     int partitions = topics.notes().contains(name) ? 1 : partitionsOfNewTopics;
     // The policy is always set, because the broker's default may be either.
     String policy =

@@ -42,7 +42,7 @@ class OutputConnectorTest {
 
   @Test
   void onlyDeclaredSplitsAreInTopicNames() {
-    assertThat(new TopicNames("t", List.of("train"), false).all())
+    assertThat(new TopicNames("t", List.of("train"), false, false).all())
         .containsExactly("t", "t-dictionary", "t-rejected");
   }
 

@@ -6,6 +6,7 @@ import io.batchmill.connectors.source.InputConnector;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedOptions;
 import io.batchmill.feed.FeedSettings;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphOptions;
 import io.batchmill.labelled.LabelledEncoder;
@@ -44,8 +45,12 @@ public record ConfiguredFeed(
     }
     options.describe("kind", "`graph`, `text`, `labelled`", "");
     Kind kind = options.choice("kind", Kind.GRAPH);
-    FeedSettings settings =
-        FeedOptions.read(name, job, options, InputConnector.readsFiles(options));
+    boolean readsOnlyFiles =
+        InputConnector.readsFiles(options)
+            && (kind != Kind.GRAPH
+                || GraphOptions.otherInputs(options).stream()
+                    .allMatch(path -> InputDefinition.optionsAt(path, options).has("file")));
+    FeedSettings settings = FeedOptions.read(name, job, options, readsOnlyFiles);
     Feed feed =
         switch (kind) {
           case LABELLED -> LabelledOptions.read(settings, options);
@@ -61,9 +66,14 @@ public record ConfiguredFeed(
             options.mapping("output"),
             folderOfJobFile,
             kafka,
-            settings.splits().names(),
-            options.has("splits"));
-    return new ConfiguredFeed(feed, inputs, output, SavedSettings.of(settings, options));
+            feed.settings().splits().names(),
+            options.has("splits") || feed.settings().splits().goByTime());
+    if (feed instanceof GraphFeed graph && graph.graph().features().areMirrored()) {
+      output =
+          output.mirroringFeatures(
+              graph.graph().targets().history() + feed.settings().windows().length());
+    }
+    return new ConfiguredFeed(feed, inputs, output, SavedSettings.of(feed.settings(), options));
   }
 
   /** The input under the key {@code input}. */

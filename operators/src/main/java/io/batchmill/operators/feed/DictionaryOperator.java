@@ -30,8 +30,10 @@ final class DictionaryOperator extends AbstractStreamOperator<BlockIds>
     dictionary = new Dictionary(feed.idSpaces(), KeyGroups.singleStore(this));
     MetricGroup metrics = FeedMetrics.of(this, feed.settings());
     for (IdSpace space : feed.idSpaces()) {
-      FeedMetrics.group(metrics, "space", space.name())
-          .gauge("dictionary_entries", () -> dictionary.sizes().get(space.name()));
+      if (space.audience() != IdSpace.Audience.LIST_LENGTH) {
+        FeedMetrics.group(metrics, "space", space.name())
+            .gauge("dictionary_entries", () -> dictionary.sizes().get(space.name()));
+      }
     }
   }
 

@@ -22,14 +22,17 @@ public final class FeedLimitGuard {
         });
   }
 
+  public static SuppressRestartsException failure(String operator, FeedLimit.Exceeded cause) {
+    return new SuppressRestartsException(
+        new IllegalStateException(operator + ": " + cause.getMessage()));
+  }
+
   /** Returns the work's result. */
   static boolean test(AbstractStreamOperator<?> operator, BooleanSupplier work) {
     try {
       return work.getAsBoolean();
     } catch (FeedLimit.Exceeded e) {
-      throw new SuppressRestartsException(
-          new IllegalStateException(
-              operator.getOperatorConfig().getOperatorName() + ": " + e.getMessage()));
+      throw failure(operator.getOperatorConfig().getOperatorName(), e);
     } catch (InternalError e) {
       // This is how the JVM reports that a page of a mapped file could not be read.
       throw new LocalDiskException("a local file of the graph cannot be read", e);

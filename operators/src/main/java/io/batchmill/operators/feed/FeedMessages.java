@@ -28,7 +28,7 @@ public final class FeedMessages {
       new WireTypeInfo<>(PlannedBatch.class, PlannedBatch::read);
   static final OutputTag<BlockKeys> KEYS =
       new OutputTag<>("keys", new WireTypeInfo<>(BlockKeys.class, BlockKeys::read));
-  static final OutputTag<Note> NOTES = new OutputTag<>("notes", FeedStreams.NOTE);
+  public static final OutputTag<Note> NOTES = new OutputTag<>("notes", FeedStreams.NOTE);
   static final OutputTag<Batch> ENDS = new OutputTag<>("ends", FeedStreams.BATCH);
 
   private FeedMessages() {}

@@ -33,7 +33,7 @@ public final class FeedTopology {
   private final FeedInput input;
   private final int parallelism;
   private final List<DataStream<Counts>> countStreams = new ArrayList<>();
-  private final DataStream<Note> notes;
+  private DataStream<Note> notes;
   private final DataStream<RowBlock> rows;
   private @Nullable DataStream<Batch> endMarkers;
 
@@ -147,6 +147,11 @@ public final class FeedTopology {
 
   public String uid(String name) {
     return feed.settings().name() + "/" + name;
+  }
+
+  /** Publishes an operator's {@link FeedMessages#NOTES} too. */
+  public void addNotesOf(SingleOutputStreamOperator<?> operator) {
+    notes = notes.union(operator.getSideOutput(FeedMessages.NOTES));
   }
 
   /** Connects an operator's {@link FeedMessages#COUNTS} output to the {@link CountsOperator}. */

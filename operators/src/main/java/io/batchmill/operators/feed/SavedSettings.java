@@ -37,8 +37,8 @@ public record SavedSettings(
    */
   private static final Pattern MAY_CHANGE =
       Pattern.compile(
-          "kernels|idle|out-of-order|max-ahead|late|input\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start)|output\\.partitions"
-              + "|train-from|exclude|labels|ignore-label|layout|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
+          "kernels|idle|out-of-order|max-ahead|late|(input|targets|node-features\\..*)\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start)|output\\.partitions"
+              + "|train-from|exclude|look-back|share-source|negative-check|labels|ignore-label|layout|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
 
   /**
    * These options decide how a window is cut into batches, so they must stay the same within one.
@@ -48,7 +48,7 @@ public record SavedSettings(
 
   /** Mappings whose keys are the user's own names. Each is stored as one value. */
   private static final Set<String> SINGLE_VALUE_MAPPINGS =
-      Set.of("relations", "fanouts", "splits", "fields");
+      Set.of("relations", "fanouts", "splits", "split-times", "negatives", "fields");
 
   /** Keywords that mean the same as leaving the key out. They are saved as if it were absent. */
   private static final Map<String, String> DEFAULT_KEYWORDS =
@@ -86,10 +86,21 @@ public record SavedSettings(
     if (options.has("splits")) {
       values.put("splits", settings.splits().names() + " " + settings.splits().shares());
     }
+    if (settings.splits().goByTime()) {
+      values.put("split-times", settings.splits().names() + " " + settings.splits().startTimes());
+    }
+    // Stored targets have labels or lack them, whatever else the fields say.
+    for (String input : List.of("input", "targets")) {
+      if (values.getOrDefault(input + ".fields", "").contains("label=null")
+          && values.containsKey("task")) {
+        values.put(input + ".fields.label", "null");
+      }
+    }
     values.keySet().removeIf(MAY_CHANGE.asMatchPredicate());
     // The state depends on the number of sampling steps, but not on how many nodes each draws.
     values.computeIfPresent("fanouts", (key, lists) -> lists.replaceAll("-?\\d+(?=[,\\]])", "n"));
-    values.computeIfPresent("negatives", (key, count) -> count.equals("0") ? count : "n");
+    values.computeIfPresent(
+        "negatives", (key, count) -> count.matches("0|\\{([^=]*=0)*}") ? "0" : "n");
     return new SavedSettings(settings.name(), values, defaults);
   }
 

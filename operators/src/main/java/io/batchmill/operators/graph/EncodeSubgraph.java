@@ -2,6 +2,8 @@ package io.batchmill.operators.graph;
 
 import io.batchmill.batch.Batch;
 import io.batchmill.counts.Counts;
+import io.batchmill.input.FeedLimit;
+import io.batchmill.operators.feed.FeedLimitGuard;
 import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.sampling.GraphEncoder;
 import io.batchmill.sampling.PartialSubgraph;
@@ -20,7 +22,12 @@ final class EncodeSubgraph extends ProcessFunction<PartialSubgraph, Batch> {
 
   @Override
   public void processElement(PartialSubgraph subgraph, Context context, Collector<Batch> out) {
-    Batch batch = encoder.encode(subgraph);
+    Batch batch;
+    try {
+      batch = encoder.encode(subgraph);
+    } catch (FeedLimit.Exceeded e) {
+      throw FeedLimitGuard.failure(encoder.feed().settings().name() + ": encode", e);
+    }
     Counts counts = new Counts();
     counts.add(Counts.BATCH_BYTES, batch.bytes().length);
     context.output(FeedMessages.COUNTS, counts);

@@ -15,6 +15,7 @@ final class GraphMetrics {
   private final GraphStore store;
   private volatile GraphStore.Size ofHops;
   private volatile GraphStore.Size ofNegatives;
+  private volatile long featureVersions;
   private volatile long stateBytes;
   private volatile long mappedBytes;
 
@@ -29,7 +30,12 @@ final class GraphMetrics {
     if (graph.negatives() > 0) {
       addSize(feed.addGroup("stage", "negatives"), () -> ofNegatives);
     }
-    MetricGroup first = feed.addGroup("stage", hasHops ? "hop-1" : "negatives");
+    if (graph.features().onNodes()) {
+      feed.addGroup("stage", "features").gauge("feature_versions", () -> featureVersions);
+    }
+    MetricGroup first =
+        feed.addGroup(
+            "stage", hasHops ? "hop-1" : graph.negatives() > 0 ? "negatives" : "features");
     first.gauge("state_bytes", () -> stateBytes);
     first.gauge("mapped_bytes", () -> mappedBytes);
   }
@@ -43,6 +49,7 @@ final class GraphMetrics {
   void update() {
     ofHops = store.size(Set.of(EdgeSetRole.SAMPLED));
     ofNegatives = store.size(Set.of(EdgeSetRole.HELD_OUT, EdgeSetRole.OUT_EDGES));
+    featureVersions = store.size(Set.of(EdgeSetRole.FEATURES)).edges();
     stateBytes = store.storedBytes();
     mappedBytes = store.mappedBytes();
   }

@@ -5,9 +5,11 @@ import io.batchmill.adjacency.SegmentFiles;
 import io.batchmill.adjacency.ShardUpdates;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.operators.feed.FeedLimitGuard;
+import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.operators.feed.FeedMetrics;
 import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.planner.PlannedBatch;
+import io.batchmill.sampling.FeatureMirror;
 import io.batchmill.sampling.GraphLayout;
 import io.batchmill.sampling.GraphWriter;
 import io.batchmill.sampling.PartialSubgraph;
@@ -47,6 +49,11 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
             shards.count(),
             shards.stores(this),
             new SegmentFiles(LocalGraph.folder(this)));
+    if (feed.graph().features().areMirrored()) {
+      store.reportFeaturesTo(
+          new FeatureMirror(
+              feed, change -> output.collect(FeedMessages.NOTES, new StreamRecord<>(change))));
+    }
     writer =
         new GraphWriter(
             store,

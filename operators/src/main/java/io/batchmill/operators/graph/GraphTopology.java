@@ -60,6 +60,9 @@ public final class GraphTopology {
                 "Starts a batch from its targets",
                 planned.map(PartialSubgraph::of, SamplingMessages.SUBGRAPH))
             : addStore(planned, feed, shards);
+    if (feed.graph().features().areMirrored()) {
+      topology.addNotesOf(subgraphs);
+    }
     for (int i = 0; i < steps.size(); i++) {
       subgraphs = addStep(steps.get(i), subgraphs, i == 0, i == steps.size() - 1);
     }
@@ -74,7 +77,7 @@ public final class GraphTopology {
   private DataStream<RowBlock> targets(GraphFeed graph) {
     return onWindowSubtasks(
         "targets",
-        "Picks the adds that are to be trained on",
+        "Picks the rows that are to be predicted",
         topology
             .rows()
             .flatMap(
@@ -159,7 +162,7 @@ public final class GraphTopology {
             "ask-" + step.name(),
             "Sends a batch's nodes to the subtasks that hold them",
             subgraphs.process(
-                new ScatterRequests(step, shards), SamplingMessages.PENDING_SUBGRAPH));
+                new ScatterRequests(step, shards, isFirst), SamplingMessages.PENDING_SUBGRAPH));
     DataStream<RoutedRequest> requests =
         pending
             .getSideOutput(SamplingMessages.REQUESTS)

@@ -21,8 +21,10 @@ final class ScatterRequests extends ProcessFunction<PartialSubgraph, PendingSubg
 
   private final SamplingStep step;
   private final KeyGroups shards;
+  private final boolean isFirst;
 
-  ScatterRequests(SamplingStep step, KeyGroups shards) {
+  ScatterRequests(SamplingStep step, KeyGroups shards, boolean isFirst) {
+    this.isFirst = isFirst;
     this.step = step;
     this.shards = shards;
   }
@@ -34,9 +36,10 @@ final class ScatterRequests extends ProcessFunction<PartialSubgraph, PendingSubg
     TaskInfo task = getRuntimeContext().getTaskInfo();
     int subtasks = task.getNumberOfParallelSubtasks();
     SamplingRequest request = step.request(subgraph);
+    // The first step is asked even for nothing, as it is what waits for the graph of the tick.
     Map<Integer, SamplingRequest> parts =
-        subtasks == 1 && request.size() > 0
-            ? Map.of(0, request)
+        (request.size() == 0 ? isFirst : subtasks == 1)
+            ? Map.of(task.getIndexOfThisSubtask(), request)
             : request.split(
                 node -> shards.owner(GraphStore.shardOf(node, shards.count()), subtasks));
     parts.forEach(

@@ -1,0 +1,97 @@
+package io.batchmill.sampling;
+
+import io.batchmill.adjacency.EdgeField;
+import io.batchmill.adjacency.EdgeSetRole;
+import io.batchmill.adjacency.FeatureResolver;
+import io.batchmill.adjacency.Neighbourhoods;
+import io.batchmill.adjacency.NodeEdges;
+import io.batchmill.adjacency.SelectedEdges;
+import io.batchmill.columnar.Column;
+import io.batchmill.columnar.FloatLists;
+import io.batchmill.columnar.ListColumn;
+import io.batchmill.columnar.Table;
+import io.batchmill.counts.Counts;
+import io.batchmill.graph.GraphFeed;
+import io.batchmill.kernel.Kernels;
+
+/** The last step: it reads the features that each node of a batch had at its subgraph's moment. */
+record NodeFeatureStep(GraphFeed feed) implements SamplingStep {
+  @Override
+  public String name() {
+    return "features";
+  }
+
+  @Override
+  public String description() {
+    return "Reads the features of each batch's nodes";
+  }
+
+  @Override
+  public SamplingRequest request(PartialSubgraph input) {
+    PartialSubgraph subgraph = input.withSeedNodes(feed.graph());
+    boolean[] hasFeatures = new boolean[feed.graph().schema().nodeTypes().size()];
+    feed.graph().features().ofNodes().forEach(features -> hasFeatures[features.type()] = true);
+    Column types = subgraph.nodeTypes();
+    Table rows =
+        Table.of(
+                types,
+                Column.concat(
+                    subgraph.layers().stream().map(layer -> Column.of(layer.nodes())).toList()),
+                subgraph.nodeSubgraphs(),
+                Column.range(0, types.size()))
+            .where(0, type -> hasFeatures[(int) type]);
+    return SamplingRequest.of(
+        subgraph.planned(),
+        name(),
+        rows.column(3),
+        rows.column(1),
+        rows.column(0).map(EdgeSetRole.FEATURES::edgeSet),
+        Column.constant(rows.size(), 0),
+        feed.graph().isTemporal()
+            ? subgraph.timesOf(rows.column(2))
+            : Column.constant(rows.size(), 0),
+        ListColumn.empty(rows.size()));
+  }
+
+  @Override
+  public SamplingResponse respond(SamplingRequest request, GraphView view, Kernels kernels) {
+    Neighbourhoods versions = view.visible(feed.graph(), request);
+    int[] starts = new int[request.size() + 1];
+    long[] addresses = new long[request.size()];
+    for (int row = 0; row < request.size(); row++) {
+      long version =
+          versions.degree(row) == 0
+              ? NodeEdges.NO_EDGE
+              : FeatureResolver.versionBefore(
+                  versions.edgesOf(row),
+                  feed.graph().isTemporal() ? request.timeLimits().get(row) : Long.MAX_VALUE);
+      addresses[starts[row]] = version;
+      starts[row + 1] = starts[row] + (version == NodeEdges.NO_EDGE ? 0 : 1);
+    }
+    SelectedEdges known = versions.selectAddresses(starts, addresses);
+    boolean mirrored = feed.graph().features().areMirrored();
+    return request.toResponse(
+        starts,
+        EdgeField.tableOf(
+            field ->
+                mirrored && field == EdgeField.ID
+                    ? Column.of(known.read(field))
+                    : Column.constant(known.size(), 0)),
+        mirrored ? FloatLists.NONE : known.readFeatures(),
+        0);
+  }
+
+  @Override
+  public PartialSubgraph applyResponse(
+      PartialSubgraph input, SamplingResponse response, Counts counts) {
+    counts.add("known_features", response.edges().size());
+    counts.add("missing_features", response.rows().size() - response.edges().size());
+    return input
+        .withSeedNodes(feed.graph())
+        .with(
+            new NodeFeatures(
+                Column.of(response.edgeOrigins()),
+                EdgeField.ID.columnIn(response.edges()),
+                response.features()));
+  }
+}
