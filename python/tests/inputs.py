@@ -29,6 +29,12 @@ RATINGS = {
 WORDS = ["the", "a", "cat", "dog", "sat", "on", "mat", "naïve", "猫"]
 SENTENCES = [_random.choices(WORDS, k=_random.randint(2, 9)) for _ in range(18)]
 
+# Token ids, of which the second half has labels.
+ANSWERS = [
+    {"input_ids": ids, "labels": [-100] * (len(ids) // 2) + ids[len(ids) // 2 :]}
+    for ids in ([WORDS.index(word) for word in sentence] for sentence in SENTENCES)
+]
+
 # Sample i has the features [i, -i] and a patch of its own.
 SAMPLES = [
     {
@@ -43,6 +49,7 @@ SAMPLES = [
 
 def write(folder: Path) -> None:
     files = {
+        "answers.jsonl": map(json.dumps, ANSWERS),
         "chain.csv": ["src,dst", *(f"{src},{dst}" for src, dst in CHAIN)],
         "first-edge.csv": ["src,dst", "1,2"],
         "numbered.csv": ["src,dst", *(f"{src},{dst}" for src, dst in NUMBERED)],

@@ -109,6 +109,29 @@ feeds:
     output: {dir: out/packed-words}
     pack: 4
     batch-size: 3
+  answers:
+    kind: text
+    input: {file: answers.jsonl}
+    output: {dir: out/answers}
+    shuffle: false
+    labels: shifted
+    # This is also a real token, both in prompts and in answers.
+    ignore-label: 2
+    layout: TN
+  packed-answers:
+    kind: text
+    input: {file: answers.jsonl}
+    output: {dir: out/packed-answers}
+    pack: 20
+    labels: shifted
+    ignore-label: -1
+  flat-answers:
+    kind: text
+    input: {file: answers.jsonl}
+    output: {dir: out/flat-answers}
+    shuffle: false
+    layout: flat
+    max-tokens: 200
   samples:
     kind: labelled
     input: {file: samples.jsonl}

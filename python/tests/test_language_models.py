@@ -1,9 +1,10 @@
 import pytest
 import torch
-from inputs import SENTENCES
+from inputs import ANSWERS, SENTENCES
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import (
     DataCollatorForLanguageModeling,
+    DataCollatorWithFlattening,
     GPT2Config,
     GPT2LMHeadModel,
     LlamaConfig,
@@ -60,6 +61,40 @@ def test_a_packed_batch_gives_the_loss_of_its_sentences_apart(model, stream, out
     assert model(**batch).loss.item() == pytest.approx(expected, 1e-5)
     (tensors,) = BatchDataset(source)
     assert tensors["cu_seqlens"].dtype == torch.int32
+
+
+def loss_per_document(model, records):
+    total = count = 0
+    for record in records:
+        tensors = {name: torch.tensor([values]) for name, values in record.items()}
+        predicted = (tensors["labels"][:, 1:] != -100).sum().item()
+        total += model(**tensors).loss.item() * predicted
+        count += predicted
+    return total / count
+
+
+@pytest.mark.parametrize("feed", ["answers", "packed-answers", "flat-answers"])
+@pytest.mark.parametrize("flatten", [False, True])
+def test_given_labels_give_the_loss_of_each_document_alone(model, stream, out, feed, flatten):
+    (batch,) = stream(out / feed)
+    loss = model(**to_causal_lm(batch, flatten=flatten)).loss.item()
+    assert loss == pytest.approx(loss_per_document(model, ANSWERS), 1e-5)
+
+
+@pytest.mark.parametrize(("feed", "flatten"), [("flat-answers", False), ("answers", True)])
+def test_a_flat_batch_is_what_the_flattening_collator_gives(stream, out, feed, flatten):
+    (batch,) = stream(out / feed)
+    arguments = to_causal_lm(batch, flatten=flatten)
+    assert arguments.pop("use_cache") is False
+    expected = DataCollatorWithFlattening(return_flash_attn_kwargs=True)(ANSWERS)
+    torch.testing.assert_close(arguments, expected, rtol=0, atol=0)
+
+
+def test_labels_that_the_trainer_has_masked_stay_masked(stream, out):
+    (batch,) = stream(out / "packed")
+    before = to_causal_lm(batch)["labels"]
+    batch["labels"][0, 1] = -100
+    assert (to_causal_lm(batch)["labels"] != before).nonzero().tolist() == [[0, 1]]
 
 
 @pytest.mark.parametrize("feed", ["words", "padded-words", "packed-words"])

@@ -41,32 +41,70 @@ def to_xy(batch: Arrays) -> tuple[Tensor, Tensor]:
     return _tensor(batch["x"]), _tensor(batch["y"])
 
 
-def to_causal_lm(batch: Arrays) -> dict[str, Any]:
+def to_causal_lm(batch: Arrays, *, flatten: bool = False) -> dict[str, Any]:
     """A text batch as the keyword arguments of a Hugging Face causal model.
 
-    Those models shift the labels themselves and ignore only -100, so the labels are made here from
-    the input, whatever the feed's `labels`, `ignore-label` and `layout`. A batch with nothing to
-    predict gets the loss 0.
+    Those models shift the labels themselves and ignore only -100, so this undoes the feed's
+    `labels`, `ignore-label` and `layout`. A batch with nothing to predict gets the loss 0.
+
+    With `flatten`, or the feed's `layout: flat`, the sentences are in one row without padding, as
+    `DataCollatorWithFlattening` gives them. Under flash attention, a packed batch needs that to
+    keep its sentences apart.
     """
     require_kind(batch, "text")
     tensors = to_tensors(batch)
     if batch.metadata["layout"] == "TN":
         tensors = tensors.map(lambda each: each.T.contiguous() if each.dim() == 2 else each)
     mask = tensors["attention_mask"]
-    labels = tensors["input_ids"].masked_fill(mask == 0, _IGNORED_BY_LOSS)
+    positions = tensors.get("position_ids", mask.cumsum(dim=1) - 1)
+    labels = _aligned_labels(tensors, positions)
     # A negative pad id has no embedding, and what lies under the mask changes nothing.
     input_ids = tensors["input_ids"].masked_fill((mask == 0) & (tensors["input_ids"] < 0), 0)
     arguments: dict[str, Any] = {"input_ids": input_ids, "labels": labels}
-    if "position_ids" in tensors:
+    flatten = flatten or batch.metadata["layout"] == "flat"
+    if flatten or "position_ids" in tensors:
+        labels.masked_fill_(positions == 0, _IGNORED_BY_LOSS)
+        arguments["position_ids"] = positions
+        if flatten:
+            arguments = _flattened(arguments, mask == 1)
         # Transformers keeps packed sentences apart by position only without a mask or a cache.
-        arguments.update(position_ids=tensors["position_ids"], use_cache=False)
-        labels.masked_fill_(tensors["position_ids"] == 0, _IGNORED_BY_LOSS)
+        arguments["use_cache"] = False
     else:
         arguments["attention_mask"] = mask
     if (labels[:, 1:] == _IGNORED_BY_LOSS).all():
         # The model then divides its empty sum by this, and not by the count of 0.
         arguments["num_items_in_batch"] = torch.tensor(1)
     return arguments
+
+
+def _aligned_labels(tensors: Batch[Tensor], positions: Tensor) -> Tensor:
+    """The batch's labels, each at the place of the token that it predicts."""
+    input_ids, labels = tensors["input_ids"], tensors["labels"]
+    is_token = tensors["attention_mask"] == 1
+    if "labels" not in tensors.metadata:
+        # The records gave no labels, so each is a token, and the batch does not say how it is placed.
+        predicted = (is_token & (positions > 0))[:, 1:]
+        shifted = (labels[:, :-1] == input_ids[:, 1:])[predicted].sum()
+        aligned = (labels[:, 1:] == input_ids[:, 1:])[predicted].sum()
+        if shifted >= aligned:
+            labels = torch.where(positions > 0, labels.roll(1, dims=1), input_ids)
+        return labels.masked_fill(~is_token | (labels != input_ids), _IGNORED_BY_LOSS)
+    is_label = tensors["label_mask"] == 1 if "label_mask" in tensors else labels >= 0
+    labels = labels.masked_fill(~is_label, _IGNORED_BY_LOSS)
+    # The last place of a row has no label if they are shifted, so it can wrap around to the first.
+    return labels.roll(1, dims=1) if tensors.metadata["labels"] == "shifted" else labels
+
+
+def _flattened(rows: Mapping[str, Tensor], is_token: Tensor) -> dict[str, Any]:
+    flat: dict[str, Any] = {name: each[is_token][None] for name, each in rows.items()}
+    positions = flat["position_ids"][0]
+    starts = (positions == 0).nonzero()[:, 0]
+    offsets = torch.cat([starts, torch.tensor([len(positions)])]).int()
+    longest = int(positions.max()) + 1
+    flat.update(
+        cu_seq_lens_q=offsets, cu_seq_lens_k=offsets, max_length_q=longest, max_length_k=longest
+    )
+    return flat
 
 
 class BatchDataset(IterableDataset[Any]):

@@ -44,7 +44,7 @@ class OptionsPageTest {
           ofKind,
           kind.equals("graph")
               ? new String[] {kind, "features", "evaluation"}
-              : new String[] {kind});
+              : kind.equals("text") ? new String[] {kind, "fine-tuning"} : new String[] {kind});
     }
     if (System.getProperty("write.docs") != null) {
       Files.writeString(DOCS.resolve("options.md"), page);

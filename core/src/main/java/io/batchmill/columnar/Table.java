@@ -34,15 +34,7 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
             .toList(),
         IntStream.range(0, parts.stream().mapToInt(part -> part.lists.size()).max().orElseThrow())
             .mapToObj(
-                c ->
-                    ListColumn.concat(
-                        parts.stream()
-                            .map(
-                                part ->
-                                    c < part.lists.size()
-                                        ? part.list(c)
-                                        : ListColumn.empty(part.size()))
-                            .toList()))
+                c -> ListColumn.concat(parts.stream().map(part -> part.listOrEmpty(c)).toList()))
             .toList());
   }
 
@@ -56,6 +48,11 @@ public record Table(List<Column> columns, List<ListColumn> lists) implements Wir
 
   public ListColumn list(int index) {
     return lists.get(index);
+  }
+
+  /** Returns a list column, or empty lists if the table is from before there was such a column. */
+  public ListColumn listOrEmpty(int index) {
+    return index < lists.size() ? lists.get(index) : ListColumn.empty(size());
   }
 
   public Table with(int index, Column column) {

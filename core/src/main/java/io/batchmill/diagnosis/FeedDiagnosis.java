@@ -9,6 +9,7 @@ import io.batchmill.feed.Splits;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.input.Warning;
 import io.batchmill.labelled.LabelledFeed;
+import io.batchmill.text.TextFeed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -60,6 +61,8 @@ public final class FeedDiagnosis {
     diagnosis.checkSplits();
     if (feed instanceof GraphFeed graph) {
       new GraphDiagnosis(graph, diagnosis).check();
+    } else if (feed instanceof TextFeed text) {
+      new TextDiagnosis(text, diagnosis).check();
     }
     return diagnosis.warnings;
   }

@@ -62,6 +62,9 @@ public interface Feed extends Serializable {
      */
     boolean read(Fields fields, RowBlockBuilder block, Counts counts) throws Rejection;
 
+    /** Tells the topic, or the path of the file, that the next records are from. */
+    default void setOrigin(String topicOrFile) {}
+
     /** Returns the time of a row that has neither a field nor a Kafka timestamp for it. */
     default long timeIfAbsent(Fields fields) throws Rejection {
       return 0;

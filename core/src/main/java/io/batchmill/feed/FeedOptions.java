@@ -86,7 +86,13 @@ public final class FeedOptions {
   }
 
   private static Splits splitsWithShares(OptionReader feed) {
-    OptionReader options = feed.mapping("splits");
+    SortedMap<String, Double> shares = shares(feed, "splits");
+    return new Splits(List.copyOf(shares.keySet()), List.copyOf(shares.values()));
+  }
+
+  /** Reads a mapping of names to shares that add up to 1. */
+  public static SortedMap<String, Double> shares(OptionReader feed, String key) {
+    OptionReader options = feed.mapping(key);
     SortedMap<String, BigDecimal> shares = new TreeMap<>();
     for (String split : options.keys()) {
       shares.put(split, share(options, split));
@@ -94,11 +100,11 @@ public final class FeedOptions {
     BigDecimal sum = shares.values().stream().reduce(BigDecimal.ZERO, BigDecimal::add);
     if (sum.subtract(BigDecimal.ONE).abs().compareTo(SHARE_TOLERANCE) > 0) {
       throw feed.error(
-          "splits", "the shares must add up to 1, not " + sum.stripTrailingZeros().toPlainString());
+          key, "the shares must add up to 1, not " + sum.stripTrailingZeros().toPlainString());
     }
-    return new Splits(
-        List.copyOf(shares.keySet()),
-        shares.values().stream().map(share -> share.doubleValue() / sum.doubleValue()).toList());
+    SortedMap<String, Double> scaled = new TreeMap<>();
+    shares.forEach((name, share) -> scaled.put(name, share.doubleValue() / sum.doubleValue()));
+    return scaled;
   }
 
   private static BigDecimal share(OptionReader splits, String split) {

@@ -59,6 +59,11 @@ public final class ParsedRecordsBuilder {
     this.suspectTimes = new SuspectTimeCounter(input);
   }
 
+  /** Tells the topic, or the path of the file, that the next records are from. */
+  public void setOrigin(String topicOrFile) {
+    reader.setOrigin(topicOrFile);
+  }
+
   /** Returns the time of a row that has neither a field nor a Kafka timestamp for it. */
   public long timeIfAbsent(Fields fields) throws Rejection {
     return reader.timeIfAbsent(fields);

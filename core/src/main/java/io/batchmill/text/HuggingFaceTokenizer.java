@@ -2,6 +2,7 @@ package io.batchmill.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import ai.djl.huggingface.tokenizers.jni.CharSpan;
 import ai.djl.huggingface.tokenizers.jni.TokenizersLibrary;
 import io.batchmill.input.Rejection;
 import java.io.ByteArrayInputStream;
@@ -10,6 +11,8 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.util.function.IntUnaryOperator;
+import java.util.function.LongFunction;
 import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
 
@@ -37,20 +40,60 @@ final class HuggingFaceTokenizer implements Tokenizer {
   }
 
   @Override
-  public synchronized long[] encode(String text) throws Rejection {
+  public long[] encode(String text) throws Rejection {
+    return encode(text, true, LIBRARY::getTokenIds);
+  }
+
+  @Override
+  public Encoding encodeWithOffsets(String text, boolean addSpecialTokens) throws Rejection {
+    return encode(
+        text,
+        addSpecialTokens,
+        encoding ->
+            withOffsets(LIBRARY.getTokenIds(encoding), LIBRARY.getTokenCharSpans(encoding), text));
+  }
+
+  /** The library counts in code points, and gives no span for the special tokens that it adds. */
+  private static Encoding withOffsets(long[] ids, CharSpan[] spans, String text) {
+    IntUnaryOperator toChars = charIndexes(text);
+    int[] starts = new int[ids.length];
+    int[] ends = new int[ids.length];
+    int outside = 0;
+    for (int i = 0; i < ids.length; i++) {
+      starts[i] = spans[i] == null ? outside : toChars.applyAsInt(spans[i].getStart());
+      ends[i] = spans[i] == null ? outside : toChars.applyAsInt(spans[i].getEnd());
+      outside = spans[i] == null ? outside : text.length();
+    }
+    return new Encoding(ids, starts, ends);
+  }
+
+  private static IntUnaryOperator charIndexes(String text) {
+    int codePoints = text.codePointCount(0, text.length());
+    if (codePoints == text.length()) {
+      return index -> index;
+    }
+    int[] indexes = new int[codePoints + 1];
+    for (int i = 0; i < codePoints; i++) {
+      indexes[i + 1] = text.offsetByCodePoints(indexes[i], 1);
+    }
+    return index -> indexes[Math.min(index, codePoints)];
+  }
+
+  private synchronized <T> T encode(String text, boolean addSpecialTokens, LongFunction<T> reader)
+      throws Rejection {
     if (handle == 0) {
       open();
     }
     long encoding;
     try {
-      encoding = LIBRARY.encode(handle, text, true);
+      encoding = LIBRARY.encode(handle, text, addSpecialTokens);
     } catch (RuntimeException e) {
       throw new Rejection("the tokenizer cannot encode the text: " + e.getMessage());
     } finally {
       Reference.reachabilityFence(this);
     }
     try {
-      return LIBRARY.getTokenIds(encoding);
+      return reader.apply(encoding);
     } finally {
       LIBRARY.deleteEncoding(encoding);
     }

@@ -10,67 +10,77 @@ import io.batchmill.feed.SplitOverlap;
 import io.batchmill.feed.Splits;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
-import io.batchmill.random.Seeds;
-import java.util.Arrays;
-import java.util.List;
-import java.util.function.IntToLongFunction;
-import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 
-/** Writes a record's text, tokens or token ids as rows that fit the longest sequence length. */
+/** Writes a record's sentence as rows that fit the longest sequence length. */
 final class SentenceReader implements Feed.RowReader {
-  /**
-   * One record's tokens.
-   *
-   * @param numbered whether the tokens are final ids, and not keys for the dictionary
-   * @param splitHash the hash of the content, which chooses the split
-   */
-  private record Sentence(
-      int length, boolean numbered, IntToLongFunction token, LongSupplier splitHash) {
-    static final Sentence BLANK = new Sentence(0, true, token -> 0, () -> 0);
-  }
-
   private final TextSettings text;
   private final Splits splits;
   private final SplitOverlap overlap;
-  private final long splitSeed;
-  private final TokenRanges words = new TokenRanges();
+  private final SentenceParser parser;
+  private String origin = "";
 
   SentenceReader(FeedSettings settings, TextSettings text) {
     this.text = text;
     this.splits = settings.splits();
     this.overlap = new SplitOverlap(splits);
-    this.splitSeed = settings.splitSeed();
+    this.parser = new SentenceParser(text, settings.splitSeed());
+  }
+
+  @Override
+  public void setOrigin(String topicOrFile) {
+    origin = topicOrFile;
   }
 
   @Override
   public boolean read(Fields fields, RowBlockBuilder block, Counts counts) throws Rejection {
-    Sentence sentence = sentence(fields, block);
-    if (sentence.length() == 0) {
+    Sentence whole = parser.parse(fields, block, counts);
+    if (whole.length() == 0) {
       return false;
     }
-    int split = split(sentence, fields);
-    int length = keptLength(sentence.length(), counts);
+    int split = split(whole, fields);
+    Mix mix = text.mix();
+    if (mix != null) {
+      block.set(TextFeed.SOURCE, mix.sourceOf(fields, origin));
+    }
+    Sentence sentence = fit(whole, counts);
+    block.set(RowBlock.SPLIT, split);
+    if (!addRows(sentence, block, counts)) {
+      return false;
+    }
     if (splits.areNamedByRows()) {
       overlap.add(
-          sentence.splitHash().getAsLong(),
+          whole.splitHash().getAsLong(),
           split,
           counts,
-          () -> "a sentence of " + sentence.length() + " tokens");
+          () -> "a sentence of " + whole.length() + " tokens");
     }
-    counts.add(DiagnosticCounts.ONE_TOKEN, length == 1 ? 1 : 0);
-    block.set(RowBlock.SPLIT, split);
-    block.set(TextFeed.NUMBERED, sentence.numbered() ? 1 : 0);
+    counts.add(DiagnosticCounts.ONE_TOKEN, sentence.length() == 1 ? 1 : 0);
+    return true;
+  }
+
+  /** Returns whether any piece had a label, and so became a row. */
+  private boolean addRows(Sentence sentence, RowBlockBuilder block, Counts counts) {
     BatchShape shape = text.shape();
-    for (int from = 0; from < length; from += shape.maxLength()) {
-      int to = Math.min(length, from + shape.maxLength());
+    long[] labels = sentence.labels();
+    boolean added = false;
+    block.set(TextFeed.NUMBERED, sentence.numbered() ? 1 : 0);
+    for (int from = 0; from < sentence.length(); from += shape.maxLength()) {
+      int to = Math.min(sentence.length(), from + shape.maxLength());
+      if (sentence.isUnlabelled(from, to)) {
+        counts.add(TextFeed.UNLABELLED, 1);
+        continue;
+      }
       for (int token = from; token < to; token++) {
         block.addListValue(TextFeed.TOKENS, sentence.token().applyAsLong(token));
       }
+      for (int token = from; labels != null && token < to; token++) {
+        block.addListValue(TextFeed.LABELS, labels[token]);
+      }
       block.set(RowBlock.GROUP, shape.bucket(to - from));
       block.endRow();
+      added = true;
     }
-    return true;
+    return added;
   }
 
   private int split(Sentence sentence, Fields fields) throws Rejection {
@@ -80,76 +90,22 @@ final class SentenceReader implements Feed.RowReader {
     return splits.names().size() == 1 ? 0 : splits.of(sentence.splitHash().getAsLong());
   }
 
-  private int keptLength(int length, Counts counts) throws Rejection {
+  private Sentence fit(Sentence sentence, Counts counts) throws Rejection {
     int maxLength = text.shape().maxLength();
-    if (length <= maxLength) {
-      return length;
+    if (sentence.length() <= maxLength) {
+      return sentence;
     }
     counts.add("overlong", 1);
     return switch (text.overlong()) {
-      case SPLIT -> length;
-      case TRUNCATE -> maxLength;
+      case SPLIT -> sentence;
+      case TRUNCATE -> sentence.truncate(maxLength, 0);
+      case TRUNCATE_KEEP_CLOSING ->
+          sentence.truncate(maxLength, Math.min(sentence.closing(), maxLength - 1));
       case REJECT ->
           throw new Rejection(
               ("the sentence has %d tokens and the widest row holds %d; widen it, or set overlong"
                       + " to split or truncate")
-                  .formatted(length, maxLength));
+                  .formatted(sentence.length(), maxLength));
     };
-  }
-
-  private Sentence sentence(Fields fields, RowBlockBuilder block) throws Rejection {
-    for (String field : text.fields()) {
-      Sentence found =
-          switch (field) {
-            case "input_ids" -> ofIds(fields.integers(field));
-            case "tokens" -> ofTokens(fields.list(field), block);
-            default -> ofText(fields.text(field), block);
-          };
-      if (found != null) {
-        return found;
-      }
-    }
-    // An empty string is a blank sentence to skip, and not a missing field.
-    if (text.fields().contains("text") && fields.json("text") != null) {
-      return Sentence.BLANK;
-    }
-    throw fields.missing(text.fields().size() == 1 ? text.fields().get(0) : "text");
-  }
-
-  private @Nullable Sentence ofIds(long @Nullable [] ids) {
-    if (ids == null) {
-      return null;
-    }
-    return new Sentence(
-        ids.length, true, i -> ids[i], () -> Arrays.stream(ids).reduce(splitSeed, Seeds::derive));
-  }
-
-  private @Nullable Sentence ofTokens(@Nullable List<String> tokens, RowBlockBuilder block)
-      throws Rejection {
-    if (tokens == null) {
-      return null;
-    }
-    words.set(tokens);
-    return ofWords("tokens", block);
-  }
-
-  private @Nullable Sentence ofText(@Nullable String line, RowBlockBuilder block) throws Rejection {
-    if (line == null) {
-      return null;
-    }
-    words.splitAtWhiteSpace(line);
-    Tokenizer tokenizer = text.tokenizer();
-    if (tokenizer == null || words.size() == 0) {
-      return ofWords("text", block);
-    }
-    long[] ids = tokenizer.encode(line);
-    // The words choose the split, so that a change of tokenizer moves no sentence into training.
-    return new Sentence(ids.length, true, i -> ids[i], () -> words.hash(splitSeed));
-  }
-
-  private Sentence ofWords(String field, RowBlockBuilder block) throws Rejection {
-    words.checkLengths(field);
-    return new Sentence(
-        words.size(), false, i -> words.addAsKey(i, block), () -> words.hash(splitSeed));
   }
 }

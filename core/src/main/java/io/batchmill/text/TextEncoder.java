@@ -24,37 +24,71 @@ public record TextEncoder(TextFeed feed) implements BatchEncoder {
   public Batch encode(PlannedBatch planned, Kernels kernels, Counts counts) {
     TextSettings text = feed.text();
     ListColumn sentences = planned.rows().table().list(TextFeed.TOKENS);
+    ListColumn codes = planned.rows().table().listOrEmpty(TextFeed.LABELS);
     int[] lengths = IntStream.range(0, sentences.rows()).map(sentences::length).toArray();
     int longest = IntStream.of(lengths).max().orElseThrow();
-    int width = text.shape().width(longest);
-    boolean timeMajor = text.layout() == TextSettings.Layout.TN;
+    boolean flat = text.layout() == TextSettings.Layout.FLAT;
+    int width = flat ? sentences.values().size() : text.shape().width(longest);
+    int[] rowStarts = sentences.starts();
+    if (flat) {
+      rowStarts = new int[] {0, width};
+    } else if (text.shape().packed()) {
+      Packing packing = Packing.of(lengths, width);
+      int[] order = rowByRow(packing);
+      sentences = sentences.select(order);
+      codes = codes.select(order);
+      rowStarts = rowStarts(packing, lengths);
+    }
+    Padder padder = new Padder(kernels, rowStarts, width, text.layout() == TextSettings.Layout.TN);
     Map<String, String> metadata = new HashMap<>();
     Map<String, Tensor> tensors = new HashMap<>();
-    Padder padder;
-    if (text.shape().packed()) {
-      Packing packing = Packing.of(lengths, width);
-      sentences = sentences.select(rowByRow(packing));
-      padder = new Padder(kernels, rowStarts(packing, lengths), width, timeMajor);
-      tensors.put("labels", packedLabels(sentences, padder));
+    if (text.sharesRows()) {
       tensors.put("position_ids", padder.pad(positions(sentences), 0, 0));
       tensors.put("cu_seqlens", int32(sentences.starts()));
       metadata.put("max_seqlen", Integer.toString(longest));
-    } else {
-      padder = new Padder(kernels, sentences.starts(), width, timeMajor);
-      tensors.put("labels", padder.pad(sentences.values(), shift(), text.ignoreLabel()));
     }
     Column tokens = sentences.values();
     tensors.put("input_ids", padder.pad(tokens, 0, text.padId()));
     tensors.put("attention_mask", padder.pad(Column.constant(tokens.size(), 1), 0, 0));
+    addLabels(sentences, codes, padder, tensors, metadata);
     metadata.put("bucket", Integer.toString(width));
-    metadata.put("layout", text.layout().name());
+    metadata.put("layout", text.layout().metadata());
     counts.add("cells", padder.cells());
     counts.add("padding", padder.cells() - tokens.size());
     return planned.toBatch(feed, metadata, tensors);
   }
 
-  private int shift() {
-    return feed.text().labels() == TextSettings.Labels.SHIFTED ? 1 : 0;
+  private void addLabels(
+      ListColumn sentences,
+      ListColumn stored,
+      Padder padder,
+      Map<String, Tensor> tensors,
+      Map<String, String> metadata) {
+    TextSettings text = feed.text();
+    int shift = text.labels() == TextSettings.Labels.SHIFTED ? 1 : 0;
+    int ignored = text.ignoreLabel();
+    Column tokens = sentences.values();
+    boolean ownLabels = stored.values().size() > 0;
+    if (!ownLabels && !text.sharesRows()) {
+      tensors.put("labels", padder.pad(tokens, shift, ignored));
+      return;
+    }
+    long[] codes = LabelCodes.ofAllTokens(sentences, stored);
+    // Whether the feed shifts labels or the model does, no sentence's first token is predicted.
+    for (int sentence = 0; text.sharesRows() && sentence < sentences.rows(); sentence++) {
+      codes[sentences.starts()[sentence]] = LabelCodes.IGNORED;
+    }
+    Column labels =
+        Column.of(codes.length, i -> LabelCodes.label(codes[i], tokens.get(i), ignored));
+    tensors.put("labels", padder.pad(labels, shift, ignored));
+    if (ownLabels) {
+      metadata.put("labels", shift == 1 ? "shifted" : "aligned");
+    }
+    // Such an ignore-label may also be a real label, so readers need the mask to tell them apart.
+    if (ownLabels && ignored >= 0) {
+      Column mask = Column.of(codes.length, i -> codes[i] == LabelCodes.IGNORED ? 0 : 1);
+      tensors.put("label_mask", padder.pad(mask, shift, 0));
+    }
   }
 
   private static int[] rowByRow(Packing packing) {
@@ -69,16 +103,6 @@ public record TextEncoder(TextFeed feed) implements BatchEncoder {
       filled[packing.rowOf()[sentence]] += lengths[sentence];
     }
     return ListColumn.starts(filled.length, row -> filled[row]);
-  }
-
-  /** Whether the feed shifts labels or the model does, no sentence's first token is predicted. */
-  private Tensor packedLabels(ListColumn sentences, Padder padder) {
-    int ignored = feed.text().ignoreLabel();
-    long[] labels = sentences.values().toLongs();
-    for (int sentence = 0; sentence < sentences.rows(); sentence++) {
-      labels[sentences.starts()[sentence]] = ignored;
-    }
-    return padder.pad(Column.of(labels), shift(), ignored);
   }
 
   private static Column positions(ListColumn sentences) {

@@ -11,6 +11,8 @@ import io.batchmill.feed.Feed;
 import io.batchmill.feed.FeedSettings;
 import io.batchmill.input.FieldNames;
 import io.batchmill.plan.Cutter;
+import io.batchmill.state.StateStore;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -21,8 +23,17 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
   /** The column that is 1 where a row came with its ids, and needs none from the dictionary. */
   static final int NUMBERED = RowBlock.FIRST_FEED_COLUMN;
 
+  /** The column of a row's index among the sources. Only a feed with a {@link Mix} has it. */
+  static final int SOURCE = NUMBERED + 1;
+
   /** The list column of a row's tokens. */
   static final int TOKENS = 0;
+
+  /** The list column of a row's {@link LabelCodes}. Rows from the first release's state lack it. */
+  static final int LABELS = 1;
+
+  /** Counts the sentences and pieces that were dropped because they had no label. */
+  public static final String UNLABELLED = "unlabelled";
 
   @Override
   public String kind() {
@@ -31,10 +42,13 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
 
   @Override
   public FieldNames fieldNames() {
-    return settings
-        .splits()
-        .addFieldTo(
-            new FieldNames(List.of("text", "tokens", "input_ids", "time"), List.of("text")));
+    List<String> names =
+        new ArrayList<>(List.of("text", "tokens", "input_ids", "time", "prompt", "completion"));
+    names.addAll(GivenLabels.FIELDS);
+    if (text.mix() != null) {
+      names.add(Mix.FIELD);
+    }
+    return settings.splits().addFieldTo(new FieldNames(names, List.of("text")));
   }
 
   @Override
@@ -44,12 +58,12 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
 
   @Override
   public int columnCount() {
-    return NUMBERED + 1;
+    return (text.mix() == null ? NUMBERED : SOURCE) + 1;
   }
 
   @Override
   public int listColumnCount() {
-    return 1;
+    return 2;
   }
 
   @Override
@@ -73,7 +87,15 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
     }
     counts.add("tokens", tokens.length);
     counts.add("unknown_tokens", unknown);
-    return new Table(block.columns(), List.of(new ListColumn(starts, Column.of(tokens))));
+    return new Table(
+        block.columns(),
+        List.of(new ListColumn(starts, Column.of(tokens)), block.listOrEmpty(LABELS)));
+  }
+
+  @Override
+  public PanePreparer newPreparer(StateStore store) {
+    Mix mix = text.mix();
+    return mix == null ? PanePreparer.NONE : new SourceMixer(settings, mix, store);
   }
 
   @Override
@@ -82,6 +104,8 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
     BatchShape shape = text.shape();
     if (shape.packed()) {
       return new PackCutter(sentences, shape.widest(), settings);
+    } else if (text.layout() == TextSettings.Layout.FLAT) {
+      return new FlatCutter(sentences, shape.maxTokens());
     } else if (shape.isAutomatic()) {
       return new LengthCutter(sentences, shape.maxTokens(), settings);
     } else if (shape.maxTokens() == 0) {

@@ -8,7 +8,7 @@ import java.util.List;
 
 /** Reads the keys of a text feed. */
 public final class TextOptions {
-  private static final List<String> FIELDS = List.of("input_ids", "text", "tokens");
+  private static final List<String> FIELDS = List.of("input_ids", "text", "tokens", "prompt");
   private static final int MAX_WIDTH = 1 << 20;
   private static final int DEFAULT_LENGTH = 2048;
   private static final int MAX_BATCH_CELLS = 1 << 26;
@@ -23,7 +23,8 @@ public final class TextOptions {
   /** Also reads the files that the keys name, so that the feed carries what they hold. */
   public static TextFeed read(FeedSettings settings, OptionReader feed, Path folder) {
     feed.describe("buckets", "`auto`, or a list of widths", "`auto`");
-    feed.describe("tokenizer", "`whitespace`, or a `tokenizer.json`", "`whitespace`");
+    feed.describe(
+        "tokenizer", "`whitespace`, a model's folder or a `tokenizer.json`", "`whitespace`");
     feed.mapping("vocabulary").describe("file", "A `dictionary.jsonl`", "");
     BatchShape shape = shape(feed);
     if (shape.maxTokens() == 0 && (long) shape.widest() * settings.batchSize() > MAX_BATCH_CELLS) {
@@ -40,16 +41,36 @@ public final class TextOptions {
             vocabulary.vocabulary(),
             vocabulary.padId(),
             vocabulary.unknownId(),
+            vocabulary.endToken(),
+            vocabulary.specialIds(),
             shape,
             feed.choice("overlong", TextSettings.Overlong.SPLIT),
+            feed.choice("train-on", TextSettings.TrainOn.ANSWERS),
             feed.choice("labels", TextSettings.Labels.ALIGNED),
             readId(feed, "ignore-label", -100),
-            feed.choice("layout", TextSettings.Layout.NT)));
+            layout(feed, shape),
+            Mix.read(feed)));
+  }
+
+  private static TextSettings.Layout layout(OptionReader feed, BatchShape shape) {
+    TextSettings.Layout layout = feed.choice("layout", TextSettings.Layout.NT);
+    if (layout == TextSettings.Layout.FLAT && shape.maxTokens() == 0) {
+      throw feed.missing(
+          "max-tokens", "is required with layout: flat, as the limit of its one row");
+    } else if (layout == TextSettings.Layout.FLAT && !shape.packed() && !shape.isAutomatic()) {
+      throw feed.error("buckets", "cannot go with layout: flat, which pads nothing");
+    }
+    return layout;
   }
 
   /** The field that the job file names is the only one read, whatever else a record has. */
   private static List<String> fields(OptionReader mapping) {
-    List<String> named = FIELDS.stream().filter(mapping::has).toList();
+    List<String> named =
+        FIELDS.stream()
+            .filter(
+                field ->
+                    mapping.has(field) || (field.equals("prompt") && mapping.has("completion")))
+            .toList();
     if (named.size() > 1) {
       throw mapping.error(named.get(1), "cannot go with " + named.get(0) + "; name one of them");
     }

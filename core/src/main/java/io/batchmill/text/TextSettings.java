@@ -3,6 +3,7 @@ package io.batchmill.text;
 import io.batchmill.dictionary.IdSpace;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fields where a record may have its sentence; the first that it has is read
  * @param tokenizer null to split text at white space and number it with the vocabulary
+ * @param specialIds the tokens that may close a sentence, such as {@code [SEP]} and the end token
  */
 public record TextSettings(
     List<String> fields,
@@ -17,17 +19,40 @@ public record TextSettings(
     IdSpace vocabulary,
     int padId,
     int unknownId,
+    @Nullable EndToken endToken,
+    Set<Long> specialIds,
     BatchShape shape,
     Overlong overlong,
+    TrainOn trainOn,
     Labels labels,
     int ignoreLabel,
-    Layout layout)
+    Layout layout,
+    @Nullable Mix mix)
     implements Serializable {
+  /** Whether a row may hold several sentences, which then need their positions and offsets. */
+  public boolean sharesRows() {
+    return shape.packed() || layout == Layout.FLAT;
+  }
+
+  /**
+   * The token that ends each plain text or completion.
+   *
+   * @param id -1 without a tokenizer, as the dictionary then numbers it like any word
+   */
+  public record EndToken(String text, int id) implements Serializable {}
+
   /** What becomes of a sentence that is longer than the widest bucket. */
   public enum Overlong {
     SPLIT,
     TRUNCATE,
+    TRUNCATE_KEEP_CLOSING,
     REJECT
+  }
+
+  /** Which tokens of a completion's or a conversation's record get labels. */
+  public enum TrainOn {
+    ANSWERS,
+    ALL
   }
 
   /** Whether a position's label is its own token or the next one. */
@@ -36,9 +61,15 @@ public record TextSettings(
     SHIFTED
   }
 
-  /** The order of the batch axis, N, and the time axis, T. */
+  /** The order of the batch axis, N, and the time axis, T; or one row without padding. */
   public enum Layout {
     NT,
-    TN
+    TN,
+    FLAT;
+
+    /** How a batch's metadata spells it. */
+    String metadata() {
+      return this == FLAT ? "flat" : name();
+    }
   }
 }

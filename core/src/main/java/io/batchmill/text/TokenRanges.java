@@ -8,9 +8,11 @@ import io.batchmill.input.Rejection;
 import io.batchmill.random.Seeds;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Holds the tokens of one sentence as ranges of its UTF-8 bytes. One instance is reused for all
@@ -63,6 +65,20 @@ final class TokenRanges {
     bytes = joined.toByteArray();
   }
 
+  boolean endsWith(byte[] token) {
+    int last = size() - 1;
+    return last >= 0 && Arrays.equals(bytes, start(last), end(last), token, 0, token.length);
+  }
+
+  /** Appends a token, unless it is the last one already. */
+  void endWith(byte[] token) {
+    if (!endsWith(token)) {
+      bounds.add(bytes.length);
+      bytes = ArrayUtils.addAll(bytes, token);
+      bounds.add(bytes.length);
+    }
+  }
+
   int size() {
     return bounds.size() / 2;
   }
@@ -80,8 +96,13 @@ final class TokenRanges {
 
   /** Hashes the tokens alone, so that copies of a sentence agree however they are spaced. */
   long hash(long seed) {
+    return hash(seed, size());
+  }
+
+  /** Hashes the first tokens. */
+  long hash(long seed, int count) {
     long key = seed;
-    for (int token = 0; token < size(); token++) {
+    for (int token = 0; token < count; token++) {
       key = Seeds.derive(key, new String(bytes, start(token), end(token) - start(token), UTF_8));
     }
     return key;

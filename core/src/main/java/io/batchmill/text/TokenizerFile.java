@@ -2,12 +2,18 @@ package io.batchmill.text;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.batchmill.input.Rejection;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -15,8 +21,15 @@ import java.util.TreeMap;
  * The tokenizer and the vocabulary that a Hugging Face {@code tokenizer.json} defines.
  *
  * @param vocabulary its tokens, the added ones too, by ascending id
+ * @param addedTokens the tokens that are matched in the text before the rest is split
+ * @param specialIds those of the added tokens that are no text, and those put around every text
  */
-record TokenizerFile(Tokenizer tokenizer, Map<String, Integer> vocabulary, OptionalInt unknownId) {
+record TokenizerFile(
+    Tokenizer tokenizer,
+    Map<String, Integer> vocabulary,
+    OptionalInt unknownId,
+    List<String> addedTokens,
+    Set<Long> specialIds) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   static TokenizerFile read(Path file) throws IOException {
@@ -35,11 +48,23 @@ record TokenizerFile(Tokenizer tokenizer, Map<String, Integer> vocabulary, Optio
             : vocabulary.get(model.path("unk_token").textValue());
     TokenizerLibrary.load();
     try {
+      Tokenizer tokenizer = new HuggingFaceTokenizer(json);
+      List<String> added = new ArrayList<>();
+      Set<Long> special = new HashSet<>();
+      Arrays.stream(tokenizer.encode("")).forEach(special::add);
+      for (JsonNode token : root.path("added_tokens")) {
+        added.add(token.path("content").asText());
+        if (token.path("special").asBoolean()) {
+          special.add(token.path("id").asLong());
+        }
+      }
       return new TokenizerFile(
-          new HuggingFaceTokenizer(json),
+          tokenizer,
           vocabulary,
-          unknown == null ? OptionalInt.empty() : OptionalInt.of(unknown));
-    } catch (RuntimeException e) {
+          unknown == null ? OptionalInt.empty() : OptionalInt.of(unknown),
+          added,
+          special);
+    } catch (RuntimeException | Rejection e) {
       throw new IOException("the tokenizers library refuses it: " + e.getMessage(), e);
     }
   }

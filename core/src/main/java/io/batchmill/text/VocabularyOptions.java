@@ -1,13 +1,11 @@
 package io.batchmill.text;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import io.batchmill.dictionary.IdSpace;
 import io.batchmill.input.Rejection;
 import io.batchmill.options.OptionReader;
-import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,19 +13,25 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the keys that say how a text feed's tokens get their ids. */
+/**
+ * Reads the keys that say how a text feed's tokens get their ids.
+ *
+ * @param file null without a tokenizer
+ */
 record VocabularyOptions(
-    @Nullable Tokenizer tokenizer, IdSpace vocabulary, int padId, int unknownId) {
+    @Nullable TokenizerFile file,
+    ModelFolder model,
+    IdSpace vocabulary,
+    int padId,
+    int unknownId,
+    TextSettings.@Nullable EndToken endToken) {
   private static final Logger log = LoggerFactory.getLogger(VocabularyOptions.class);
   private static final int DEFAULT_SIZE = 10_000_000;
   private static final int MAX_SIZE = 100_000_000;
-  private static final long MAX_FILE_BYTES = 128 << 20;
-
-  private interface FileReader<T> {
-    T read(Path file) throws IOException;
-  }
+  private static final String END_TOKEN = "end-token";
 
   static VocabularyOptions read(OptionReader feed, Path folder) {
+    feed.describe(END_TOKEN, "A token, or `none`", "The model's, or `none`");
     int padId = TextOptions.readId(feed, "pad-id", 0);
     if (!feed.has("tokenizer") || feed.isKeyword("tokenizer", "whitespace")) {
       return whitespaceVocabulary(feed, folder, padId);
@@ -37,12 +41,72 @@ record VocabularyOptions(
         throw feed.error(key, "goes with tokenizer: whitespace; a tokenizer.json has its own ids");
       }
     }
-    TokenizerFile file = load(feed, "tokenizer", folder, "tokenizer.json", TokenizerFile::read);
+    TokenizerFile file =
+        OptionFiles.load(feed, "tokenizer", folder, "tokenizer.json", TokenizerFile::read);
+    Path given = folder.resolve(feed.requiredText("tokenizer"));
+    ModelFolder model =
+        Files.isDirectory(given)
+            ? OptionFiles.load(
+                feed,
+                "tokenizer",
+                folder,
+                "tokenizer.json",
+                unused -> ModelFolder.read(given, file.vocabulary()))
+            : ModelFolder.NONE;
+    String modelsEnd = model.specialTokens().get("eos_token");
+    // A model without a pad token pads with its end token, which the mask keeps apart.
+    String modelsPad = model.specialTokens().getOrDefault("pad_token", modelsEnd);
     return new VocabularyOptions(
-        file.tokenizer(),
+        file,
+        model,
         new IdSpace("token", IdSpace.Audience.READERS, 0, Set.of(), 0, file.vocabulary()),
-        padId,
-        TextOptions.readId(feed, "unknown-id", file.unknownId().orElse(1)));
+        feed.has("pad-id") ? padId : file.vocabulary().getOrDefault(modelsPad, padId),
+        TextOptions.readId(feed, "unknown-id", file.unknownId().orElse(1)),
+        endToken(feed, modelsEnd, file));
+  }
+
+  @Nullable Tokenizer tokenizer() {
+    return file == null ? null : file.tokenizer();
+  }
+
+  /** The unknown token is left out, because it stands for a part of the text. */
+  Set<Long> specialIds() {
+    Set<Long> ids = new HashSet<>();
+    if (file != null) {
+      ids.addAll(file.specialIds());
+      file.unknownId().ifPresent(id -> ids.remove((long) id));
+      if (endToken != null) {
+        ids.add((long) endToken.id());
+      }
+    }
+    return ids;
+  }
+
+  private static TextSettings.@Nullable EndToken endToken(
+      OptionReader feed, @Nullable String modelsEnd, TokenizerFile file) {
+    String token = feed.text(END_TOKEN).orElse(modelsEnd);
+    if (token == null || feed.isKeyword(END_TOKEN, "none")) {
+      return null;
+    }
+    Integer id = file.vocabulary().get(token);
+    if (id == null) {
+      throw feed.error(
+          END_TOKEN,
+          "%s%s is not one of the tokenizer's tokens; give a token's text, such as '</s>', or none"
+              .formatted(feed.has(END_TOKEN) ? "" : "the model's ", Rejection.quote(token)));
+    }
+    return new TextSettings.EndToken(token, id);
+  }
+
+  private static TextSettings.@Nullable EndToken endWord(OptionReader feed) {
+    if (!feed.has(END_TOKEN) || feed.isKeyword(END_TOKEN, "none")) {
+      return null;
+    }
+    String word = feed.requiredText(END_TOKEN);
+    if (!word.matches("\\P{IsWhite_Space}{1,200}")) {
+      throw feed.error(END_TOKEN, "must be one word of at most 200 characters, or none");
+    }
+    return new TextSettings.EndToken(word, -1);
   }
 
   private static VocabularyOptions whitespaceVocabulary(OptionReader feed, Path folder, int padId) {
@@ -54,11 +118,15 @@ record VocabularyOptions(
     }
     Map<String, Integer> saved =
         vocabulary.has("file")
-            ? load(vocabulary, "file", folder, "dictionary.jsonl", VocabularyFile::read)
+            ? OptionFiles.load(vocabulary, "file", folder, "dictionary.jsonl", VocabularyFile::read)
             : Map.of();
     if (saved.size() > maxSize) {
       throw vocabulary.error(
           "max-size", "is less than the " + saved.size() + " tokens of the file");
+    }
+    TextSettings.EndToken end = endWord(feed);
+    if (end != null && frozen && !saved.containsKey(end.text())) {
+      throw feed.error(END_TOKEN, Rejection.quote(end.text()) + " is not in the frozen vocabulary");
     }
     int unknownId = TextOptions.readId(feed, "unknown-id", 1);
     if (!feed.has("unknown-id") && saved.containsValue(unknownId)) {
@@ -74,30 +142,6 @@ record VocabularyOptions(
             Set.copyOf(List.of(padId, unknownId)),
             frozen ? 0 : maxSize,
             saved);
-    return new VocabularyOptions(null, space, padId, unknownId);
-  }
-
-  /**
-   * Reads the file that a key names, or the file of the default name in the folder that it names.
-   */
-  private static <T> T load(
-      OptionReader options, String key, Path folder, String defaultName, FileReader<T> reader) {
-    String given = options.requiredText(key);
-    try {
-      Path path = folder.resolve(given);
-      Path file = Files.isDirectory(path) ? path.resolve(defaultName) : path;
-      if (!Files.isRegularFile(file)) {
-        throw options.error(key, "must be the path of a " + defaultName + "; there is no " + file);
-      } else if (Files.size(file) > MAX_FILE_BYTES) {
-        throw new IOException("it is larger than " + (MAX_FILE_BYTES >> 20) + " MiB");
-      }
-      return reader.read(file);
-    } catch (JsonProcessingException e) {
-      String line = e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
-      throw options.error(
-          key, Rejection.quote(given) + " is not JSON" + line + ": " + e.getOriginalMessage());
-    } catch (IOException | InvalidPathException e) {
-      throw options.error(key, "cannot use " + Rejection.quote(given) + ": " + e.getMessage());
-    }
+    return new VocabularyOptions(null, ModelFolder.NONE, space, padId, unknownId, end);
   }
 }

@@ -1,5 +1,6 @@
 package io.batchmill.text;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.input.Fields;
 import io.batchmill.input.TextFields;
@@ -12,6 +13,8 @@ import java.util.Map;
 
 /** Builds text feeds and records, and reads batches back as a trainer would. */
 final class Texts {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   private Texts() {}
 
   /** Takes keys and values in turn. */
@@ -41,7 +44,12 @@ final class Texts {
     return new Fields() {
       @Override
       public String text(String field) {
-        return (String) values.get(field);
+        return values.get(field) instanceof String text && !text.isEmpty() ? text : null;
+      }
+
+      @Override
+      public String json(String field) {
+        return values.containsKey(field) ? JSON.valueToTree(values.get(field)).toString() : null;
       }
 
       @Override

@@ -11,7 +11,6 @@ import io.batchmill.cli.audit.output.Findings;
 import io.batchmill.cli.audit.output.PublishedBatches;
 import io.batchmill.cli.audit.output.SideRecords;
 import io.batchmill.connectors.source.InputConnector;
-import io.batchmill.labelled.Balance;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -68,7 +67,7 @@ record Comparison(
       counts.put("batches", batches.count());
       counts.put("batched", once.rows());
       counts.put("accepted + skipped + rejected", summary.get().stated("read"));
-      if (allRead && model.settings.epochs() == 1 && model.balance() != Balance.OVERSAMPLE) {
+      if (allRead && model.settings.epochs() == 1 && !model.repeatsItems()) {
         counts.put("dropped + clipped + undersampled", loss.unbatched());
       }
       graph.ifPresent(checks -> counts.put("missing_negatives", checks.missingNegatives()));
@@ -100,7 +99,7 @@ record Comparison(
             for (Object key : model.keys(batch)) {
               EqualItems items = model.find(key, batch);
               if (items != null && marksRead && batch.epoch() == 0) {
-                items.countRow(batch.tick(), model.balance() == Balance.OVERSAMPLE, model.timeline);
+                items.countRow(batch.tick(), model.repeatsItems(), model.timeline);
               }
               if (items != null && assignsPairs) {
                 items.splitKeys().forEach(pair -> pairSplits.assign(pair, batch));

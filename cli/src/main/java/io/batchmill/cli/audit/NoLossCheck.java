@@ -2,9 +2,9 @@ package io.batchmill.cli.audit;
 
 import io.batchmill.cli.audit.model.FeedModel;
 import io.batchmill.cli.audit.model.Item;
+import io.batchmill.cli.audit.model.TextModel;
 import io.batchmill.cli.audit.output.Fault;
 import io.batchmill.cli.audit.output.Findings;
-import io.batchmill.labelled.Balance;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -70,7 +70,7 @@ final class NoLossCheck {
   private void explainAbsence(Item item, long maxRemainder) {
     long window = item.arrival.earliestTick;
     Group group = new Group(model.carriesRemainder() ? 0 : window, item.group);
-    if (model.balance() == Balance.UNDERSAMPLE
+    if (model.thinsItems()
         || (clips && model.carriesRemainder())
         || (!item.arrival.isCertain() && (clips || model.dropsRemainder()))) {
       unverified++;
@@ -107,7 +107,8 @@ final class NoLossCheck {
   void report(boolean ended, Findings findings) {
     if (unverified > 0) {
       findings.notChecked(
-          "that balance, clip or remainder had to leave out %,d %ss", unverified, model.noun);
+          "that %s or remainder had to leave out %,d %ss",
+          model instanceof TextModel ? "mix" : "balance, clip", unverified, model.noun);
     }
     if (notYetDue() > 0) {
       findings.notChecked(

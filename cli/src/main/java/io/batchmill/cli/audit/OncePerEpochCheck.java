@@ -7,7 +7,6 @@ import io.batchmill.cli.audit.model.FeedModel;
 import io.batchmill.cli.audit.model.SplitAssignments;
 import io.batchmill.cli.audit.output.Batch;
 import io.batchmill.cli.audit.output.Findings;
-import io.batchmill.labelled.Balance;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +43,7 @@ final class OncePerEpochCheck {
 
   OncePerEpochCheck(FeedModel model) {
     this.model = model;
-    this.oversamples = model.balance() == Balance.OVERSAMPLE;
+    this.oversamples = model.repeatsItems();
     this.splits = new SplitAssignments(model);
   }
 

@@ -8,6 +8,7 @@ import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSettings;
 import io.batchmill.text.BatchShape;
 import io.batchmill.text.TextFeed;
+import io.batchmill.text.TextSettings;
 import java.util.Arrays;
 import java.util.IntSummaryStatistics;
 import java.util.List;
@@ -32,7 +33,7 @@ record BatchSize(double bytes, String assumptions) {
     if (feed instanceof GraphFeed graph) {
       return ofGraph(graph.graph(), rows);
     } else if (feed instanceof TextFeed text) {
-      return ofText(text.text().shape(), rows, input.sizes);
+      return ofText(text.text(), rows, input.sizes);
     }
     return new BatchSize(
         HEADER_BYTES + rows * input.sizes.getAverage(),
@@ -81,18 +82,22 @@ record BatchSize(double bytes, String assumptions) {
                 : "fills its fanout"));
   }
 
-  private static BatchSize ofText(BatchShape shape, int batchSize, IntSummaryStatistics lengths) {
+  private static BatchSize ofText(TextSettings text, int batchSize, IntSummaryStatistics lengths) {
+    BatchShape shape = text.shape();
+    boolean flat = text.layout() == TextSettings.Layout.FLAT;
     int length =
         lengths.getCount() == 0
             ? shape.maxLength()
             : Math.max(1, Math.min(shape.maxLength(), lengths.getMax()));
     int width =
-        Arrays.stream(shape.buckets())
-            .filter(bucket -> bucket >= length)
-            .findFirst()
-            .orElse(length);
+        flat
+            ? shape.maxTokens()
+            : Arrays.stream(shape.buckets())
+                .filter(bucket -> bucket >= length)
+                .findFirst()
+                .orElse(length);
     int rows = shape.maxTokens() > 0 ? shape.maxTokens() / width : batchSize;
-    int perCell = 2 * ID_BYTES + 1 + (shape.packed() ? 2 : 0);
+    int perCell = 2 * ID_BYTES + 1 + (text.sharesRows() ? 2 : 0);
     return new BatchSize(
         HEADER_BYTES + (double) rows * width * perCell,
         "for " + ReportText.count(rows, "row") + " of " + ReportText.count(width, "token"));

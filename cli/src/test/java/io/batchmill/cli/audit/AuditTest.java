@@ -58,6 +58,8 @@ class AuditTest {
         "text",
         "packed",
         "budget",
+        "answers",
+        "shifted-answers",
         "samples",
         "over",
         "numbers",
@@ -386,6 +388,35 @@ class AuditTest {
     copyOf("samples");
     change(3, batch -> set(batch, "y", 0, 1 - batch.tensor("y").integer(0)));
     fails(auditCopy("samples"), "step 3: sample 0 is not among");
+  }
+
+  @Test
+  void findsWrongLabels() throws IOException {
+    copyOf("answers");
+    change(1, batch -> batch.tensors().put("labels", batch.tensor("input_ids")));
+    fails(auditCopy("answers"), "step 1: sentence 0 has other labels than its record");
+    fails(job.audit("answers", "train-on=all"), "has other labels than its record");
+    copyOf("text");
+    change(3, batch -> set(batch, "labels", 0, -100));
+    fails(auditCopy("text"), "step 3: sentence 0 has other labels");
+  }
+
+  @Test
+  void allowsAMixToThinAndRepeatAndSaysSo() throws IOException {
+    assertThat(passed(job.audit("mixed")))
+        .contains("repeated in training only", "that mix or remainder had to leave out");
+    assertThat(job.folder.resolve("mixed/summary.json"))
+        .content()
+        .contains("\"rare\"", "\"passes\"");
+  }
+
+  @Test
+  void inspectShowsWhichTokensAreTrainedOn() {
+    for (String feed : List.of("answers", "shifted-answers")) {
+      assertThat(Call.of("inspect", job.folder.resolve(feed)).out())
+          .contains("of the tokens are trained on")
+          .containsPattern("q \\[\\[ (w\\d+ )+eos ]]");
+    }
   }
 
   @Test

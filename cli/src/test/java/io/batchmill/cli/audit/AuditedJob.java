@@ -105,6 +105,14 @@ final class AuditedJob {
             + "batch-size: 4, pack: 6, layout: TN, remainder: carry, overlong: reject, vocabulary:"
             + " {max-size: 8}");
     toFolder("budget", TEXT + "max-tokens: 20, max-length: 5, overlong: truncate, remainder: drop");
+    Files.write(folder.resolve("answers.jsonl"), lines(200, this::answer));
+    String answers = "kind: text, input: {file: answers.jsonl}, window: 100 ms, end-token: eos, ";
+    toFolder("answers", answers + "layout: flat, max-tokens: 20, max-length: 5, " + SPLITS);
+    toFolder(
+        "shifted-answers",
+        answers
+            + "pack: 6, batch-size: 4, labels: shifted, ignore-label: 3, overlong: truncate-keep-closing");
+    toFolder("mixed", answers + "batch-size: 8, mix: {answers: 0.3, rare: 0.7}, " + SPLITS);
     toFolder("samples", SAMPLES + "drop-labels: [unsure], " + SPLITS);
     toFolder(
         "over",
@@ -270,6 +278,15 @@ final class AuditedJob {
         .ints(1 + line % 8, 0, 12)
         .mapToObj(word -> "w" + word)
         .collect(Collectors.joining(" ", "\"text\": \"", "\""));
+  }
+
+  private String answer(int line) {
+    return (line % 9 == 0 ? "\"source\": \"rare\", " : "")
+        + (line % 3 == 0
+            ? "\"input_ids\": [7, 3, %d, 9, 0], \"labels\": [-100, -100, 4, 9, 0], \"attention_mask\": [1, 1, 1, 1, 0]"
+                .formatted(line)
+            : "\"prompt\": \"%s\", ".formatted("q ".repeat(line % 7))
+                + sentence(line).replace("\"text\"", "\"completion\""));
   }
 
   private String sample(int line) {

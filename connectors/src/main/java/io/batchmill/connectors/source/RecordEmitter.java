@@ -83,6 +83,7 @@ final class RecordEmitter {
     if (listener != null) {
       listener.parsed(fields);
     }
+    builder.setOrigin(split.name);
     boolean textWritten = false;
     boolean accepted = false;
     for (int row = 1; ; row++) {

@@ -83,6 +83,7 @@ final class CountsOperator extends AbstractStreamOperator<Note>
     loggedInputs = new HashSet<>();
     feedMetrics = FeedMetrics.of(this, settings);
     classes = new ClassCountMetrics(feedMetrics);
+    MixMetrics.of(feed, this::count).register(feedMetrics);
     Counts.ALWAYS_REPORTED.forEach(this::total);
     registerGauge(Counts.BATCH_BYTES);
     INITIAL_GAUGES_BY_KIND.getOrDefault(kind, List.of()).forEach(this::registerGauge);
@@ -174,6 +175,7 @@ final class CountsOperator extends AbstractStreamOperator<Note>
           .filter(name -> !name.equals(Counts.ENDED) && !name.startsWith(Counts.INTERNAL))
           .forEach(name -> summary.put(name, count(name)));
       classes.addTo(summary);
+      MixMetrics.of(feed, this::count).addTo(summary);
       output.collect(new StreamRecord<>(new Note(Note.Kind.SUMMARY, "", summary.toString())));
     }
     super.processWatermark(mark);

@@ -38,13 +38,13 @@ public record SavedSettings(
   private static final Pattern MAY_CHANGE =
       Pattern.compile(
           "kernels|idle|out-of-order|max-ahead|late|(input|targets|node-features\\..*)\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start)|output\\.partitions"
-              + "|train-from|exclude|look-back|share-source|negative-check|labels|ignore-label|layout|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
+              + "|train-from|exclude|look-back|share-source|negative-check|labels|ignore-label|end-token|train-on|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
 
   /**
    * These options decide how a window is cut into batches, so they must stay the same within one.
    */
   private static final Set<String> MAY_CHANGE_BETWEEN_WINDOWS =
-      Set.of("batch-size", "max-tokens", "shuffle", "epochs");
+      Set.of("batch-size", "max-tokens", "shuffle", "epochs", "layout");
 
   /** Mappings whose keys are the user's own names. Each is stored as one value. */
   private static final Set<String> SINGLE_VALUE_MAPPINGS =
@@ -96,6 +96,10 @@ public record SavedSettings(
         values.put(input + ".fields.label", "null");
       }
     }
+    // Of the layouts, only flat changes how a window is cut.
+    values.computeIfPresent(
+        "layout", (key, layout) -> layout.equalsIgnoreCase("flat") ? "flat" : "");
+    defaults.remove("layout");
     values.keySet().removeIf(MAY_CHANGE.asMatchPredicate());
     // The state depends on the number of sampling steps, but not on how many nodes each draws.
     values.computeIfPresent("fanouts", (key, lists) -> lists.replaceAll("-?\\d+(?=[,\\]])", "n"));

@@ -8,7 +8,6 @@ import io.batchmill.feed.FeedSettings;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.jobs.job.ConfiguredFeed;
-import io.batchmill.labelled.Balance;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -125,8 +124,14 @@ public abstract class FeedModel {
     return Long.MAX_VALUE;
   }
 
-  public Balance balance() {
-    return Balance.OFF;
+  /** Whether the feed may repeat items in training, to balance classes or to mix sources. */
+  public boolean repeatsItems() {
+    return false;
+  }
+
+  /** Whether the feed may leave items out, to balance classes or to mix sources. */
+  public boolean thinsItems() {
+    return false;
   }
 
   /** Whether a split key still has its split, this many milliseconds after its last window. */

@@ -120,8 +120,13 @@ public final class LabelledModel extends FeedModel {
   }
 
   @Override
-  public Balance balance() {
-    return labelled.balance();
+  public boolean repeatsItems() {
+    return labelled.balance() == Balance.OVERSAMPLE;
+  }
+
+  @Override
+  public boolean thinsItems() {
+    return labelled.balance() == Balance.UNDERSAMPLE;
   }
 
   /** The batch of a carried sample does not tell in which window the sample got its split. */
