@@ -82,7 +82,7 @@ def _aligned_labels(tensors: Batch[Tensor], positions: Tensor) -> Tensor:
     input_ids, labels = tensors["input_ids"], tensors["labels"]
     is_token = tensors["attention_mask"] == 1
     if "labels" not in tensors.metadata:
-        # The records gave no labels, so each is a token, and the batch does not say how it is placed.
+        # Each label is then a token, and the batch does not say whether it is shifted.
         predicted = (is_token & (positions > 0))[:, 1:]
         shifted = (labels[:, :-1] == input_ids[:, 1:])[predicted].sum()
         aligned = (labels[:, 1:] == input_ids[:, 1:])[predicted].sum()
