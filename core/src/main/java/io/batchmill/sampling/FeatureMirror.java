@@ -57,7 +57,7 @@ public record FeatureMirror(GraphFeed feed, Consumer<Note> publish)
       int nodeCount,
       Map<String, String> metadata,
       Map<String, WritableTensor> tensors) {
-    NodeFeatures features = subgraph.nodeFeatures();
+    SubgraphFeatures features = subgraph.nodeFeatures();
     byte[] known = new byte[(nodeCount + 7) / 8];
     long checksum = 0;
     for (int i = 0; i < features.positions().size(); i++) {

@@ -32,7 +32,7 @@ record FeatureTensors(GraphFeed feed, PartialSubgraph subgraph) {
   private void addNodes(Map<String, WritableTensor> tensors) {
     List<String> typeNames = feed.graph().schema().nodeTypes();
     Column types = subgraph.nodeTypes();
-    NodeFeatures features = subgraph.nodeFeatures();
+    SubgraphFeatures features = subgraph.nodeFeatures();
     int[] sourceOfNode = new int[types.size()];
     Arrays.fill(sourceOfNode, -1);
     for (int i = 0; i < features.positions().size(); i++) {

@@ -89,7 +89,7 @@ record NodeFeatureStep(GraphFeed feed) implements SamplingStep {
     return input
         .withSeedNodes(feed.graph())
         .with(
-            new NodeFeatures(
+            new SubgraphFeatures(
                 Column.of(response.edgeOrigins()),
                 EdgeField.ID.columnIn(response.edges()),
                 response.features()));

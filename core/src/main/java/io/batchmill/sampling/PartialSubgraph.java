@@ -26,11 +26,11 @@ public record PartialSubgraph(
     Column targetOfNegative,
     Column negatives,
     List<SubgraphLayer> layers,
-    NodeFeatures nodeFeatures)
+    SubgraphFeatures nodeFeatures)
     implements WireWritable {
   public static PartialSubgraph of(PlannedBatch planned) {
     return new PartialSubgraph(
-        planned, Column.constant(0, 0), Column.constant(0, 0), List.of(), NodeFeatures.NONE);
+        planned, Column.constant(0, 0), Column.constant(0, 0), List.of(), SubgraphFeatures.NONE);
   }
 
   static int relation(PlannedBatch planned) {
@@ -98,7 +98,7 @@ public record PartialSubgraph(
         nodeFeatures);
   }
 
-  PartialSubgraph with(NodeFeatures features) {
+  PartialSubgraph with(SubgraphFeatures features) {
     return new PartialSubgraph(planned, targetOfNegative, negatives, layers, features);
   }
 
@@ -152,6 +152,6 @@ public record PartialSubgraph(
         Column.read(in),
         Column.read(in),
         in.getAll(SubgraphLayer::read),
-        NodeFeatures.read(in));
+        SubgraphFeatures.read(in));
   }
 }

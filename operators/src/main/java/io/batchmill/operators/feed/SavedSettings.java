@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -89,12 +90,8 @@ public record SavedSettings(
     if (settings.splits().goByTime()) {
       values.put("split-times", settings.splits().names() + " " + settings.splits().startTimes());
     }
-    // Stored targets have labels or lack them, whatever else the fields say.
-    for (String input : List.of("input", "targets")) {
-      if (values.getOrDefault(input + ".fields", "").contains("label=null")
-          && values.containsKey("task")) {
-        values.put(input + ".fields.label", "null");
-      }
+    if (values.containsKey("task")) {
+      addInputsOfGraph(options, values);
     }
     // Of the layouts, only flat changes how a window is cut.
     values.computeIfPresent(
@@ -106,6 +103,18 @@ public record SavedSettings(
     values.computeIfPresent(
         "negatives", (key, count) -> count.matches("0|\\{([^=]*=0)*}") ? "0" : "n");
     return new SavedSettings(settings.name(), values, defaults);
+  }
+
+  /** Stored rows depend on which inputs there are, and on whether they have labels. */
+  private static void addInputsOfGraph(OptionReader options, Map<String, String> values) {
+    values.put("targets", options.has("targets") ? "separate" : "");
+    values.put(
+        "node-features", String.join(", ", new TreeSet<>(options.mapping("node-features").keys())));
+    String input = options.has("targets") ? "targets" : "input";
+    boolean readsLabels = options.has("targets") || !"LINK".equals(values.get("task"));
+    if (readsLabels && values.getOrDefault(input + ".fields", "").contains("label=null")) {
+      values.put(input + ".fields.label", "null");
+    }
   }
 
   void write(OutputStream state, boolean windowHalfPublished) throws IOException {

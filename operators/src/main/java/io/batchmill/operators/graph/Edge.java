@@ -1,64 +1,54 @@
 package io.batchmill.operators.graph;
 
 import io.batchmill.PublicApi;
-import io.batchmill.input.Fields;
-import io.batchmill.input.TextFields;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
+import io.batchmill.feed.InputDefinition;
+import io.batchmill.feed.Splits;
 
 /** An add or a delete, for {@link GraphBatches}. Immutable. */
 @PublicApi
-public final class Edge {
-  private final Map<String, String> fields;
-
-  private Edge(Map<String, String> fields) {
-    this.fields = fields;
+public final class Edge extends GraphRecord {
+  private Edge(RecordFields fields) {
+    super(fields);
   }
 
   /** Node ids are integers or, with {@code node-ids: dense}, anything whose text names the node. */
   public static Edge add(Object src, Object dst) {
-    return new Edge(Map.of("src", src.toString(), "dst", dst.toString()));
+    return new Edge(RecordFields.ofPair(src, dst));
   }
 
   public static Edge delete(Object src, Object dst) {
-    return add(src, dst).with("op", "delete");
+    return new Edge(RecordFields.ofPair(src, dst).with("op", "delete"));
   }
 
   public Edge withRelation(String relation) {
-    return with("relation", relation);
+    return new Edge(fields.with("relation", relation));
   }
 
   public Edge withId(long id) {
-    return with("id", Long.toString(id));
+    return new Edge(fields.with("id", id));
   }
 
   public Edge withWeight(float weight) {
-    return with("weight", Float.toString(weight));
+    return new Edge(fields.with("weight", weight));
   }
 
   /** Names the edge's split, for a feed that lists its splits by name. */
   public Edge withSplit(String split) {
-    return with("split", split);
+    return new Edge(fields.with(Splits.FIELD, split));
   }
 
-  private Edge with(String field, String value) {
-    Map<String, String> changed = new HashMap<>(fields);
-    changed.put(field, value);
-    return new Edge(changed);
+  /** For a feed with {@code features} among its {@code edge-fields}. */
+  public Edge withFeatures(float... features) {
+    return new Edge(fields.withFeatures(features));
   }
 
-  int pairHash() {
-    return Objects.hashCode(fields.get("src")) + Objects.hashCode(fields.get("dst"));
-  }
-
-  Fields fields() {
-    return new TextFields(fields);
+  /** For {@code task: edge}. The label is a number, or anything whose text names its class. */
+  public Edge withLabel(Object label) {
+    return new Edge(fields.with("label", label));
   }
 
   @Override
-  public String toString() {
-    return new TreeMap<>(fields).toString();
+  boolean belongsTo(InputDefinition input) {
+    return input.index() == 0;
   }
 }

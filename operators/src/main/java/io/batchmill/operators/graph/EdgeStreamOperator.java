@@ -1,6 +1,7 @@
 package io.batchmill.operators.graph;
 
 import io.batchmill.block.RowBlock;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.ingest.ParsedRecords;
 import io.batchmill.ingest.ParsedRecordsBuilder;
@@ -22,6 +23,7 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a user's own stream into the parsed records of a graph feed. The stream's timestamps assign
@@ -34,17 +36,19 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
 
   private final GraphFeed feed;
   private final LatePolicy late;
-  private final GraphBatches.EdgeOf<T> edgeOf;
-  private transient ParsedRecordsBuilder builder;
+  private final GraphBatches.RecordOf<T> recordOf;
+  private final List<InputDefinition> inputs;
+  private transient List<ParsedRecordsBuilder> builders;
   private transient ListState<byte[]> state;
   private long firstOpenTick = Long.MIN_VALUE;
   private long emittedWatermark = Long.MIN_VALUE;
   private long records;
 
-  EdgeStreamOperator(GraphFeed feed, LatePolicy late, GraphBatches.EdgeOf<T> edgeOf) {
+  EdgeStreamOperator(GraphFeed feed, LatePolicy late, GraphBatches.RecordOf<T> recordOf) {
     this.feed = feed;
     this.late = late;
-    this.edgeOf = edgeOf;
+    this.recordOf = recordOf;
+    this.inputs = feed.inputs();
   }
 
   /**
@@ -53,7 +57,7 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
    */
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    builder = new ParsedRecordsBuilder(feed, late);
+    builders = inputs.stream().map(input -> new ParsedRecordsBuilder(feed, input, late)).toList();
     state =
         context
             .getOperatorStateStore()
@@ -68,21 +72,29 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
 
   @Override
   public void processElement(StreamRecord<T> record) {
-    Edge edge = edgeOf.edge(record.getValue());
-    long time =
-        record.hasTimestamp() && record.getTimestamp() != TimestampAssigner.NO_TIMESTAMP
-            ? record.getTimestamp()
-            : 0;
+    GraphRecord row = recordOf.record(record.getValue());
+    InputDefinition input = inputOf(row);
+    ParsedRecordsBuilder builder = builders.get(input == null ? 0 : input.index());
     int subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
     records++;
     try {
+      if (input == null) {
+        throw new Rejection(
+            row instanceof Target
+                ? "the settings have no targets"
+                : "the settings have no node-features of this type");
+      }
+      long time =
+          record.hasTimestamp() && record.getTimestamp() != TimestampAssigner.NO_TIMESTAMP
+              ? record.getTimestamp()
+              : builder.timeIfAbsent(row.fields);
       builder.accept(
-          edge.fields(),
+          row.fields,
           Math.max(firstOpenTick, feed.settings().windows().start(time)),
           time,
-          RowBlock.position(subtask, records));
+          input.firstPosition(inputs.size()) + RowBlock.position(subtask, records));
     } catch (Rejection e) {
-      builder.reject("subtask " + subtask + ", record " + records, e.reason(), edge.toString());
+      builder.reject("subtask " + subtask + ", record " + records, e.reason(), row.toString());
     }
     if (builder.isFull()) {
       flush();
@@ -120,9 +132,20 @@ final class EdgeStreamOperator<T> extends AbstractStreamOperator<ParsedRecords>
     state.update(List.of(FORMAT.write(stored)));
   }
 
+  private @Nullable InputDefinition inputOf(GraphRecord row) {
+    for (InputDefinition input : inputs) {
+      if (row.belongsTo(input)) {
+        return input;
+      }
+    }
+    return null;
+  }
+
   private void flush() {
-    if (!builder.isEmpty()) {
-      output.collect(new StreamRecord<>(builder.take()));
+    for (ParsedRecordsBuilder builder : builders) {
+      if (!builder.isEmpty()) {
+        output.collect(new StreamRecord<>(builder.take()));
+      }
     }
   }
 }

@@ -32,6 +32,12 @@ public final class GraphBatches {
     Edge edge(T record);
   }
 
+  /** Reads the edge, the node features or the target in one of your records. */
+  @FunctionalInterface
+  public interface RecordOf<T> extends Serializable {
+    GraphRecord record(T record);
+  }
+
   /**
    * Returns the feed's batches and notes.
    *
@@ -42,6 +48,15 @@ public final class GraphBatches {
    */
   public static <T> FeedStreams attach(
       String name, DataStream<T> records, EdgeOf<T> edgeOf, Map<String, ?> settings) {
+    return attachRecords(name, records, edgeOf::edge, settings);
+  }
+
+  /**
+   * Does what {@link #attach} does, for a stream that also has node features or targets. The
+   * settings then have {@code node-features} or {@code targets}, without the keys of an input.
+   */
+  public static <T> FeedStreams attachRecords(
+      String name, DataStream<T> records, RecordOf<T> recordOf, Map<String, ?> settings) {
     OptionReader options = new OptionReader(settings);
     GraphFeed feed = GraphOptions.read(FeedOptions.read(name, options, options, false), options);
     LatePolicy late = options.choice("late", LatePolicy.KEEP);
@@ -52,22 +67,22 @@ public final class GraphBatches {
         records
             .partitionCustom(
                 (Integer hash, int subtasks) -> Math.floorMod(hash, subtasks),
-                new PairHash<>(edgeOf))
+                new PairHash<>(recordOf))
             .transform(
                 name + ": read",
                 FeedMessages.PARSED_RECORDS,
-                new EdgeStreamOperator<>(feed, late, edgeOf))
+                new EdgeStreamOperator<>(feed, late, recordOf))
             .uid(name + "/read")
             .setParallelism(records.getParallelism());
     return GraphTopology.attach(
         feed, new FeedInput(parsed, null, SavedSettings.of(feed.settings(), options)));
   }
 
-  /** Sends all updates of one pair of nodes to the same subtask, which keeps them in order. */
-  private record PairHash<T>(EdgeOf<T> edgeOf) implements KeySelector<T, Integer> {
+  /** Sends all updates of one node or pair to the same subtask, which keeps them in order. */
+  private record PairHash<T>(RecordOf<T> recordOf) implements KeySelector<T, Integer> {
     @Override
     public Integer getKey(T record) {
-      return edgeOf.edge(record).pairHash();
+      return recordOf.record(record).partitionHash();
     }
   }
 }

@@ -13,17 +13,17 @@ import io.batchmill.wire.WireWriter;
  * @param versions the hash that names each one's version, if the features are mirrored
  * @param values each one's features, if they are not
  */
-public record NodeFeatures(Column positions, Column versions, FloatLists values)
+public record SubgraphFeatures(Column positions, Column versions, FloatLists values)
     implements WireWritable {
-  static final NodeFeatures NONE =
-      new NodeFeatures(Column.constant(0, 0), Column.constant(0, 0), FloatLists.NONE);
+  static final SubgraphFeatures NONE =
+      new SubgraphFeatures(Column.constant(0, 0), Column.constant(0, 0), FloatLists.NONE);
 
   @Override
   public void write(WireWriter out) {
     out.put(positions).put(versions).put(values);
   }
 
-  static NodeFeatures read(WireReader in) {
-    return new NodeFeatures(Column.read(in), Column.read(in), FloatLists.read(in));
+  static SubgraphFeatures read(WireReader in) {
+    return new SubgraphFeatures(Column.read(in), Column.read(in), FloatLists.read(in));
   }
 }
