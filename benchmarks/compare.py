@@ -193,6 +193,23 @@ def latency() -> None:
     )
 
 
+def serve() -> None:
+    ours("write-graph", str(GRAPH))
+    theirs = str(PEERS / "pyg/bin/python"), str(HERE / "peers/serve_pyg.py"), str(GRAPH)
+    figures = ours("serve", *theirs)
+
+    def delay(name: str) -> str:
+        return f"p99 {figures[name][1] * 1e3:.2f} ms; median {figures[name][0] * 1e3:.2f} ms"
+
+    rates("Served requests", figures["serve-rate"], {"PyG": figures["peer-rate"]}, 3)
+    row("A request", delay("serve-latency"), "PyG " + delay("peer-latency"), "", "p99 5 ms at most")
+    row("A new edge, until it shows", delay("serve-freshness"), "", "", "p99 1 s at most")
+    refused = f"{figures['crowd-refused'][0]:.1%} refused"
+    row("A request among 256 clients", delay("crowd-latency"), refused, "", "")
+    start, restart = figures["serve-start"][0], figures["serve-restart"][0]
+    row("Ready after a restart", f"{restart:.1f} s", f"The first start {start:.1f} s", "", "")
+
+
 COMPARISONS: dict[str, Callable[[], None]] = {
     "sampler": sampler,
     "job": job,
@@ -208,6 +225,7 @@ COMPARISONS: dict[str, Callable[[], None]] = {
     "released": released,
     "checkpoint": checkpoint,
     "latency": latency,
+    "serve": serve,
 }
 
 

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>batchmill-cli</artifactId>
-  <description>The commands: run, check, audit, inspect, publish, the demo and the broker.</description>
+  <description>The commands: run, serve, check, audit, inspect, publish, the demo and the broker.</description>
 
   <dependencies>
     <dependency>
@@ -30,6 +30,16 @@
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-slf4j-impl</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-core</artifactId>
+      <version>1.10.0</version>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+      <version>1.10.0</version>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Takes one of Batchmill's measurements, by name, and prints it for compare.py. */
 public final class Measure {
@@ -35,6 +36,7 @@ public final class Measure {
         case "memory" -> GraphSizeBenchmarks.memory(broker);
         case "large" -> GraphSizeBenchmarks.large(broker);
         case "checkpoint" -> LiveBenchmarks.checkpoints(broker);
+        case "serve" -> ServeBenchmarks.print(broker, List.of(args).subList(1, args.length));
         case "latency" -> LiveBenchmarks.latency(broker, Double.parseDouble(args[1]));
         default -> throw new IllegalArgumentException("there is no measurement " + args[0]);
       }

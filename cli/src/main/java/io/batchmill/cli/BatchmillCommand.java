@@ -26,6 +26,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       DemoCommand.class,
       RunCommand.class,
+      ServeCommand.class,
       CheckCommand.class,
       BrokerCommand.class,
       PublishCommand.class,

@@ -1,6 +1,7 @@
 package io.batchmill.adjacency;
 
 import io.batchmill.window.Windows;
+import java.util.List;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,8 @@ public record AdjacencySettings(
       case FEATURES -> with(Duplicates.KEEP, FeatureResolver.retention(retention), EdgeOrder.TIME);
       case HELD_OUT_PAIRS -> plain(windows, Duplicates.LAST, Retention.NONE);
       case PAST_LINKS -> with(Duplicates.LAST, retention, EdgeOrder.TIME);
+      case SOURCES ->
+          plain(windows, Duplicates.LAST, new Retention(List.of(), retention.longest()));
       case COUNTED -> plain(windows, duplicates, retention);
     };
   }

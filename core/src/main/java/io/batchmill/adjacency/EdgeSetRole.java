@@ -27,7 +27,11 @@ public enum EdgeSetRole {
   /** The in-edges of a relation that make a node popular. */
   COUNTED,
   /** One entry for each node with counted edges, whose time is their number. */
-  DEGREES;
+  DEGREES,
+  /**
+   * One entry for each node of a type that is the source of an edge, where no other set shows it.
+   */
+  SOURCES;
 
   private static final EdgeSetRole[] ROLES = values();
   private static final int SECOND_RANGE = 1 << 30;
@@ -45,6 +49,7 @@ public enum EdgeSetRole {
       case PAST_LINKS -> inSecondRange(index, 3);
       case COUNTED -> inSecondRange(index, 4);
       case DEGREES -> inSecondRange(index, 5);
+      case SOURCES -> inSecondRange(index, 6);
     };
   }
 

@@ -4,6 +4,7 @@ import io.batchmill.columnar.Column;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
+import java.nio.charset.StandardCharsets;
 
 /**
  * The {@link KeyOccurrences} of one block, in the form in which they are sent to the dictionary.
@@ -20,6 +21,14 @@ public record BlockKeys(
     implements WireWritable {
   public int size() {
     return spaces.size();
+  }
+
+  public String text(int key) {
+    return new String(
+        bytes,
+        starts.getInt(key),
+        starts.getInt(key + 1) - starts.getInt(key),
+        StandardCharsets.UTF_8);
   }
 
   /** Each key's index in the table, or -1. */

@@ -23,9 +23,9 @@ public final class EdgeColumns {
   public static final int WEIGHT = RowBlock.FIRST_FEED_COLUMN + 4;
 
   /** With dense ids, the index of the source's key in its block, until the key has an id. */
-  static final int SRC_KEY = RowBlock.FIRST_FEED_COLUMN + 5;
+  public static final int SRC_KEY = RowBlock.FIRST_FEED_COLUMN + 5;
 
-  static final int DST_KEY = RowBlock.FIRST_FEED_COLUMN + 6;
+  public static final int DST_KEY = RowBlock.FIRST_FEED_COLUMN + 6;
 
   /** The last column is not used, but stored blocks have it, and are joined with new ones. */
   public static final int COLUMNS = RowBlock.FIRST_FEED_COLUMN + 8;
@@ -33,12 +33,12 @@ public final class EdgeColumns {
   /**
    * The moment of the prediction. Only feeds with tasks or features have the columns from here on.
    */
-  static final int AS_OF = COLUMNS;
+  public static final int AS_OF = COLUMNS;
 
   /** A label's id or value; 1 or 0 for a link. A dense label is the index of its key at first. */
   public static final int LABEL = COLUMNS + 1;
 
-  static final int FLAGS = COLUMNS + 2;
+  public static final int FLAGS = COLUMNS + 2;
   static final int COLUMNS_WITH_TASKS = COLUMNS + 3;
 
   /**

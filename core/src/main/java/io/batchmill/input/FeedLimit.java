@@ -13,6 +13,7 @@ public enum FeedLimit {
       1 << 28,
       "feature values in one batch",
       "lower fanouts and resume, or start anew with a lower batch-size or feature-delivery: mirror"),
+  ANSWER_BYTES(1 << 26, "bytes in one answer", "ask for fewer nodes, or lower fanouts"),
   RELATIONS(1 << 16, "relations", "check that input.fields.relation names the right field"),
   WINDOW_ROWS(2_000_000_000, "rows in one window", "start anew with a shorter window"),
   CLASSES(1 << 22, "classes", "check that input.fields.label names the right field"),

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -29,12 +30,17 @@ import java.util.stream.Stream;
  */
 public record GraphEncoder(GraphFeed feed) implements Serializable {
   public Batch encode(PartialSubgraph finished) {
+    return encode(finished, tensors -> {});
+  }
+
+  Batch encode(PartialSubgraph finished, Consumer<Map<String, WritableTensor>> adjust) {
     PartialSubgraph subgraph = finished.withSeedNodes(feed.graph());
     PlannedBatch planned = subgraph.planned();
     Map<String, String> metadata = metadata(planned);
     Map<String, WritableTensor> tensors = tensors(subgraph);
     addTargets(subgraph, tensors);
     new FeatureTensors(feed, subgraph).addTo(metadata, tensors);
+    adjust.accept(tensors);
     return planned.toBatch(feed, metadata, tensors);
   }
 

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Decides what a feed keeps in its {@link GraphStore}. Every edge is an in-edge of its destination,
@@ -86,7 +87,7 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
     return !hasHops() || feed.holdsOutEdges();
   }
 
-  private boolean isMirrored(int relation) {
+  public boolean isMirrored(int relation) {
     return feed.graph().undirected() || schema().reverse(relation) != GraphSchema.NONE;
   }
 
@@ -133,6 +134,14 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
                 rows.column(RowBlock.SPLIT).get(row) == train
                     ? EdgeUpdates.DELETE
                     : rows.column(EdgeColumns.OPERATION).get(row)));
+  }
+
+  /** Lists the edge sets that hops draw from for the nodes of a type. */
+  public List<Integer> sampledSetsOf(int nodeType) {
+    HopEdgeSets edgeSets = new HopEdgeSets(feed.graph());
+    return IntStream.range(0, feed.graph().fanouts().lists().size())
+        .mapToObj(relation -> edgeSets.edgeSetOf(relation, nodeType))
+        .toList();
   }
 
   /** Returns the updates that negatives need of edges whose split is unknown, by shard. */

@@ -6,6 +6,7 @@ import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
 import io.batchmill.counts.Counts;
 import io.batchmill.counts.DiagnosticCounts;
+import io.batchmill.dictionary.DictionarySlice;
 import io.batchmill.graph.EdgeColumns;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.kernel.Kernels;
@@ -67,5 +68,10 @@ record NegativeSamplingStep(GraphFeed feed) implements SamplingStep {
     counts.add(DiagnosticCounts.WANTED_NEGATIVES, wanted);
     counts.add("missing_negatives", wanted - response.edges().size());
     return subgraph.withNegatives(Column.of(response.edgeOrigins()), response.neighbours());
+  }
+
+  @Override
+  public long maxBytes(SamplingRequest request, GraphView graph, DictionarySlice dictionary) {
+    return 4L * Long.BYTES * request.size() * request.counts().max();
   }
 }

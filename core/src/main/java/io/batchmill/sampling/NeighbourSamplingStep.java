@@ -9,7 +9,9 @@ import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
 import io.batchmill.counts.Counts;
 import io.batchmill.counts.DiagnosticCounts;
+import io.batchmill.dictionary.DictionarySlice;
 import io.batchmill.graph.Fanouts;
+import io.batchmill.graph.FeatureWidth;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
@@ -18,6 +20,7 @@ import io.batchmill.kernel.Kernels;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * The step for one hop: it samples in-edges for the nodes that the previous layer added. {@link
@@ -79,6 +82,29 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     IntSummaryStatistics fanouts =
         graph.fanouts().lists().stream().mapToInt(list -> list.get(hop)).summaryStatistics();
     return graph.drawsByRank() && fanouts.getMin() != Fanouts.ALL ? fanouts.getMax() : 0;
+  }
+
+  @Override
+  public long maxBytes(SamplingRequest request, GraphView view, DictionarySlice dictionary) {
+    GraphSettings graph = feed.graph();
+    FeatureWidth features = graph.features().ofEdges();
+    long perEdge =
+        Long.BYTES * (3L + graph.edgeFields().size())
+            + Float.BYTES * (features == null ? 0L : features.in(dictionary));
+    Column fanouts = request.edgeSets().map(edgeSet -> new HopEdgeSets(graph).fanout(edgeSet, hop));
+    // Only a large bound is worth the lookups that make it tight.
+    if (fanouts.min() != Fanouts.ALL && request.size() * fanouts.max() * perEdge < 1 << 20) {
+      return request.size() * fanouts.max() * perEdge;
+    }
+    Neighbourhoods neighbourhoods = view.visible(graph, request);
+    return perEdge
+        * IntStream.range(0, request.size())
+            .mapToLong(
+                row ->
+                    fanouts.get(row) == Fanouts.ALL
+                        ? neighbourhoods.degree(row)
+                        : Math.min(fanouts.get(row), neighbourhoods.degree(row)))
+            .sum();
   }
 
   @Override

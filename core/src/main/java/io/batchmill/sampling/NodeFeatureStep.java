@@ -11,6 +11,7 @@ import io.batchmill.columnar.FloatLists;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
 import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.DictionarySlice;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.kernel.Kernels;
 
@@ -93,5 +94,15 @@ record NodeFeatureStep(GraphFeed feed) implements SamplingStep {
                 Column.of(response.edgeOrigins()),
                 EdgeField.ID.columnIn(response.edges()),
                 response.features()));
+  }
+
+  @Override
+  public long maxBytes(SamplingRequest request, GraphView graph, DictionarySlice dictionary) {
+    return (long) Float.BYTES
+        * request.size()
+        * feed.graph().features().ofNodes().stream()
+            .mapToInt(input -> input.width().in(dictionary))
+            .max()
+            .orElseThrow();
   }
 }

@@ -1,6 +1,7 @@
 package io.batchmill.sampling;
 
 import io.batchmill.counts.Counts;
+import io.batchmill.dictionary.DictionarySlice;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.kernel.Kernels;
 import java.io.Serializable;
@@ -34,6 +35,9 @@ public interface SamplingStep extends Serializable {
   default int maxDrawsPerRow() {
     return 0;
   }
+
+  /** Returns a bound on the bytes that the response to a request adds to its batch. */
+  long maxBytes(SamplingRequest request, GraphView graph, DictionarySlice dictionary);
 
   PartialSubgraph applyResponse(PartialSubgraph subgraph, SamplingResponse response, Counts counts);
 

@@ -117,7 +117,7 @@ public record SavedSettings(
     }
   }
 
-  void write(OutputStream state, boolean windowHalfPublished) throws IOException {
+  public void write(OutputStream state, boolean windowHalfPublished) throws IOException {
     WireWritable saved =
         out ->
             out.putAll(
@@ -130,7 +130,7 @@ public record SavedSettings(
   }
 
   /** Throws a SettingException that names the keys which may not differ from the state's. */
-  void checkAgainst(InputStream state) throws IOException {
+  public void checkAgainst(InputStream state) throws IOException {
     WireReader in = FORMAT.open(state.readNBytes(new DataInputStream(state).readInt()));
     Map<String, String> stored = in.getMap(WireReader::getText, WireReader::getText);
     boolean windowHalfPublished = in.getFlag();
