@@ -71,12 +71,12 @@ final class EdgeSet {
     apply(updates.with(EdgeField.WEIGHT, resolver.weights()), resolver, windowStart);
   }
 
-  /** Applies rows of node features, and returns which of them were outdated when they came. */
-  IntPredicate applyFeatures(EdgeUpdates rows, long windowStart) {
+  /** Applies rows of node features, and returns {@link FeatureResolver#nextStoredAt} of each. */
+  IntToLongFunction applyFeatures(EdgeUpdates rows, long windowStart) {
     expire(windowStart);
     FeatureResolver resolver = new FeatureResolver(rows, version());
     apply(rows, resolver, windowStart);
-    return resolver::isOutdated;
+    return resolver::nextStoredAt;
   }
 
   private void apply(EdgeUpdates updates, Removals resolver, long windowStart) {

@@ -5,7 +5,6 @@ import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.Long2LongMap;
 import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -22,12 +21,13 @@ public final class FeatureResolver implements Removals {
 
   private final Long2LongMap removedEdges = new Long2LongOpenHashMap();
   private final long[] removedAt;
-  private final BitSet outdated = new BitSet();
+  private final long[] nextStoredAt;
 
   /** The rows must be in order of time. */
   FeatureResolver(EdgeUpdates rows, EdgeSetVersion stored) {
     removedAt = new long[rows.size()];
     Arrays.fill(removedAt, Long.MAX_VALUE);
+    nextStoredAt = removedAt.clone();
     Long2IntMap lastRows = new Long2IntOpenHashMap(rows.size());
     lastRows.defaultReturnValue(-1);
     for (int row = 0; row < removedAt.length; row++) {
@@ -40,8 +40,8 @@ public final class FeatureResolver implements Removals {
       NodeEdges versions = stored.edgesOf(node);
       NodeEdges earlier = versions.before(time + 1);
       if (earlier.size() < versions.size()) {
-        outdated.set(row);
-        removedAt[row] = versions.get(EdgeField.TIME, versions.at(earlier.size()));
+        nextStoredAt[row] = versions.get(EdgeField.TIME, versions.at(earlier.size()));
+        removedAt[row] = nextStoredAt[row];
       }
       long previous = earlier.removeLast();
       if (previous != NodeEdges.NO_EDGE) {
@@ -77,8 +77,8 @@ public final class FeatureResolver implements Removals {
     return removedAt[row];
   }
 
-  /** Whether a later version of the row's node was stored before it came. */
-  boolean isOutdated(int row) {
-    return outdated.get(row);
+  /** The time of the next version that was stored before the row came, or the largest long. */
+  long nextStoredAt(int row) {
+    return nextStoredAt[row];
   }
 }

@@ -12,6 +12,7 @@ import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -132,9 +133,9 @@ final class GraphShard {
               if (entry.compacted()) {
                 edgeSet.restore(updates);
               } else if (EdgeSetRole.of(number) == EdgeSetRole.FEATURES) {
-                IntPredicate isOutdated = edgeSet.applyFeatures(updates, entry.windowStart());
+                IntToLongFunction until = edgeSet.applyFeatures(updates, entry.windowStart());
                 if (featureListener != null) {
-                  featureListener.accept(appliedTick, updates, isOutdated);
+                  featureListener.accept(appliedTick, updates, until);
                 }
               } else {
                 edgeSet.apply(updates, entry.windowStart());

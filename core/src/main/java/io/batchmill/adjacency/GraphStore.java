@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -63,8 +63,11 @@ public final class GraphStore implements AutoCloseable {
 
   /** Takes the rows of features that a tick brings, each node's in order. */
   public interface FeatureListener {
-    /** The predicate says whether a row came so late that its node has a later version already. */
-    void accept(long tick, EdgeUpdates rows, IntPredicate isOutdated);
+    /**
+     * For a row that came so late that its node has a later version already, {@code until} gives
+     * the time of that. For others it gives the largest long.
+     */
+    void accept(long tick, EdgeUpdates rows, IntToLongFunction until);
   }
 
   /** Reports the features that are applied from now on, and none that a restore replays. */

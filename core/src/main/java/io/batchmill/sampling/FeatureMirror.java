@@ -17,7 +17,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
 
 /**
  * Implements {@code feature-delivery: mirror}. It turns each change of a node's features into a
@@ -26,7 +26,7 @@ import java.util.function.IntPredicate;
 public record FeatureMirror(GraphFeed feed, Consumer<Note> publish)
     implements GraphStore.FeatureListener {
   @Override
-  public void accept(long tick, EdgeUpdates rows, IntPredicate isOutdated) {
+  public void accept(long tick, EdgeUpdates rows, IntToLongFunction until) {
     String type =
         feed.graph().schema().nodeTypes().get(EdgeSetRole.indexOf(rows.edgeSets().getInt(0)));
     FloatLists features = FloatLists.of(rows.table().list(0));
@@ -44,8 +44,13 @@ public record FeatureMirror(GraphFeed feed, Consumer<Note> publish)
               .put("time", rows.field(EdgeField.TIME).get(row))
               .put("version", rows.field(EdgeField.ID).get(row))
               .put("features", bytes.hasRemaining() ? bytes.array() : null);
+      // The store forgets old versions, so a reader cannot work out which one ends a late row.
+      boolean isOutdated = until.applyAsLong(row) != Long.MAX_VALUE;
+      if (isOutdated) {
+        change.put("until", until.applyAsLong(row));
+      }
       // A compacted topic keeps the last record of a key, which must be the node's latest version.
-      String key = (isOutdated.test(row) ? "outdated:" : "latest:") + node + ":" + type;
+      String key = (isOutdated ? "outdated:" : "latest:") + node + ":" + type;
       publish.accept(new Note(Note.Kind.FEATURES, key, change.toString()));
     }
   }

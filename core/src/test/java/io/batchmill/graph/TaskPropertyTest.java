@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -80,10 +81,12 @@ class TaskPropertyTest {
     List<Safetensors> inline = run(job, 1, null).finish();
     job.keys.put("feature-delivery", "mirror");
     InMemoryFeed mirror = run(job, 2, new Random(seed));
+    List<JsonNode> changes = new ArrayList<>();
     // A row's first feature is its number.
     Map<Float, Long> versions = new HashMap<>();
     for (String note : mirror.notes(Note.Kind.FEATURES)) {
       JsonNode change = new ObjectMapper().readTree(note);
+      changes.add(change);
       if (!change.get("features").isNull()) {
         versions.put(
             ByteBuffer.wrap(change.get("features").binaryValue())
@@ -94,6 +97,7 @@ class TaskPropertyTest {
     }
     assertThat(mirror.notes(Note.Kind.FEATURES))
         .hasSize((int) mirror.counts.get(GraphFeed.FEATURE_ROWS));
+    checkEnds(changes);
     List<Safetensors> mirrored = mirror.finish();
     assertThat(mirrored).hasSameSizeAs(inline);
     for (int step = 0; step < inline.size(); step++) {
@@ -110,6 +114,26 @@ class TaskPropertyTest {
                   .asLong())
           .isEqualTo(checksum);
       assertThat(mirrored.get(step).tensors()).doesNotContainKeys("x", "x.user");
+    }
+  }
+
+  /** A change says when it ends if an earlier tick brought later features of its node. */
+  private static void checkEnds(List<JsonNode> changes) {
+    for (JsonNode change : changes) {
+      List<JsonNode> later =
+          changes.stream()
+              .filter(other -> other.get("type").equals(change.get("type")))
+              .filter(other -> other.get("node").equals(change.get("node")))
+              .filter(other -> other.get("tick").asLong() < change.get("tick").asLong())
+              .filter(other -> other.get("time").asLong() > change.get("time").asLong())
+              .toList();
+      if (change.has("until")) {
+        assertThat(later).map(other -> other.get("time")).contains(change.get("until"));
+      } else if (!later.isEmpty()) {
+        assertThat(later)
+            .as("a forgotten delete")
+            .anyMatch(other -> other.get("features").isNull());
+      }
     }
   }
 
