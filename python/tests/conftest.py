@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import graph_tasks
 import inputs
 import pytest
 from broker import LAUNCHER, running_broker
@@ -39,8 +40,9 @@ def out(kafka, tmp_path_factory) -> Path:
     with EdgeProducer("named-arrays", kafka=kafka) as producer:
         producer.send([1, 2], [3, 3], time=0, split="train")
         producer.send([4], [3], time=0, split="val")
+    job = shutil.copy(Path(__file__).with_name("job.yaml"), folder)
     subprocess.run(
-        [LAUNCHER, "run", shutil.copy(Path(__file__).with_name("job.yaml"), folder)],
+        [LAUNCHER, "run", job, *graph_tasks.prepare(folder, kafka)],
         env={**os.environ, "BROKER": kafka["bootstrap.servers"]},
         check=True,
         timeout=300,

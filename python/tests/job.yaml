@@ -1,4 +1,5 @@
-# Every feed that the tests read, so that Flink starts once. conftest.py writes the inputs.
+# Every feed that the tests read, so that Flink starts once. conftest.py writes the inputs,
+# and graph_tasks.py adds the feeds with features and labels.
 kernels: cpu
 kafka:
   bootstrap.servers: ${BROKER}

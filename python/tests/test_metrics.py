@@ -7,6 +7,10 @@ import torch
 from batchmill import Batch
 from batchmill.metrics import ranking_metrics
 
+METADATA = {"kind": "graph", "relation": "edge"} | dict.fromkeys(
+    ["step", "epoch", "window_start", "window_end"], "0"
+)
+
 
 def batch_of(targets, timed=False):
     """A target is its source, its time, and its score followed by those of its negatives."""
@@ -17,7 +21,7 @@ def batch_of(targets, timed=False):
     n_id, places = (src, np.arange(len(src))) if timed else np.unique(src, return_inverse=True)
     tensors = {"n_id": n_id, "edge_label_index": np.stack([places, places]), "edge_label": label}
     tensors |= {"score": score, **({"edge_label_time": time} if timed else {})}
-    return Batch(tensors, {"kind": "graph", "step": "0"})
+    return Batch(tensors, METADATA)
 
 
 @pytest.mark.filterwarnings("error")

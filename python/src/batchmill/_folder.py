@@ -1,6 +1,7 @@
 import json
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import takewhile
 from pathlib import Path
 
 from batchmill._errors import SourceError
@@ -31,6 +32,9 @@ class Folder:
 
     def open(self, first: int, stride: int, max_wait: float | None) -> "_FolderReader":
         return _FolderReader(self, stride, max_wait)
+
+    def open_features(self) -> "_FeatureFile":
+        return _FeatureFile(self, self._root / "features.jsonl")
 
     def file(self, step: int) -> Path:
         return self._batches / f"{step:09d}.safetensors"
@@ -65,11 +69,15 @@ class Folder:
         return max(self.steps(), default=-1) + 1
 
     def dictionary_lines(self, position: int) -> tuple[list[bytes], int]:
-        with (self._root / "dictionary.jsonl").open("rb") as file:
-            file.seek(position)
-            # The job may be in the middle of the last line.
-            lines = [line for line in file.readlines() if line.endswith(b"\n")]
-        return lines, position + sum(map(len, lines))
+        return _lines(self._root / "dictionary.jsonl", position)
+
+
+def _lines(path: Path, position: int, size: int = -1) -> tuple[list[bytes], int]:
+    with path.open("rb") as file:
+        file.seek(position)
+        # The job may be in the middle of the last line.
+        lines = list(takewhile(lambda line: line.endswith(b"\n"), file.readlines(size)))
+    return lines, position + sum(map(len, lines))
 
 
 def _splits(output: Path) -> list[Path]:
@@ -82,6 +90,29 @@ def _steps(split: Path) -> list[int]:
 
 def _is_output(path: Path) -> bool:
     return (path / "dictionary.jsonl").exists() or (path / ".staging").exists()
+
+
+class _FeatureFile:
+    def __init__(self, folder: Folder, path: Path) -> None:
+        self._folder = folder
+        self._path = path
+        self._position = 0
+
+    def __str__(self) -> str:
+        return str(self._path)
+
+    def read(self, size: int) -> list[bytes]:
+        # The job makes the file with the first change.
+        if not self._path.exists():
+            return []
+        lines, self._position = _lines(self._path, self._position, size)
+        return lines
+
+    def is_complete(self) -> bool:
+        return self._folder.has_ended()
+
+    def close(self) -> None:
+        """The file is open only while it is read."""
 
 
 class _FolderReader:

@@ -23,10 +23,24 @@ class Reader(Protocol):
     def close(self) -> None: ...
 
 
+class FeatureLog(Protocol):
+    """Reads the committed changes of node features, from the first on."""
+
+    def read(self, size: int) -> list[bytes]:
+        """The next changes, up to about this many bytes. It does not wait for the job."""
+
+    def is_complete(self) -> bool:
+        """Whether it is known that no more will be written."""
+
+    def close(self) -> None: ...
+
+
 class Source(Protocol):
     """One split of a feed. It holds no connection, so it can be forked and pickled."""
 
     def open(self, first: int, stride: int, max_wait: float | None) -> Reader: ...
+
+    def open_features(self) -> FeatureLog: ...
 
     def oldest_step(self, max_wait: float | None) -> int:
         """The step from which none has been deleted."""

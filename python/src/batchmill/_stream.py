@@ -11,6 +11,7 @@ from batchmill._dictionary import Dictionary
 from batchmill._errors import FormatError, GapError
 from batchmill._folder import Folder
 from batchmill._kafka import KafkaSettings
+from batchmill._mirror import Mirror
 from batchmill._source import Source
 from batchmill._topic import Topic
 
@@ -18,6 +19,9 @@ _STEP = "batchmill_step"
 
 # With max_lag, this keeps looking up the lag and skipping to a tenth of the trainer's time.
 _PAUSE_PER_LOOK_UP = 9
+
+# Mirrored features may be committed a moment after their batch, or only when the job has restarted.
+_TIMEOUTS_FOR_FEATURES = 4
 
 
 class BatchStream:
@@ -72,6 +76,7 @@ class BatchStream:
             raise ValueError(f'start must be a step, "oldest" or "newest", not {start!r}')
         self._start = start
         self._max_wait = max_wait
+        self._timeout = timeout
         self._round = start  # The first step of the next round that this reader takes part in.
         self._loaded: dict[str, int] | None = None
         self._workers = 1
@@ -113,13 +118,17 @@ class BatchStream:
                 "start=batchmill.resume_step(loader_state) to BatchStream"
             )
         self._workers = workers
-        if self.max_lag is None:
-            batches = self._batches(self._round + self.rank, workers * self.world_size)
-        else:
-            batches = self._newest_batches(self.max_lag)
+        batches = self._pass(self._round + self.rank, workers * self.world_size)
         return batches if loaded is None else _resumed(batches)
 
-    def _batches(self, step: int, stride: int) -> Generator[Arrays, None, None]:
+    def _pass(self, step: int, stride: int) -> Generator[Arrays, None, None]:
+        with closing(Mirror(self._source, _TIMEOUTS_FOR_FEATURES * self._timeout)) as mirror:
+            if self.max_lag is None:
+                yield from self._batches(step, stride, mirror)
+            else:
+                yield from self._newest_batches(self.max_lag, mirror)
+
+    def _batches(self, step: int, stride: int, mirror: Mirror) -> Generator[Arrays, None, None]:
         later_ranks = self.world_size - 1 - self.rank
         with closing(self._source.open(step, stride, self._max_wait)) as reader:
             while (document := reader.read(step)) is not None:
@@ -129,13 +138,14 @@ class BatchStream:
                     raise FormatError(f"{origin} says it is step {batch.metadata.get('step')}")
                 if later_ranks and not reader.reaches(step + later_ranks):
                     return
+                batch = mirror.fill(batch)
                 reader.delivered()
                 step += stride
                 self._round = step - self.rank
                 yield batch
 
-    def _newest_batches(self, max_lag: int) -> Generator[Arrays, None, None]:
-        batches = self._batches(self._round, 1)
+    def _newest_batches(self, max_lag: int, mirror: Mirror) -> Generator[Arrays, None, None]:
+        batches = self._batches(self._round, 1, mirror)
         next_look_up = 0.0
         try:
             while True:
@@ -148,7 +158,7 @@ class BatchStream:
                     self._round += excess
                     # A new reader seeks, where the old one would download what is skipped.
                     batches.close()
-                    batches = self._batches(self._round, 1)
+                    batches = self._batches(self._round, 1, mirror)
                 if (batch := next(batches, None)) is None:
                     return
                 if is_due:

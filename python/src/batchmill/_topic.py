@@ -3,6 +3,7 @@ import math
 import threading
 import time
 import warnings
+from collections.abc import Container
 from contextlib import closing
 
 from confluent_kafka import OFFSET_BEGINNING
@@ -14,6 +15,7 @@ from batchmill._source import POLL_SECONDS, Deadline, gap
 
 _PREFETCH_KIB = 64 * 1024
 _MIN_PARTITION_KIB = 2 * 1024
+_FEATURES_PREFETCH_KIB = 16 * 1024
 _HIDDEN = "Kafka also hides a topic from a user who lacks the right Read on it"
 
 
@@ -40,8 +42,12 @@ class Topic:
         self.name = found[0]
         self._partitions = counts[self.name]
         # The name may be that of one split's topic.
-        names = [f"{name}-dictionary", f"{name.rpartition('-')[0]}-dictionary"]
-        self._dictionary = next((each for each in names if each in counts), None)
+        self._outputs = [name] if self.name != name else [name, name.rpartition("-")[0]]
+        self._dictionary = self._beside("dictionary", counts)
+
+    def _beside(self, kind: str, topics: Container[str]) -> str | None:
+        """The feed's topic of this kind."""
+        return next((name for each in self._outputs if (name := f"{each}-{kind}") in topics), None)
 
     def __str__(self) -> str:
         return f"topic {self.name!r}"
@@ -117,6 +123,21 @@ class Topic:
             for partition, offset in starts.items()
         }
         return _TopicReader(self, cursors, spread, stride, max_wait)
+
+    def open_features(self) -> "_FeatureTopic":
+        with closing(self._probe()) as probe:
+            name = self._beside("features", probe.partition_counts())
+        if name is None:
+            raise SourceError(
+                f"the batches of {self} need the feed's topic that ends in -features, and there is "
+                f"none. {_HIDDEN}"
+            )
+        settings = {
+            "queued.max.messages.kbytes": _FEATURES_PREFETCH_KIB,
+            **self._kafka,
+            "enable.auto.commit": False,
+        }
+        return _FeatureTopic(Client(settings, self._timeout), name)
 
     def _last(self, probe: Client, *, or_end: bool) -> Record | None:
         partitions = range(self._partitions)
@@ -194,6 +215,30 @@ def _last_step_of(partition: int, later: Record) -> int:
     """The partition's highest step that does not begin with or after a record."""
     step = later.step if later.part > 0 else later.step - 1
     return step - (step - partition) % later.partitions
+
+
+class _FeatureTopic:
+    def __init__(self, client: Client, name: str) -> None:
+        self._client = client
+        self._name = name
+        client.seek(name, 0, OFFSET_BEGINNING)
+
+    def __str__(self) -> str:
+        return f"topic {self._name!r}"
+
+    def read(self, size: int) -> list[bytes]:
+        lines = []
+        while size > 0 and (message := self._client.next_or_end()) is not None:
+            if line := message.value():
+                lines.append(line)
+                size -= len(line)
+        return lines
+
+    def is_complete(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        self._client.close()
 
 
 class _TopicReader:

@@ -1,7 +1,8 @@
 """Ranking metrics of link prediction, by scikit-learn."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,24 @@ from numpy.typing import NDArray
 from sklearn.metrics import label_ranking_average_precision_score, top_k_accuracy_score
 
 from batchmill._batch import Arrays, require_kind
+from batchmill._graph import target_count
 
 __all__ = ["ranking_metrics"]
+
+_TARGETS_AT_ONCE = 512
+
+_Scores = NDArray[np.float64]
+# What a target and its negatives share: the relation, the source and the time.
+_Query = tuple[str, int, int]
 
 
 def ranking_metrics(
     batches: Iterable[Arrays], score: Callable[[Arrays], Any], hits: Sequence[int] = (1, 10)
 ) -> dict[str, float]:
     """Ranks each target among its own negatives. A tie counts against the target.
+
+    Those are the negatives drawn for it, and the given ones of its window that have its relation,
+    its source and, under `before-target`, its time.
 
     Args:
         batches: A graph feed's split, such as a `BatchStream`.
@@ -31,20 +42,18 @@ def ranking_metrics(
         raise ValueError(f"each k of hits must be 1 or more, unlike {list(hits)}")
     sums = dict.fromkeys(["mrr", *(f"hits@{k}" for k in hits)], 0.0)
     ranked = unranked = 0
-    for batch in batches:
-        require_kind(batch, "graph")
-        candidates = _candidates(batch)
-        rows = [row for row in candidates if len(row) > 1]
+    candidates = _scored_candidates(batches, score)
+    while chunk := list(islice(candidates, _TARGETS_AT_ONCE)):
+        rows = [row for row in chunk if len(row) > 1]
         ranked += len(rows)
-        unranked += len(candidates) - len(rows)
+        unranked += len(chunk) - len(rows)
         if not rows:
             continue
         # scikit-learn wants more columns than k, and takes two for a binary problem.
         width = max(3, *map(len, rows), *(k + 1 for k in hits))
         matrix = np.full((len(rows), width), np.finfo(np.float64).min)
-        scores = _checked(score(batch), batch)
         for number, row in enumerate(rows):
-            matrix[number, : len(row)] = scores[row]
+            matrix[number, : len(row)] = row
         columns = np.arange(width)
         # With one true label in a row, its average precision is the reciprocal rank.
         is_target = np.broadcast_to(columns == 0, matrix.shape)
@@ -62,31 +71,76 @@ def ranking_metrics(
     return {**means, "targets": ranked, "unranked": unranked}
 
 
-def _candidates(batch: Arrays) -> list[list[int]]:
-    """For each target, its place in `edge_label` and then those of its negatives.
+def _scored_candidates(
+    batches: Iterable[Arrays], score: Callable[[Arrays], Any]
+) -> Iterator[_Scores]:
+    """For each target, its score and then those of its negatives."""
+    # A target's given negatives may be in any batch of its window.
+    for _, window in groupby(batches, lambda batch: (batch.window, batch.epoch)):
+        waiting: list[tuple[_Query, _Scores]] = []
+        given: dict[_Query, list[float]] = defaultdict(list)
+        for batch in window:
+            _require_links(batch)
+            scores, queries = _checked(score(batch), batch), _queries(batch)
+            for target, negatives in enumerate(_drawn_negatives(batch, queries)):
+                if not batch["edge_label"][target]:
+                    given[queries[target]].append(scores[target])
+                elif "target_id" in batch:
+                    waiting.append((queries[target], scores[[target, *negatives]]))
+                else:
+                    yield scores[[target, *negatives]]
+        for query, row in waiting:
+            yield np.append(row, given.get(query, []))
+
+
+def _require_links(batch: Arrays) -> None:
+    require_kind(batch, "graph")
+    if "task" in batch.metadata or "edge_label" not in batch:
+        what = f"task: {batch.metadata['task']}" if "task" in batch.metadata else "no labels"
+        raise ValueError(
+            f"only links can be ranked, but feed {batch.metadata['feed']!r} has {what}"
+        )
+
+
+def _queries(batch: Arrays) -> list[_Query]:
+    sources = batch["n_id"][batch["edge_label_index"][0]]
+    times = batch.get("edge_label_time", np.zeros(len(sources), int))
+    return list(zip(repeat(batch.metadata["relation"]), sources.tolist(), times.tolist()))
+
+
+def _drawn_negatives(batch: Arrays, queries: list[_Query]) -> list[list[int]]:
+    """For each target, the places of its drawn negatives in `edge_label`.
 
     A target may have fewer negatives than others, so their places cannot be calculated. But
-    targets with the same source and time have equally many, and they come in the targets' order.
+    targets with the same query have equally many, and they come in the targets' order.
     """
-    labels = batch["edge_label"]
-    sources = batch["n_id"][batch["edge_label_index"][0]]
-    times = batch.get("edge_label_time", np.zeros(len(labels)))
-    groups: dict[tuple[int, int], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for place, key in enumerate(zip(sources.tolist(), times.tolist(), strict=True)):
-        groups[key][0 if labels[place] else 1].append(place)
-    rows = []
-    for (source, _), (targets, negatives) in groups.items():
+    count = target_count(batch)
+    places: list[list[int]] = [[] for _ in range(count)]
+    if "batch" in batch:
+        owners = batch["batch"][batch["edge_label_index"][0, count:]]
+        # With share-source, a negative's source is in the subgraph of its target.
+        if (owners < count).all():
+            for place, owner in enumerate(owners.tolist(), count):
+                places[owner].append(place)
+            return places
+    groups: dict[_Query, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for target in np.flatnonzero(batch["edge_label"]).tolist():
+        groups[queries[target]][0].append(target)
+    for place in range(count, len(queries)):
+        groups[queries[place]][1].append(place)
+    for (_, source, _), (targets, negatives) in groups.items():
         if not targets or len(negatives) % len(targets):
             raise ValueError(
                 f"step {batch.step} has {len(targets)} targets and {len(negatives)} negatives "
                 f"from node {source}, so it does not show which belong together"
             )
         each = len(negatives) // len(targets)
-        rows += [[own, *negatives[i * each : (i + 1) * each]] for i, own in enumerate(targets)]
-    return rows
+        for number, target in enumerate(targets):
+            places[target] = negatives[number * each : (number + 1) * each]
+    return places
 
 
-def _checked(scores: Any, batch: Arrays) -> NDArray[np.float64]:
+def _checked(scores: Any, batch: Arrays) -> _Scores:
     # A list can be had from a tensor on any device, with or without a gradient.
     array = np.array(scores.tolist() if hasattr(scores, "tolist") else scores, np.float64)
     pairs = len(batch["edge_label"])

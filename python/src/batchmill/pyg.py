@@ -1,4 +1,4 @@
-"""Graph batches as PyTorch Geometric's `LinkNeighborLoader` would give them."""
+"""Graph batches as PyTorch Geometric's `NeighborLoader` and `LinkNeighborLoader` give them."""
 
 import json
 from collections.abc import Mapping
@@ -12,16 +12,18 @@ from torch_geometric.data import Data, HeteroData
 from batchmill._batch import Arrays, require_kind
 from batchmill._dictionary import Dictionary
 from batchmill._features import ById, ByKey, Features, NodeFeatures
+from batchmill._graph import node_types, target_count
 from batchmill.torch import to_tensors
 
 __all__ = ["ById", "ByKey", "Features", "ToData", "ToHeteroData"]
 
-_PER_EDGE = ("e_id", "edge_weight", "edge_time")
-_PER_PAIR = ("edge_label", "edge_label_time")
+_PER_EDGE = ("e_id", "edge_weight", "edge_time", "edge_attr")
+_PER_PAIR = ("edge_label", "edge_label_time", "edge_label_attr", "target_id")
+_PER_TARGET_NODE = ("y", "target_id", "target_time")
 
 
 class ToData:
-    """Makes a `Data` of all the batch's tensors, with the nodes' features as `x`."""
+    """Makes a `Data` of all the batch's tensors. Given features replace the batch's own `x`."""
 
     def __init__(self, features: Features | None = None) -> None:
         self._features = None if features is None else NodeFeatures(features)
@@ -34,15 +36,16 @@ class ToData:
         if self._features is not None:
             if "node_type" in fields:
                 raise ValueError("node ids are per type here, so features need ToHeteroData")
-            fields["x"] = self._features.of(batch, batch.metadata["src_type"], fields["n_id"])
-        return Data(**fields, num_nodes=len(batch["n_id"]), step=batch.step)
+            fields["x"] = self._features.of(batch, node_types(batch)[0], fields["n_id"])
+            fields.pop("x_known", None)
+        return Data(**fields, **_attributes(batch), num_nodes=len(batch["n_id"]))
 
 
 class ToHeteroData:
     """Makes a `HeteroData` with every node type and relation, empty ones too.
 
     Args:
-        features: By node type. A type that is left out gets no `x`.
+        features: By node type. A type that is left out has the batch's own `x`, if any.
         dictionary: Names the relations, if the job file does not declare them.
     """
 
@@ -55,10 +58,10 @@ class ToHeteroData:
     def __call__(self, batch: Arrays) -> HeteroData:
         require_kind(batch, "graph")
         metadata, tensors = batch.metadata, to_tensors(batch)
-        names = json.loads(metadata.get("node_types", "null")) or [metadata["src_type"]]
+        names = node_types(batch)
         if unknown := sorted(set(self._features) - set(names)):
             raise ValueError(f"there are features for {unknown}, but the node types are {names}")
-        data = HeteroData(step=batch.step)
+        data = HeteroData(**_attributes(batch))
 
         n_id = tensors["n_id"]
         node_type = tensors.get("node_type", torch.zeros_like(n_id))
@@ -73,6 +76,10 @@ class ToHeteroData:
                 nodes.batch = tensors["batch"][chosen]
             if name in self._features:
                 nodes.x = self._features[name].of(batch, name, nodes.n_id)
+            else:
+                suffix = f".{name}" if len(names) > 1 else ""
+                own = [each for each in ("x", "x_known") if each + suffix in tensors]
+                nodes.update({each: tensors[each + suffix] for each in own})
 
         edge_index = place_in_type[tensors["edge_index"]]
         relation = tensors.get("edge_type", torch.zeros_like(edge_index[0]))
@@ -82,15 +89,22 @@ class ToHeteroData:
             edges.num_sampled_edges = _per_hop(chosen, tensors["num_sampled_edges"])
             edges.update({name: tensors[name][chosen] for name in _PER_EDGE if name in tensors})
 
-        targets = data[metadata["src_type"], metadata["relation"], metadata["dst_type"]]
-        targets.edge_label_index = place_in_type[tensors["edge_label_index"]]
-        targets.update({name: tensors[name] for name in _PER_PAIR if name in tensors})
+        if "target_type" in metadata:
+            targets = data[metadata["target_type"]]
+            targets.batch_size = data.batch_size
+            targets.update({name: tensors[name] for name in _PER_TARGET_NODE if name in tensors})
+            if "y" in tensors:
+                data.y = tensors["y"]
+        else:
+            targets = data[metadata["src_type"], metadata["relation"], metadata["dst_type"]]
+            targets.edge_label_index = place_in_type[tensors["edge_label_index"]]
+            targets.update({name: tensors[name] for name in _PER_PAIR if name in tensors})
         return data
 
     def _edge_types(self, batch: Arrays) -> dict[int, tuple[str, ...]]:
         if "edge_types" in batch.metadata:
             return dict(enumerate(map(tuple, json.loads(batch.metadata["edge_types"]))))
-        node = batch.metadata["src_type"]
+        (node,) = node_types(batch)
         if self._dictionary is not None:
             self._dictionary.wait_for(batch)
             relations = self._dictionary.entries("relation")
@@ -100,8 +114,12 @@ class ToHeteroData:
                 "dictionary=stream.dictionary() to name them"
             )
         else:
-            relations = {batch.metadata["relation"]: 0}
+            relations = {batch.metadata.get("relation", "edge"): 0}
         return {number: (node, name, node) for name, number in relations.items()}
+
+
+def _attributes(batch: Arrays) -> dict[str, Any]:
+    return {"step": batch.step, "window": batch.window, "batch_size": target_count(batch)}
 
 
 def _per_hop(chosen: Tensor, counts: Tensor) -> list[int]:
