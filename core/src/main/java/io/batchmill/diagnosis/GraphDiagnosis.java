@@ -14,6 +14,8 @@ import java.util.Optional;
 
 /** Adds the warnings that apply only to graph feeds to a {@link FeedDiagnosis}. */
 final class GraphDiagnosis {
+  static final String TARGET_RELATION = "target relation";
+
   private final GraphFeed feed;
   private final GraphSettings graph;
   private final FeedDiagnosis diagnosis;
@@ -104,7 +106,7 @@ final class GraphDiagnosis {
         && diagnosis.count(DiagnosticCounts.UNNAMED_EDGES) == 0
         && diagnosis.count(DiagnosticCounts.NAMED_EDGES) > 0) {
       diagnosis.warn(
-          "target relation",
+          TARGET_RELATION,
           "the edges name their relations and the targets do not, so no target hides its own edge; give the targets the field relation, or declare relations");
     }
   }

@@ -9,8 +9,8 @@ import io.batchmill.cli.report.ReportText;
 import io.batchmill.connectors.source.InputConnector;
 import io.batchmill.connectors.source.ScanListener;
 import io.batchmill.diagnosis.DryRun;
-import io.batchmill.diagnosis.FeedDiagnosis;
 import io.batchmill.feed.Feed;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.input.Fields;
 import io.batchmill.input.InputDescription;
 import io.batchmill.input.Rejection;
@@ -25,10 +25,11 @@ import java.util.List;
 final class InputCheck implements ScanListener {
   private static final int MAX_RECORDS = 1000;
 
-  /** For each accepted record, its tokens, or the bytes that its sample takes in a batch. */
+  /** For each accepted record, its tokens, its features, or the bytes of its sample in a batch. */
   final IntSummaryStatistics sizes = new IntSummaryStatistics();
 
   private final Feed feed;
+  private final boolean hasFeatures;
   private final InputDescription description = new InputDescription();
   private int skipped;
   private int rejected;
@@ -39,12 +40,14 @@ final class InputCheck implements ScanListener {
     private static final long serialVersionUID = 1L;
   }
 
-  InputCheck(Feed feed) {
+  InputCheck(Feed feed, InputDefinition input) {
     this.feed = feed;
+    this.hasFeatures = input.fieldNames().all().contains("features");
   }
 
-  void check(InputConnector input, String subject, Checklist checklist) throws IOException {
-    DryRun dryRun = new DryRun(feed);
+  void check(InputConnector input, DryRun dryRun, String subject, Checklist checklist)
+      throws IOException {
+    dryRun.startInput(input.definition());
     try {
       input.scan(
           this,
@@ -59,9 +62,10 @@ final class InputCheck implements ScanListener {
     }
     description.line().ifPresent(line -> checklist.ok(subject, line));
     reportRejections(subject, checklist);
-    dryRun.warnings(input.isBounded()).stream()
-        .filter(warning -> rejected == 0 || !warning.cause().equals(FeedDiagnosis.REJECTED))
-        .forEach(warning -> checklist.warning(feed.settings().name(), warning.text()));
+  }
+
+  boolean sawRejections() {
+    return rejected > 0;
   }
 
   private void reportRejections(String subject, Checklist checklist) {
@@ -92,7 +96,9 @@ final class InputCheck implements ScanListener {
       sizes.accept(
           feed instanceof TextFeed text
               ? InputSentence.of(text.text(), fields).length()
-              : feed instanceof LabelledFeed labelled ? sampleBytes(labelled, fields) : 0);
+              : feed instanceof LabelledFeed labelled
+                  ? sampleBytes(labelled, fields)
+                  : featureCount(fields));
     }
   }
 
@@ -105,6 +111,15 @@ final class InputCheck implements ScanListener {
   public void rejected(String place, String reason) {
     if (isAmongFirst() && rejected++ == 0) {
       firstRejection = "At " + place + ": " + reason;
+    }
+  }
+
+  private int featureCount(Fields fields) {
+    try {
+      return hasFeatures ? requireNonNullElse(fields.list("features"), List.of()).size() : 0;
+    } catch (Rejection absent) {
+      // Deletes and the edges of a context relation need none.
+      return 0;
     }
   }
 

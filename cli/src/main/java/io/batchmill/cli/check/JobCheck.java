@@ -2,14 +2,23 @@ package io.batchmill.cli.check;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.batchmill.batch.Note;
+import io.batchmill.cli.readback.FeedOutput;
 import io.batchmill.cli.report.ReportText;
 import io.batchmill.connectors.sink.OutputLocation;
+import io.batchmill.connectors.source.InputConnector;
+import io.batchmill.diagnosis.DryRun;
+import io.batchmill.diagnosis.FeedDiagnosis;
+import io.batchmill.input.Warning;
 import io.batchmill.jobs.job.ConfiguredFeed;
 import io.batchmill.jobs.job.Job;
 import io.batchmill.kernel.KernelChoice;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -55,7 +64,7 @@ public final class JobCheck {
             .filter(OutputLocation::isKafka)
             .toList();
     if (!toKafka.isEmpty()
-        || job.feeds().stream().anyMatch(feed -> !feed.input().topics().isEmpty())) {
+        || job.feeds().stream().anyMatch(feed -> !feed.inputs().topics().isEmpty())) {
       checklist.attempt(
           "kafka",
           () -> {
@@ -71,12 +80,7 @@ public final class JobCheck {
   }
 
   private void checkFeed(ConfiguredFeed feed) {
-    InputCheck inputCheck = new InputCheck(feed.feed());
-    String input = feed.name() + ", input";
-    if (checkInputTopics(feed, input)) {
-      checklist.attempt(input, () -> inputCheck.check(feed.input(), input, checklist));
-    }
-    BatchSize size = BatchSize.estimate(feed.feed(), inputCheck);
+    BatchSize size = BatchSize.estimate(feed.feed(), checkInputs(feed));
     checklist.ok(feed.name() + ", batch", size.describe());
     String output = feed.name() + ", output";
     OutputLocation location = feed.output().location();
@@ -107,21 +111,71 @@ public final class JobCheck {
     }
   }
 
-  private boolean checkInputTopics(ConfiguredFeed feed, String subject) {
+  /** Returns what was measured of each input. */
+  private List<InputCheck> checkInputs(ConfiguredFeed feed) {
+    DryRun dryRun = new DryRun(feed.feed());
+    List<InputCheck> checks = new ArrayList<>();
+    boolean anyRead = false;
+    boolean bounded = false;
+    for (InputConnector input : feed.inputs().all()) {
+      InputCheck check = new InputCheck(feed.feed(), input.definition());
+      checks.add(check);
+      String subject = feed.name() + ", " + input.definition().key();
+      if (checkInputTopics(input, subject)
+          && checklist.attempt(subject, () -> check.check(input, dryRun, subject, checklist))) {
+        anyRead = true;
+        bounded |= input.definition().makesBatches() && input.isBounded();
+      }
+    }
+    if (anyRead) {
+      boolean hasReported = checks.stream().anyMatch(InputCheck::sawRejections);
+      boolean ends = bounded;
+      checklist.attempt(feed.name(), () -> reportDryRun(feed.name(), dryRun, ends, hasReported));
+    }
+    return checks;
+  }
+
+  private void reportDryRun(
+      String feed, DryRun dryRun, boolean bounded, boolean hasReportedRejections) {
+    List<Warning> warnings = dryRun.warnings(bounded);
+    List<Note> rejected = dryRun.rejectedAtClose();
+    if (!rejected.isEmpty()) {
+      JsonNode first = FeedOutput.parseJson(rejected.get(0).json(), UncheckedIOException::new);
+      checklist.warning(
+          feed,
+          "%s would be rejected when the window closes. At %s: %s"
+              .formatted(
+                  ReportText.count(rejected.size(), "row"),
+                  first.path("position").asText(),
+                  first.path("reason").asText()));
+    }
+    for (Warning warning : warnings) {
+      if (!warning.cause().equals(FeedDiagnosis.REJECTED)
+          || (!hasReportedRejections && rejected.isEmpty())) {
+        checklist.warning(feed, warning.text());
+      }
+    }
+  }
+
+  private boolean checkInputTopics(InputConnector input, String subject) {
     boolean found = true;
-    for (String topic : feed.input().topics()) {
+    for (String topic : input.topics()) {
       if (broker == null) {
         checklist.warning(subject, "not checked, for want of a broker");
         return false;
       } else if (!checklist.attempt(
           subject, () -> requireNonNull(broker).requireReadPermission(topic))) {
         found = false;
+      } else if (!broker.has(topic) && input.definition().index() > 0 && !input.isBounded()) {
+        checklist.warning(
+            subject, "there is no topic " + topic + "; the job would go on without it");
+        found = false;
       } else if (!broker.has(topic)) {
         checklist.problem(
             subject,
             "there is no topic "
                 + topic
-                + (feed.input().isBounded() ? "" : "; the job would wait for it"));
+                + (input.isBounded() ? "" : "; the job would wait for it"));
         found = false;
       }
     }

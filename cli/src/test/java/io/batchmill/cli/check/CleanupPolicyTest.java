@@ -33,12 +33,24 @@ class CleanupPolicyTest {
           -dictionary | compact,delete | -1   | 2000 | retention.bytes=2000, so Kafka will delete
           -dictionary | delete         | -1   | -1   |
           -dictionary | compact        | 1000 | 2000 |
+          -features   | compact,delete | 1000 | -1   | retention.ms=1000, so Kafka will delete features
+          -features   | delete         | -1   | -1   | must load every change
+          -features   | compact        | 0    | -1   | min.compaction.lag.ms=0, so Kafka will drop
+          -features   | compact        | 1000 | -1   |
           """)
   void checkNamesADangerousSettingAndLetsTheJobStart(
       String suffix, String policy, String millis, String bytes, String warning) throws Exception {
     String out = TestBroker.unusedName("cleaned");
     Map<String, String> settings =
-        Map.of("cleanup.policy", policy, "retention.ms", millis, "retention.bytes", bytes);
+        Map.of(
+            "cleanup.policy",
+            policy,
+            "retention.ms",
+            millis,
+            "retention.bytes",
+            bytes,
+            "min.compaction.lag.ms",
+            millis.replace("-1", "0"));
     try (Admin admin = Admin.create(new HashMap<>(TestBroker.kafka()))) {
       admin
           .createTopics(List.of(new NewTopic(out + suffix, 1, (short) 1).configs(settings)))
@@ -48,11 +60,11 @@ class CleanupPolicyTest {
         Thread.sleep(10);
       }
     }
-    Files.writeString(folder.resolve("lines.txt"), "to be\n");
+    Files.writeString(folder.resolve("rows.csv"), "src,dst,node,features\n1,2,1,5\n");
     Path job =
         Files.writeString(
             folder.resolve("job.yaml"),
-            "feeds: {lines: {kind: text, input: {file: lines.txt}, output: {topic: %s}}}"
+            "feeds: {f: {kind: graph, input: {file: rows.csv}, node-features: {node: {file: rows.csv}}, feature-delivery: mirror, output: {topic: %s}}}"
                 .formatted(out));
 
     Call call = Call.of("check", job, "-Dkafka.bootstrap.servers=" + TestBroker.bootstrapServers());

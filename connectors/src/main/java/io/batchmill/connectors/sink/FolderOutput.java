@@ -68,6 +68,7 @@ final class FolderOutput implements OutputConnector {
         batches,
         folder.file(FolderLayout.DICTIONARY).toString(),
         folder.file(FolderLayout.REJECTED).toString(),
+        Optional.of(new OutputLocation.Features(folder.file(FolderLayout.FEATURES).toString(), 0)),
         Optional.of(folder.file(FolderLayout.SUMMARY)));
   }
 

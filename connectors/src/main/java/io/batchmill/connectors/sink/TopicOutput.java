@@ -89,7 +89,14 @@ final class TopicOutput implements OutputConnector {
   public OutputLocation location() {
     Map<String, String> batches = new LinkedHashMap<>();
     topics.splits().forEach(split -> batches.put(split, topics.batches(split)));
-    return new OutputLocation(batches, topics.dictionary(), topics.rejected(), Optional.empty());
+    return new OutputLocation(
+        batches,
+        topics.dictionary(),
+        topics.rejected(),
+        topics.hasFeatures()
+            ? Optional.of(new OutputLocation.Features(topics.features(), featureHistory))
+            : Optional.empty(),
+        Optional.empty());
   }
 
   @Override
