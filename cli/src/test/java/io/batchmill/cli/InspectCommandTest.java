@@ -76,6 +76,66 @@ class InspectCommandTest {
   }
 
   @Test
+  void describesNodeTargetsWithLabelsAndFeatures() throws IOException {
+    write(
+        "train",
+        0,
+        batch(
+            "kind=graph task=node target_type=film batch_size=2 node_types=[\"user\",\"film\"]",
+            Map.of(
+                "n_id", Tensor.of(new int[] {1, 0, 0}, 3),
+                "node_type", Tensor.of(new int[] {1, 1, 0}, 3),
+                "y", Tensor.of(new int[] {1, 1}, 2),
+                "target_id", Tensor.of(new int[] {7, 8}, 2),
+                "target_time", Tensor.of(new int[] {1000, 2000}, 2),
+                "x.film", Tensor.of(new float[] {0, 0, 1.5f, 2}, 2, 2),
+                "x_known.film", Tensor.of(new int[] {0, 1}, 2))));
+    dictionary("node:film", "Up", "Heat");
+    dictionary("label", "comedy", "crime");
+
+    assertThat(Call.of("inspect", dir).out())
+        .contains(
+            """
+            2 targets of 'film': crime 2 (100.0%)
+              film:Heat: crime, id 7, as of 1970-01-01T00:00:01Z
+              film:Up: crime, id 8, as of 1970-01-01T00:00:02Z
+            x.film: 2 features for 1 of 2 nodes
+              film:Heat: none
+              film:Up: [1.5, 2.0]
+          """,
+            "features for 50.0% of the nodes", "classes: crime 2");
+  }
+
+  @Test
+  void tellsEdgeLabelsAndGivenNegativesFromDrawnOnes() throws IOException {
+    Map<String, Tensor> pairs =
+        new HashMap<>(
+            Map.of(
+                "n_id", Tensor.of(new int[] {4, 5, 6}, 3),
+                "edge_label_index", Tensor.of(new int[] {0, 0, 0, 1, 2, 2}, 2, 3),
+                "target_id", Tensor.of(new int[] {7, 8}, 2),
+                "edge_label", Tensor.of(new float[] {0, 1, 0}, 3),
+                "x_known_bits", Tensor.of(new int[] {5}, 1)));
+    String mirrored = "kind=graph relation=edge feature_mirror={\"widths\":{\"node\":9}}";
+    write("train", 0, batch(mirrored, pairs));
+    pairs.put("target_id", Tensor.of(new int[] {7, 8, 9}, 3));
+    pairs.put("edge_label_attr", Tensor.of(new float[] {3, 4, 5}, 3, 1));
+    write("val", 0, batch(mirrored + " task=edge", pairs));
+    pairs.remove("edge_label");
+    write("test", 0, batch(mirrored, pairs));
+
+    assertThat(Call.of("inspect", dir).out())
+        .contains(
+            "2 targets of 'edge', with 1 given negative",
+            "4 -> 5: no link, id 7",
+            "1 negative: 4 -> 6",
+            "mirrored features (9 per node) for 2 of 3 nodes",
+            "4 -> 6: 1.0, id 8, features [4.0]",
+            "labels: from 0.0 to 1.0",
+            "3 targets, 0 negatives");
+  }
+
+  @Test
   void givesEachSplitsClassRatios() throws IOException {
     write("train", 0, labelled(0, 1, 1));
     write("train", 1, labelled(1));

@@ -2,22 +2,29 @@ package io.batchmill.cli.inspect;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.batchmill.batch.Safetensors;
+import io.batchmill.batch.Tensor;
 import io.batchmill.cli.report.ReportText;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Describes a graph batch by its first targets, negatives and sampled neighbours. */
+/** Describes a graph batch by its first targets, negatives, features and sampled neighbours. */
 final class GraphView implements BatchView {
   private final Safetensors batch;
   private final long[] nodeIds;
   private final long[] nodeTypes;
   private final JsonNode typeNames;
   private final long[] edgesPerHop;
+  private final String task;
+
+  /** The classes or numbers that the targets have as labels; null for links and for inference. */
+  private final @Nullable Tensor labels;
+
   private final int pairs;
   private final int targets;
 
@@ -27,30 +34,39 @@ final class GraphView implements BatchView {
     this.nodeTypes = BatchView.longs(batch, "node_type");
     this.typeNames = BatchView.json(batch, "node_types");
     this.edgesPerHop = BatchView.longs(batch, "num_sampled_edges");
-    float[] labels = batch.tensor("edge_label").floats();
-    this.pairs = labels.length;
-    this.targets = (int) IntStream.range(0, pairs).filter(pair -> labels[pair] > 0).count();
+    this.task = batch.metadata().getOrDefault("task", "link");
+    this.labels =
+        task.equals("link") ? null : batch.tensors().get(task.equals("node") ? "y" : "edge_label");
+    this.pairs =
+        task.equals("node")
+            ? Integer.parseInt(batch.metadata("batch_size"))
+            : batch.tensor("edge_label_index").size() / 2;
+    this.targets =
+        batch.tensors().containsKey("target_id")
+            ? batch.tensor("target_id").size()
+            : pairs - zeroLabels(pairs);
+  }
+
+  /** How many of the first pairs are negatives, whether given or drawn. */
+  private int zeroLabels(int count) {
+    if (!task.equals("link") || !batch.tensors().containsKey("edge_label")) {
+      return 0;
+    }
+    float[] values = batch.tensor("edge_label").floats();
+    return (int) IntStream.range(0, count).filter(pair -> values[pair] == 0).count();
   }
 
   @Override
   public List<String> lines(DictionaryKeys dictionary) {
-    List<String> lines = new ArrayList<>();
-    long[] ends = batch.tensor("edge_label_index").longs();
-    IntFunction<String> pair =
-        i -> node(ends[i], dictionary) + " -> " + node(ends[pairs + i], dictionary);
-    lines.add(
-        "%s of '%s': %s"
-            .formatted(
-                ReportText.count(targets, "target"),
-                batch.metadata("relation"),
-                ReportText.some(targets, EXAMPLES, ", ", pair)));
+    List<String> lines = new ArrayList<>(targetLines(dictionary));
     int negatives = pairs - targets;
     if (negatives > 0) {
       lines.add(
           ReportText.count(negatives, "negative")
               + ": "
-              + ReportText.some(negatives, EXAMPLES, ", ", i -> pair.apply(targets + i)));
+              + ReportText.some(negatives, EXAMPLES, ", ", i -> pair(targets + i, dictionary)));
     }
+    lines.addAll(new FeatureView(batch).lines(position -> node(position, dictionary)));
     int start = 0;
     for (int hop = 0; hop < edgesPerHop.length; hop++) {
       lines.add("hop " + (hop + 1) + ": " + ReportText.count(edgesPerHop[hop], "edge"));
@@ -59,6 +75,53 @@ final class GraphView implements BatchView {
       start = end;
     }
     return lines;
+  }
+
+  private List<String> targetLines(DictionaryKeys dictionary) {
+    String heading =
+        "%s of '%s'"
+            .formatted(
+                ReportText.count(targets, "target"),
+                batch.metadata(task.equals("node") ? "target_type" : "relation"));
+    if (!batch.tensors().containsKey("target_id")) {
+      return List.of(
+          heading + ": " + ReportText.some(targets, EXAMPLES, ", ", i -> pair(i, dictionary)));
+    }
+    if (labels != null) {
+      SplitTotals own = new SplitTotals();
+      own.countLabels(labels);
+      heading += ": " + own.describeLabels(dictionary);
+    } else if (zeroLabels(targets) > 0) {
+      heading += ", with " + ReportText.count(zeroLabels(targets), "given negative");
+    }
+    List<String> lines = new ArrayList<>(List.of(heading));
+    for (int target = 0; target < Math.min(targets, EXAMPLES); target++) {
+      lines.add("  " + target(target, dictionary));
+    }
+    return lines;
+  }
+
+  private String target(int target, DictionaryKeys dictionary) {
+    String line = task.equals("node") ? node(target, dictionary) : pair(target, dictionary);
+    if (labels != null) {
+      line += ": " + BatchView.label(labels, target, dictionary);
+    } else if (zeroLabels(target + 1) > zeroLabels(target)) {
+      line += ": no link";
+    }
+    line += ", id " + batch.tensor("target_id").integer(target);
+    Tensor times = batch.tensors().get(task.equals("node") ? "target_time" : "edge_label_time");
+    if (times != null) {
+      line += ", as of " + Instant.ofEpochMilli(times.integer(target));
+    }
+    Tensor features = batch.tensors().get("edge_label_attr");
+    return features == null ? line : line + ", features " + BatchView.row(features, target);
+  }
+
+  private String pair(int pair, DictionaryKeys dictionary) {
+    Tensor ends = batch.tensor("edge_label_index");
+    return node(ends.integer(pair), dictionary)
+        + " -> "
+        + node(ends.integer(pairs + pair), dictionary);
   }
 
   /** The first few nodes that these edges were sampled for, each with its neighbours. */
@@ -90,7 +153,9 @@ final class GraphView implements BatchView {
   private String node(long position, DictionaryKeys dictionary) {
     long id = nodeIds[(int) position];
     if (nodeTypes.length == 0) {
-      return dictionary.name("node:" + batch.metadata().getOrDefault("src_type", "node"), id);
+      String only =
+          batch.metadata().getOrDefault(task.equals("node") ? "target_type" : "src_type", "node");
+      return dictionary.name("node:" + only, id);
     }
     String type = typeNames.path((int) nodeTypes[(int) position]).asText();
     return type + ":" + dictionary.name("node:" + type, id);
@@ -99,9 +164,20 @@ final class GraphView implements BatchView {
   @Override
   public void addTo(SplitTotals totals) {
     totals.count("target", targets);
-    totals.count("negative", pairs - targets);
+    if (task.equals("link")) {
+      totals.count("negative", pairs - targets);
+    }
+    if (zeroLabels(targets) > 0) {
+      totals.count("given negative", zeroLabels(targets));
+    }
     totals.count("sampled node", nodeIds.length);
     totals.count("sampled edge", Arrays.stream(edgesPerHop).sum());
-    totals.countRelation(batch.metadata("relation"), targets);
+    new FeatureView(batch).addTo(totals);
+    if (!task.equals("node")) {
+      totals.countRelation(batch.metadata("relation"), targets);
+    }
+    if (labels != null) {
+      totals.countLabels(labels);
+    }
   }
 }

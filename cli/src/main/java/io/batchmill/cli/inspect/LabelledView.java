@@ -9,7 +9,6 @@ import java.util.List;
 
 /** Describes a labelled batch by its labels and its first samples. */
 final class LabelledView implements BatchView {
-  private static final int FEATURES_SHOWN = 6;
 
   private final Safetensors batch;
   private final Tensor labels;
@@ -26,17 +25,13 @@ final class LabelledView implements BatchView {
     List<String> lines = new ArrayList<>();
     lines.add(ReportText.count(labels.size(), "sample") + ": " + own.describeLabels(dictionary));
     JsonNode ids = BatchView.json(batch, "ids");
-    float[] features = batch.tensors().containsKey("x") ? batch.tensor("x").floats() : new float[0];
+    Tensor features = batch.tensors().get("x");
     for (int row = 0; row < Math.min(labels.size(), EXAMPLES); row++) {
-      String label =
-          labels.type().isInteger()
-              ? dictionary.name("label", labels.integer(row))
-              : Float.toString(labels.floats()[row]);
-      String line = "  " + ids.path(row).asText() + ": " + label;
-      int width = features.length / labels.size();
-      int first = row * width;
-      String values = ReportText.some(width, FEATURES_SHOWN, ", ", i -> "" + features[first + i]);
-      lines.add(width == 0 ? line : line + " [" + values + "]");
+      String line = "  " + ids.path(row).asText() + ": " + BatchView.label(labels, row, dictionary);
+      lines.add(
+          features == null || features.size() == 0
+              ? line
+              : line + " " + BatchView.row(features, row));
     }
     return lines;
   }

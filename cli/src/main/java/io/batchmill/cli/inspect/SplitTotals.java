@@ -23,6 +23,8 @@ public final class SplitTotals {
   private long bytes;
   private long padding;
   private long cells;
+  private long nodesWithFeatures;
+  private long nodesOfTypesWithFeatures;
 
   /** Counts a batch and returns it parsed. */
   public Safetensors add(byte[] document) {
@@ -45,6 +47,12 @@ public final class SplitTotals {
     counts.forEach((noun, count) -> sums.add(ReportText.count(count, noun)));
     if (cells > 0) {
       sums.add(ReportText.share(padding, cells) + " padding");
+    }
+    if (nodesOfTypesWithFeatures > 0) {
+      sums.add(
+          "features for "
+              + ReportText.share(nodesWithFeatures, nodesOfTypesWithFeatures)
+              + " of the nodes");
     }
     List<String> lines = new ArrayList<>(List.of(sums.toString()));
     if (relations.size() > 1) {
@@ -83,6 +91,11 @@ public final class SplitTotals {
         numberLabels.accept(label);
       }
     }
+  }
+
+  void countFeatures(long known, long nodes) {
+    nodesWithFeatures += known;
+    nodesOfTypesWithFeatures += nodes;
   }
 
   void countPadding(long padded, long all) {
