@@ -10,6 +10,7 @@ import io.batchmill.operators.settings.SettingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -65,12 +66,13 @@ final class DemoCommand implements Callable<Integer> {
                 "Kafka is at %s, and has %,d made-up records. Starting Flink ...",
                 broker.bootstrapServers(),
                 producer.sendHistory()));
-        try (LocalRun run = shutdown.closeFirst(LocalRun.start(job));
-            DemoViewer graph = new DemoViewer(demo.kafka(), DemoJob.EDGES);
-            DemoViewer sentences = new DemoViewer(demo.kafka(), DemoJob.SENTENCES)) {
+        List<DemoViewer> viewers = new ArrayList<>();
+        try (LocalRun run = shutdown.closeFirst(LocalRun.start(job))) {
+          demo.feeds().forEach(feed -> viewers.add(new DemoViewer(demo.kafka(), feed)));
           print("Flink's UI is at " + run.webAddress() + (keep ? ". Ctrl-C ends the demo." : ""));
-          return shutdown.callUnlessStopped(
-              () -> watch(run.result(), producer, List.of(graph, sentences)));
+          return shutdown.callUnlessStopped(() -> watch(run.result(), producer, viewers));
+        } finally {
+          viewers.forEach(DemoViewer::close);
         }
       }
     }
@@ -118,12 +120,9 @@ final class DemoCommand implements Callable<Integer> {
     if (!shown) {
       viewers.forEach(viewer -> print("\n" + viewer.describeLatest()));
     }
-    print(
-        "\nRecords:\n  "
-            + RunCommand.describeCounts(DemoJob.EDGES, counts)
-            + "\n  "
-            + RunCommand.describeCounts(DemoJob.SENTENCES, counts)
-            + "\nTotals:");
+    print("\nRecords:");
+    viewers.forEach(viewer -> print("  " + RunCommand.describeCounts(viewer.feed(), counts)));
+    print("Totals:");
     viewers.forEach(viewer -> print("  " + viewer.describeTotals()));
     if (keep) {
       print("Both files are done. Kafka and the UI stay up until Ctrl-C.");

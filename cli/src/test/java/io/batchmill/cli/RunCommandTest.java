@@ -146,6 +146,11 @@ class RunCommandTest {
             "hop 2",
             "my own words",
             "edges: read 20,000, accepted 20,000",
-            "20,000 targets, 20,000 negatives");
+            "20,000 targets, 20,000 negatives",
+            "fraud: read 11,000, accepted 11,000",
+            "3,000 targets",
+            ": honest, id ",
+            ", as of ",
+            "x: 2 features for ");
   }
 }

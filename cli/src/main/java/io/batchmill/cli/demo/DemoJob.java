@@ -12,11 +12,26 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The demo's job: a graph feed and a text feed, each on made-up records or on a file of the user's.
+ * Unless both have files, a third feed joins features and late labels to made-up payments.
  */
 public record DemoJob(
     Map<String, String> kafka, boolean endless, @Nullable Path edges, @Nullable Path text) {
   public static final String EDGES = "edges";
   public static final String SENTENCES = "sentences";
+  private static final String FRAUD = "fraud";
+
+  /** Makes up the records of a topic. */
+  interface Records {
+    /** Returns the record of a millisecond since the start, which has this timestamp, or null. */
+    @Nullable String at(long millisecond, long time);
+  }
+
+  /** The names of the feeds, in the order in which they are shown. */
+  public List<String> feeds() {
+    return edges != null && text != null
+        ? List.of(EDGES, SENTENCES)
+        : List.of(EDGES, SENTENCES, FRAUD);
+  }
 
   /** The topic of a feed's batches. */
   public static String output(String feed) {
@@ -42,6 +57,9 @@ public record DemoJob(
     Map<String, Object> sentences = feed(SENTENCES, text, Map.of("format", "text"));
     sentences.putAll(Map.of("kind", "text", "batch-size", 32));
     Map<String, Object> feeds = new TreeMap<>(Map.of(EDGES, graph, SENTENCES, sentences));
+    if (feeds().contains(FRAUD)) {
+      feeds.put(FRAUD, fraudFeed());
+    }
     return Job.read(
         "demo",
         new OptionReader(
@@ -55,6 +73,31 @@ public record DemoJob(
                 "feeds",
                 feeds)),
         Path.of("").toAbsolutePath());
+  }
+
+  private Map<String, Object> fraudFeed() {
+    Map<String, Object> feed = feed(FRAUD, null, Map.of());
+    feed.put("kind", "graph");
+    feed.put("task", "node");
+    feed.put("input", topic("payments", Map.of("src", "payer", "dst", "payee")));
+    feed.put(
+        "node-features",
+        Map.of(
+            "node",
+            topic("accounts", Map.of("node", "account", "features", List.of("age", "balance")))));
+    feed.put(
+        "targets",
+        topic("verdicts", Map.of("node", "account", "label", "verdict", "as-of", "paid_at")));
+    feed.put("visibility", "before-target");
+    feed.put("history", DemoPayments.VERDICT_DELAY_MILLIS + " ms");
+    feed.put("undirected", true);
+    feed.put("fanouts", List.of(5));
+    feed.put("batch-size", 100);
+    return feed;
+  }
+
+  private Map<String, Object> topic(String name, Map<String, Object> fields) {
+    return Map.of("topic", name, "until", endless ? "never" : "end", "fields", fields);
   }
 
   private Map<String, Object> feed(
@@ -71,14 +114,23 @@ public record DemoJob(
   }
 
   /** The records that the demo has to make up, by topic. */
-  Map<String, Iterator<String>> generatedRecords() {
-    Map<String, Iterator<String>> records = new TreeMap<>();
+  Map<String, Records> generatedRecords() {
+    Map<String, Records> records = new TreeMap<>();
     if (edges == null) {
-      records.put(EDGES, DemoData.edges(1).iterator());
+      records.put(EDGES, inTurn(DemoData.edges(1).iterator()));
     }
     if (text == null) {
-      records.put(SENTENCES, DemoData.sentences(1).iterator());
+      records.put(SENTENCES, inTurn(DemoData.sentences(1).iterator()));
+    }
+    if (feeds().contains(FRAUD)) {
+      records.put("payments", (millisecond, time) -> DemoPayments.payment(millisecond));
+      records.put("accounts", (millisecond, time) -> DemoPayments.account(millisecond));
+      records.put("verdicts", DemoPayments::verdict);
     }
     return records;
+  }
+
+  private static Records inTurn(Iterator<String> values) {
+    return (millisecond, time) -> values.next();
   }
 }

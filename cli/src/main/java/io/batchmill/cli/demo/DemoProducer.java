@@ -4,7 +4,6 @@ import io.batchmill.connectors.kafka.KafkaCluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -16,13 +15,14 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** Sends the made-up records of the demo, one for each millisecond of each topic. */
+/** Sends the made-up records of the demo, at most one for each millisecond of each topic. */
 public final class DemoProducer implements AutoCloseable {
   private static final int PARTITIONS = 2;
 
-  private final Map<String, Iterator<String>> records;
+  private final Map<String, DemoJob.Records> records;
   private final KafkaProducer<String, String> producer;
   private final long start;
+  private final long firstTime;
   private long nextTime;
 
   /** Creates the topics. The timestamps start {@code history} before now. */
@@ -45,7 +45,8 @@ public final class DemoProducer implements AutoCloseable {
     settings.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
     producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
     start = System.currentTimeMillis();
-    nextTime = start - history.toMillis();
+    firstTime = start - history.toMillis();
+    nextTime = firstTime;
   }
 
   /**
@@ -64,11 +65,15 @@ public final class DemoProducer implements AutoCloseable {
     List<Future<RecordMetadata>> sent = new ArrayList<>();
     for (; nextTime < end; nextTime++) {
       records.forEach(
-          (topic, source) ->
+          (topic, source) -> {
+            String value = source.at(nextTime - firstTime, nextTime);
+            if (value != null) {
               sent.add(
                   producer.send(
                       new ProducerRecord<>(
-                          topic, (int) (nextTime % PARTITIONS), nextTime, null, source.next()))));
+                          topic, (int) (nextTime % PARTITIONS), nextTime, null, value)));
+            }
+          });
     }
     for (Future<RecordMetadata> record : sent) {
       record.get();

@@ -48,16 +48,22 @@ public final class DemoViewer implements AutoCloseable {
   }
 
   public String describeLatest() {
+    return latest == null ? feed + ": no batches" : BatchDescription.of(latest, dictionary());
+  }
+
+  private DictionaryKeys dictionary() {
     return latest == null
-        ? feed + ": no batches"
-        : BatchDescription.of(
-            latest,
-            DictionaryKeys.ofTopic(
-                kafka, DemoJob.output(feed) + "-dictionary", latest, DICTIONARY_TIMEOUT));
+        ? DictionaryKeys.none()
+        : DictionaryKeys.ofTopic(
+            kafka, DemoJob.output(feed) + "-dictionary", latest, DICTIONARY_TIMEOUT);
+  }
+
+  public String feed() {
+    return feed;
   }
 
   public String describeTotals() {
-    return feed + ": " + totals.describe(DictionaryKeys.none());
+    return feed + ": " + totals.describe(dictionary()).replace("\n", "; ");
   }
 
   public String describeProgress() {
