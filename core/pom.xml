@@ -35,10 +35,15 @@
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>
-    <!-- Only text feeds with a tokenizer need it, and it is large. -->
+    <!-- Only text feeds with a tokenizer need these two, and they are large. -->
     <dependency>
       <groupId>ai.djl.huggingface</groupId>
       <artifactId>tokenizers</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.hubspot.jinjava</groupId>
+      <artifactId>jinjava</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>

@@ -1,12 +1,16 @@
 package io.batchmill.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.batchmill.block.RowBlockBuilder;
+import io.batchmill.chat.ChatTemplate;
+import io.batchmill.chat.Conversation;
 import io.batchmill.counts.Counts;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.jinja.Template;
 import io.batchmill.random.Seeds;
 import java.util.Arrays;
 import java.util.List;
@@ -30,6 +34,7 @@ final class SentenceParser {
           switch (field) {
             case "input_ids" -> ofIds(fields, counts);
             case "tokens" -> ofTokens(fields.list(field), block);
+            case "messages" -> ofConversation(Conversation.ofMessages(fields));
             case "prompt" -> ofCompletion(fields, block);
             default -> ofText(fields.text(field), block);
           };
@@ -80,6 +85,10 @@ final class SentenceParser {
     if (fields.json("prompt") == null && fields.json("completion") == null) {
       return null;
     }
+    Conversation conversation = Conversation.ofCompletion(fields);
+    if (conversation != null) {
+      return ofConversation(conversation);
+    }
     String prompt = possiblyEmpty("prompt", fields);
     String completion = possiblyEmpty("completion", fields);
     Tokenizer tokenizer = text.tokenizer();
@@ -107,6 +116,36 @@ final class SentenceParser {
         ids,
         trainsOnAll() ? null : LabelCodes.from(first, ids.length),
         () -> hashOfWords(prompt + " " + completion));
+  }
+
+  private @Nullable Sentence ofConversation(@Nullable Conversation conversation) throws Rejection {
+    if (conversation == null) {
+      return null;
+    } else if (conversation.messages().isEmpty()) {
+      return Sentence.BLANK;
+    }
+    ChatTemplate.Chat chat = text.chatTemplates().render(conversation);
+    // The template has written all special tokens itself.
+    Tokenizer.Encoding encoding =
+        requireNonNull(text.tokenizer()).encodeWithOffsets(chat.text(), false);
+    List<Template.Span> answers = chat.answers();
+    return numbered(
+        encoding.ids(),
+        answers == null ? null : labelsOf(encoding, answers),
+        () -> hashOfWords(conversation.content()));
+  }
+
+  /** Labels each token that holds any part of an answer. */
+  private static long[] labelsOf(Tokenizer.Encoding encoding, List<Template.Span> answers) {
+    long[] codes = new long[encoding.ids().length];
+    int token = 0;
+    for (Template.Span answer : answers) {
+      for (; token < codes.length && encoding.starts()[token] < answer.end(); token++) {
+        boolean overlaps = encoding.ends()[token] > answer.start();
+        codes[token] = overlaps ? LabelCodes.OWN_TOKEN : LabelCodes.IGNORED;
+      }
+    }
+    return codes;
   }
 
   private static String possiblyEmpty(String field, Fields fields) throws Rejection {

@@ -1,6 +1,7 @@
 package io.batchmill.text;
 
 import io.batchmill.block.RowBlock;
+import io.batchmill.chat.Conversation;
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
@@ -44,6 +45,7 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
   public FieldNames fieldNames() {
     List<String> names =
         new ArrayList<>(List.of("text", "tokens", "input_ids", "time", "prompt", "completion"));
+    names.addAll(Conversation.FIELDS);
     names.addAll(GivenLabels.FIELDS);
     if (text.mix() != null) {
       names.add(Mix.FIELD);

@@ -8,7 +8,8 @@ import java.util.List;
 
 /** Reads the keys of a text feed. */
 public final class TextOptions {
-  private static final List<String> FIELDS = List.of("input_ids", "text", "tokens", "prompt");
+  private static final List<String> FIELDS =
+      List.of("input_ids", "text", "tokens", "messages", "prompt");
   private static final int MAX_WIDTH = 1 << 20;
   private static final int DEFAULT_LENGTH = 2048;
   private static final int MAX_BATCH_CELLS = 1 << 26;
@@ -33,19 +34,27 @@ public final class TextOptions {
           "times the widest width, " + shape.widest() + ", must be at most " + MAX_BATCH_CELLS);
     }
     VocabularyOptions vocabulary = VocabularyOptions.read(feed, folder);
+    List<String> fields = fields(feed.mapping("input").mapping("fields"));
+    TextSettings.TrainOn trainOn = feed.choice("train-on", TextSettings.TrainOn.ANSWERS);
     return new TextFeed(
         shape.maxTokens() == 0 ? settings : withBatchSizeFromMaxTokens(settings, shape),
         new TextSettings(
-            fields(feed.mapping("input").mapping("fields")),
+            fields,
             vocabulary.tokenizer(),
             vocabulary.vocabulary(),
             vocabulary.padId(),
             vocabulary.unknownId(),
             vocabulary.endToken(),
             vocabulary.specialIds(),
+            ChatTemplates.read(
+                feed,
+                folder,
+                vocabulary,
+                trainOn == TextSettings.TrainOn.ANSWERS,
+                fields.equals(List.of("messages"))),
             shape,
             feed.choice("overlong", TextSettings.Overlong.SPLIT),
-            feed.choice("train-on", TextSettings.TrainOn.ANSWERS),
+            trainOn,
             feed.choice("labels", TextSettings.Labels.ALIGNED),
             readId(feed, "ignore-label", -100),
             layout(feed, shape),

@@ -21,6 +21,7 @@ public record TextSettings(
     int unknownId,
     @Nullable EndToken endToken,
     Set<Long> specialIds,
+    ChatTemplates chatTemplates,
     BatchShape shape,
     Overlong overlong,
     TrainOn trainOn,

@@ -1,9 +1,13 @@
 package io.batchmill.cli.readback;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.batchmill.chat.ChatTemplate;
+import io.batchmill.chat.Conversation;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.jinja.Template;
 import io.batchmill.text.TextSettings;
 import io.batchmill.text.Tokenizer;
 import java.util.ArrayList;
@@ -34,7 +38,13 @@ public record InputSentence(
   /** Reads the first of the feed's fields that the record has. */
   public static InputSentence of(TextSettings text, Fields fields) throws Rejection {
     for (String field : text.fields()) {
-      if (field.equals("input_ids") && fields.list(field) != null) {
+      Conversation conversation =
+          field.equals("messages")
+              ? Conversation.ofMessages(fields)
+              : field.equals("prompt") ? Conversation.ofCompletion(fields) : null;
+      if (conversation != null) {
+        return ofConversation(text, conversation);
+      } else if (field.equals("input_ids") && fields.list(field) != null) {
         return ofIds(text, fields);
       } else if (field.equals("tokens") && fields.list(field) != null) {
         List<String> tokens = requireNonNullElse(fields.list(field), List.of());
@@ -122,6 +132,28 @@ public record InputSentence(
         tokens,
         tokenizer != null,
         prompt == null ? null : labels(text, tokens, i -> i >= inPrompt));
+  }
+
+  private static InputSentence ofConversation(TextSettings text, Conversation conversation)
+      throws Rejection {
+    ChatTemplate.Chat chat = text.chatTemplates().render(conversation);
+    Tokenizer.Encoding encoding =
+        requireNonNull(text.tokenizer()).encodeWithOffsets(chat.text(), false);
+    List<String> tokens = decimal(encoding.ids());
+    List<Template.Span> answers = requireNonNullElse(chat.answers(), List.of());
+    return new InputSentence(
+        words(conversation.content()),
+        tokens,
+        true,
+        labels(
+            text,
+            tokens,
+            i ->
+                answers.stream()
+                    .anyMatch(
+                        answer ->
+                            encoding.ends()[i] > answer.start()
+                                && encoding.starts()[i] < answer.end())));
   }
 
   private static @Nullable List<@Nullable String> labels(
