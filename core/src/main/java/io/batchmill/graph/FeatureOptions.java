@@ -40,6 +40,11 @@ final class FeatureOptions {
                 FeatureWidth.read("features:" + type, input, input)));
       }
     }
+    if (!onEdges && feed.mapping("input").mapping("fields").keys().contains("features")) {
+      throw feed.mapping("input")
+          .mapping("fields")
+          .error("features", "is read only with features among edge-fields");
+    }
     feed.describe("feature-count", "A number", "That of the first edge");
     if (!onEdges && feed.has("feature-count")) {
       throw feed.error(

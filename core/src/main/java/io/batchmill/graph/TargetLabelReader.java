@@ -8,6 +8,7 @@ import io.batchmill.counts.Counts;
 import io.batchmill.dictionary.IdSpace;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
+import io.batchmill.input.Warning;
 import io.batchmill.labelled.LabelEncoding;
 import io.batchmill.labelled.LabelReader;
 import java.util.HashMap;
@@ -40,6 +41,12 @@ final class TargetLabelReader {
     String label = labels.read(fields);
     if (label == null) {
       counts.add("filtered", 1);
+      counts.warn(
+          new Warning(
+              "filtered labels",
+              "the label "
+                  + Rejection.quote(fields.required("label"))
+                  + " is not of the label-type, so its row is no target; filtered counts such rows"));
     } else {
       IdSpace.checkKeyLength("label", label.getBytes(UTF_8).length);
     }

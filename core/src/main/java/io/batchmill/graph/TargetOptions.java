@@ -32,8 +32,13 @@ final class TargetOptions {
     }
     OptionReader input = feed.mapping(separate ? KEY : "input");
     OptionReader fields = input.mapping("fields");
-    if (separate && !temporal && fields.has("as-of")) {
-      throw fields.error("as-of", "needs visibility: before-target");
+    for (String asOf : TargetSettings.AS_OF_SPELLINGS) {
+      if (separate && !temporal && fields.has(asOf)) {
+        throw fields.error(asOf, "needs visibility: before-target");
+      }
+    }
+    if (!separate && task == TargetSettings.Task.LINK && fields.keys().contains("label")) {
+      throw fields.error("label", "is read only with task: edge");
     }
     LabelFilter filter = LabelFilter.ANY.ofType(feed.choice("label-type", LabelFilter.Type.ANY));
     LabelEncoding encoding = LabelEncoding.read(feed, filter.type());

@@ -55,8 +55,8 @@ final class TargetReader implements Feed.RowReader {
     if (!feed.graph().predictsNodes()) {
       all.add("relation");
     }
-    // To overlook as_of would show the model the future.
-    all.addAll(List.of("label", "time", "as-of", "as_of", "id"));
+    all.addAll(List.of("label", "time", "id"));
+    all.addAll(TargetSettings.AS_OF_SPELLINGS);
     if (feed.batchesHaveLists()) {
       all.add("features");
     }
@@ -72,8 +72,10 @@ final class TargetReader implements Feed.RowReader {
   }
 
   private OptionalLong givenAsOf(Fields fields) throws Rejection {
-    String text = fields.text("as-of");
-    text = text == null ? fields.text("as_of") : text;
+    String text = null;
+    for (String field : TargetSettings.AS_OF_SPELLINGS) {
+      text = text == null ? fields.text(field) : text;
+    }
     try {
       return text == null ? OptionalLong.empty() : OptionalLong.of(timeUnit.parse(text));
     } catch (Rejection e) {
@@ -149,7 +151,7 @@ final class TargetReader implements Feed.RowReader {
     long windowStart = settings.windows().start(block.tick());
     if (!graph.isTemporal()) {
       throw new Rejection(
-          "'as-of' needs visibility: before-target; to ignore it, set input.fields: {as-of: null, as_of: null}");
+          "'as-of' needs visibility: before-target; to ignore it, set input.fields: {as-of: null}");
     } else if (asOf > block.time()) {
       throw new Rejection(
           "'as-of' is %s, which is after the target's time, %s"

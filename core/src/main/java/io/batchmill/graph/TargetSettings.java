@@ -5,6 +5,7 @@ import io.batchmill.labelled.Balance;
 import io.batchmill.labelled.LabelEncoding;
 import io.batchmill.labelled.LabelFilter;
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,9 @@ public record TargetSettings(
     long history,
     boolean excludesByRow)
     implements Serializable {
+  /** The field of the moment of a prediction. To overlook it would show the model the future. */
+  public static final List<String> AS_OF_SPELLINGS = List.of("as-of", "as_of", "as of", "asOf");
+
   /** What is predicted: whether there is an edge, an edge's label, or a node's. */
   public enum Task {
     LINK,

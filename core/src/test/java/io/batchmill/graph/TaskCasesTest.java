@@ -86,6 +86,8 @@ class TaskCasesTest {
           'negatives':{'train':1,'test':5}                       | negatives.test: unknown key
           'negative-strategy':'historical'                       | historical needs visibility: before-target
           'node-features':{'file':'x.csv'}                       | node-features.file: is no node type
+          'input':{'fields':{'label':3}}                         | label: is read only with task: edge
+          'input':{'fields':{'features':[3]}}                    | only with features among edge-fields
           'feature-delivery':'mirror'                            | mirror needs node-features
           'balance':'oversample'                                 | balance: needs classes
           'visibility':'before-target','share-source':true,'exclude':'pair' | needs exclude: id or none

@@ -60,11 +60,20 @@ public record FieldMap(Map<String, Source> sources, List<String> positional, Set
       Source source = mapped.get(field);
       if (source != null) {
         sources.put(field, source);
-      } else if (!taken.contains(field) && !fields.keys().contains(field)) {
+      } else if (!taken.contains(field)
+          && fields.keys().stream().noneMatch(key -> areSpellingsOfOneName(key, field))) {
         sources.put(field, new Source(List.of(field), false, false));
       }
     }
     return new FieldMap(sources, names.positional(), names.optional());
+  }
+
+  /**
+   * A feed may look for a field under several spellings, and a key in the job file settles them
+   * all.
+   */
+  private static boolean areSpellingsOfOneName(String one, String other) {
+    return one.replaceAll("[-_ ]", "").equalsIgnoreCase(other.replaceAll("[-_ ]", ""));
   }
 
   private static Source source(OptionReader fields, String field) {
