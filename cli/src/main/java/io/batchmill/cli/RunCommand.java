@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /**
@@ -24,12 +25,17 @@ final class RunCommand implements Callable<Integer> {
 
   @Mixin JobArguments arguments = new JobArguments();
 
+  @Option(
+      names = "--overwrite",
+      description = "Start anew, in place of the job's state and its folders' earlier output.")
+  boolean overwrite;
+
   @Override
   public Integer call() throws Exception {
     Job job = arguments.job();
     PrintWriter err = spec.commandLine().getErr();
     FatalErrorFilter.setHeapAdvice(HeapAdvice.of(job));
-    try (LocalRun run = LocalRun.start(job);
+    try (LocalRun run = overwrite ? LocalRun.overwrite(job) : LocalRun.start(job);
         ShutdownHandler shutdown = new ShutdownHandler(run);
         ProgressPrinter progress = new ProgressPrinter(run, new ProgressLine(job.feeds()), err)) {
       shutdown.beforeShutdown(

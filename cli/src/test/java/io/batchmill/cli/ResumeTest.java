@@ -71,6 +71,9 @@ class ResumeTest {
       Call second = Call.of("run", job, "-D", "state-dir=", "-D", "seed=2");
       assertThat(second.err()).contains("another run or feed is writing to " + out);
       assertThat(second.status()).isEqualTo(2);
+      assertThat(Call.of("run", job, "--overwrite").err()).contains("another run is using");
+      assertThat(Call.of("run", job, "--overwrite", "-D", "state-dir=").err())
+          .contains("another run or feed is writing to " + out);
     }
     assertThat(out.resolve("summary.json")).as("it was killed before its end").doesNotExist();
 
@@ -99,6 +102,9 @@ class ResumeTest {
           .doesNotContain("warning", "error", "\tat ");
     }
     assertThat(root.resolve("tmp")).as("what the killed run left is gone").isEmptyDirectory();
+    Call overwrite = Call.of("run", job, "--overwrite");
+    assertThat(overwrite.err()).contains("already holds", "--overwrite replaces only folders");
+    assertThat(overwrite.status()).isEqualTo(2);
     assertThat(job.resolveSibling("state"))
         .isDirectoryRecursivelyContaining("glob:**/savepoint-*/_metadata");
 
@@ -107,6 +113,61 @@ class ResumeTest {
     assertThat(TestJob.jsonRecords(topic + "-dictionary"))
         .isEqualTo(TestJob.jsonLines(undisturbed.resolve("dictionary.jsonl")));
     assertThat(TestJob.jsonRecords(topic + "-rejected")).hasSize(1);
+  }
+
+  @Test
+  void overwriteReplacesAKilledRunAndLeavesTheUsersFiles() throws Exception {
+    Path job = job("replaced", "{dir: out}");
+    Path out = job.resolveSibling("out");
+    Path state = job.resolveSibling("state");
+    Path oldBatch = out.resolve("old/000000000.safetensors");
+    try (CliProcess run =
+        CliProcess.start(
+            root, "run", job, "-D", "seed=2", "-D", "feeds.edges.splits={train: 0.5, old: 0.5}")) {
+      run.await(() -> Files.exists(oldBatch));
+    }
+    byte[] batch = Files.readAllBytes(oldBatch);
+    List<Path> own =
+        List.of(
+            out.resolve("notes.txt"),
+            out.resolve("features.jsonl"),
+            out.resolve("train/model.safetensors"),
+            out.resolve("weights/100.safetensors"),
+            out.resolve("copy-of-old/000000000.safetensors"),
+            state.resolve("notes.txt"),
+            state.resolve("0123456789abcdef0123456789abcdef/notes.txt"),
+            state.resolve("serve/0/chk-7/_metadata"));
+    for (Path file : own) {
+      Files.createDirectories(file.getParent());
+      Files.write(file, batch);
+    }
+    List<Path> oldState = jobFolders(state);
+    assertThat(oldState).hasSize(1);
+
+    for (String wrong :
+        List.of(
+            "feeds.edges.input.file=gone.csv", "flink.execution.state-recovery.path=" + state)) {
+      assertThat(Call.of("run", job, "--overwrite", "-D", wrong).status()).isEqualTo(2);
+    }
+    assertThat(oldBatch).as("a job that cannot start deletes nothing").exists();
+
+    Call call = Call.of("run", job, "--overwrite", "-D", "feeds.edges.epochs=1");
+    assertThat(call.out()).as(call.err()).contains("read 20,001", "batches 40");
+    assertThat(own).allSatisfy(file -> assertThat(file).hasBinaryContent(batch));
+    assertThat(out.resolve("old")).doesNotExist();
+    assertThat(jobFolders(state)).doesNotContainAnyElementsOf(oldState);
+    Files.delete(out.resolve("train/model.safetensors"));
+    assertThat(TestJob.digests(TestJob.batches(out.resolve("train"))))
+        .isEqualTo(expected.subList(0, 40));
+    for (String file : List.of("dictionary.jsonl", "rejected.jsonl")) {
+      assertThat(out.resolve(file)).hasSameBinaryContentAs(undisturbed.resolve(file));
+    }
+  }
+
+  private static List<Path> jobFolders(Path state) throws IOException {
+    try (Stream<Path> children = Files.list(state)) {
+      return children.filter(child -> Files.exists(child.resolve("taskowned"))).toList();
+    }
   }
 
   @Test

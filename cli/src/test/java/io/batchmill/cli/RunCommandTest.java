@@ -54,6 +54,25 @@ class RunCommandTest {
   }
 
   @Test
+  void overwriteTellsMirroredFeaturesFromAnInputOfTheSameName() throws IOException {
+    String row = "{\"node\": 1, \"features\": [2]}\n";
+    Path mirror = Files.createDirectory(folder.resolve("out")).resolve("features.jsonl");
+    Files.writeString(mirror, row);
+    Path input = Files.writeString(folder.resolve("nodes.jsonl"), row);
+    String[] mirroring = {
+      "feeds.g.node-features={node: {file: nodes.jsonl}}", "feeds.g.feature-delivery=mirror"
+    };
+    assertThat(run("1,2\n", mirroring).err()).contains("would write over " + mirror);
+    assertThat(mirror).hasSameBinaryContentAs(input);
+
+    Files.delete(mirror);
+    assertThat(run("1,2\n", mirroring).status()).isZero();
+    assertThat(mirror).isNotEmptyFile();
+    assertThat(Call.of("run", folder.resolve("job.yaml"), "--overwrite").status()).isZero();
+    assertThat(mirror).doesNotExist();
+  }
+
+  @Test
   void aFileOfWhichNothingIsAcceptedFailsWithTheFirstReason() throws IOException {
     Call call = run("src,dst\nann,bob\nbob,cy\n");
     assertThat(call.status()).isEqualTo(1);

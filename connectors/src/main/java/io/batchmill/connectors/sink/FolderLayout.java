@@ -2,7 +2,6 @@ package io.batchmill.connectors.sink;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -56,24 +55,6 @@ record FolderLayout(Path root) {
     for (String name : List.of(DICTIONARY, REJECTED)) {
       Files.write(file(name), new byte[0], StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
-  }
-
-  /**
-   * Whether any subfolder holds a batch. An earlier run may have had other splits than this one.
-   */
-  boolean holdsBatches() throws IOException {
-    try (DirectoryStream<Path> splitFolders =
-        Files.newDirectoryStream(root, path -> Files.isDirectory(path) && Files.isReadable(path))) {
-      for (Path split : splitFolders) {
-        try (DirectoryStream<Path> batches =
-            Files.newDirectoryStream(split, "[0-9]*.safetensors")) {
-          if (batches.iterator().hasNext()) {
-            return true;
-          }
-        }
-      }
-    }
-    return false;
   }
 
   /** Waits until a file's bytes, or a folder's names, are on the disk. */

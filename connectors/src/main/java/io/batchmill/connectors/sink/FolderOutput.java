@@ -23,7 +23,9 @@ final class FolderOutput implements OutputConnector {
   private final OptionReader options;
   private final FolderLayout folder;
   private final List<String> splits;
+  private final EarlierOutput earlier;
   private final String runId = UUID.randomUUID().toString();
+  private boolean mirrorsFeatures;
 
   FolderOutput(OptionReader options, Path folderOfJobFile, List<String> splits) {
     String dir = options.requiredText("dir");
@@ -35,6 +37,13 @@ final class FolderOutput implements OutputConnector {
     this.options = options;
     this.folder = new FolderLayout(folderOfJobFile.resolve(dir).toAbsolutePath().normalize());
     this.splits = List.copyOf(splits);
+    this.earlier = new EarlierOutput(folder, this.splits);
+  }
+
+  @Override
+  public OutputConnector mirroringFeatures(long history) {
+    mirrorsFeatures = true;
+    return this;
   }
 
   @Override
@@ -79,13 +88,34 @@ final class FolderOutput implements OutputConnector {
     }
   }
 
+  @Override
+  public void requireReplaceable() throws IOException {
+    Path features = folder.file(FolderLayout.FEATURES);
+    if (mirrorsFeatures && features.toFile().length() > 0 && !earlier.holdsMirroredFeatures()) {
+      throw options.error(
+          "dir",
+          "feature-delivery: mirror would write over %s, which no run has written. Move it, or choose another folder"
+              .formatted(features));
+    }
+  }
+
+  @Override
+  public void deleteEarlierRun() throws IOException {
+    try {
+      earlier.delete();
+    } catch (IOException e) {
+      throw folder.cannotWrite(e);
+    }
+  }
+
   private void refuseEarlierRun() throws IOException {
-    boolean batches = folder.holdsBatches();
+    requireReplaceable();
+    boolean batches = earlier.holdsBatches();
     Path dictionary = folder.file(FolderLayout.DICTIONARY);
     if (batches || (Files.exists(dictionary) && Files.size(dictionary) > 0)) {
       throw options.error(
           "dir",
-          "%s already holds %s of an earlier run. Resume that run from its state, choose another folder, or empty this one"
+          "%s already holds %s of an earlier run. Resume that run from its state, choose another folder, empty this one, or replace it with run --overwrite"
               .formatted(folder.root(), batches ? "batches" : "the dictionary"));
     }
   }

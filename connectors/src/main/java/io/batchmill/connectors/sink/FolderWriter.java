@@ -69,7 +69,7 @@ final class FolderWriter
       refuseBatchesOfAnotherRun(splits);
       folder.create(splits);
       StagingFolder.clearFrom(folder, restored.committables());
-      rollBack();
+      rollBack(splits);
     } catch (SettingException e) {
       IOUtils.closeQuietly(lock);
       throw new SuppressRestartsException(e);
@@ -97,7 +97,8 @@ final class FolderWriter
   /** Another run may have filled the folder since the client looked, or since the checkpoint. */
   private void refuseBatchesOfAnotherRun(List<String> splits) throws IOException {
     boolean foreign =
-        splits.stream().allMatch(split -> prepared.length(split) == 0) && folder.holdsBatches();
+        splits.stream().allMatch(split -> prepared.length(split) == 0)
+            && new EarlierOutput(folder, splits).holdsBatches();
     for (Map.Entry<String, Long> split : checksums.entrySet()) {
       Path latest = folder.batch(split.getKey(), prepared.length(split.getKey()) - 1);
       foreign |= Files.exists(latest) && checksum(Files.readAllBytes(latest)) != split.getValue();
@@ -119,12 +120,13 @@ final class FolderWriter
    * Removes the lines and the summary that are newer than the state, because they will be written
    * again.
    */
-  private void rollBack() throws IOException {
+  private void rollBack(List<String> splits) throws IOException {
     if (summary.isEmpty()) {
       Files.deleteIfExists(folder.file(FolderLayout.SUMMARY));
     }
     for (String name : FolderLayout.LINE_FILES) {
-      if (name.equals(FolderLayout.FEATURES) && !Files.exists(folder.file(name))) {
+      if (name.equals(FolderLayout.FEATURES)
+          && !new EarlierOutput(folder, splits).holdsMirroredFeatures()) {
         continue;
       }
       try (FileChannel file = FileChannel.open(folder.file(name), StandardOpenOption.WRITE)) {

@@ -87,4 +87,10 @@ public interface OutputConnector {
 
   /** Throws as {@link #prepare} does for a job that starts anew, and changes nothing. */
   void requireUnused() throws IOException;
+
+  /** Throws if a job could not start anew even after {@link #deleteEarlierRun}. */
+  void requireReplaceable() throws IOException;
+
+  /** Deletes what earlier runs wrote, where that is safe. The caller holds the {@link #lock}. */
+  default void deleteEarlierRun() throws IOException {}
 }

@@ -3,6 +3,7 @@ package io.batchmill.connectors.sink;
 import io.batchmill.batch.Note;
 import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.operators.feed.FeedStreams;
+import io.batchmill.operators.settings.SettingException;
 import io.batchmill.options.OptionReader;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -103,6 +104,17 @@ final class TopicOutput implements OutputConnector {
   public void requireUnused() {
     try (OutputTopicAdmin topicAdmin = new OutputTopicAdmin(kafka)) {
       refuseEarlierRun(topicAdmin, topicAdmin.partitionCounts(topics.all()));
+    }
+  }
+
+  /** Trainers may be reading the topics, and would take the new run's steps for the old one's. */
+  @Override
+  public void requireReplaceable() {
+    try {
+      requireUnused();
+    } catch (SettingException used) {
+      throw new SettingException(
+          used.getMessage() + ". --overwrite replaces only folders, so it has changed nothing");
     }
   }
 

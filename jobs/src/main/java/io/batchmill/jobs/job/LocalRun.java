@@ -1,6 +1,7 @@
 package io.batchmill.jobs.job;
 
 import io.batchmill.disk.TemporaryFolder;
+import io.batchmill.operators.settings.SettingException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -78,6 +79,23 @@ public final class LocalRun implements AutoCloseable {
 
   /** Starts the job, from the latest checkpoint in its {@code state-dir} if there is one. */
   public static LocalRun start(Job job) throws Exception {
+    return start(job, false);
+  }
+
+  /**
+   * Starts the job anew, in place of its state and of what its folders hold of earlier runs. It
+   * deletes those only once it has checked the inputs and outputs, and holds their locks.
+   */
+  public static LocalRun overwrite(Job job) throws Exception {
+    if (job.flink().contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
+      throw new SettingException(
+          "--overwrite starts anew, so it cannot be given together with flink."
+              + StateRecoveryOptions.SAVEPOINT_PATH.key());
+    }
+    return start(job, true);
+  }
+
+  private static LocalRun start(Job job, boolean overwrite) throws Exception {
     job.feeds().get(0).feed().settings().kernels().open().close();
     Deque<AutoCloseable> resources = new ArrayDeque<>();
     try {
@@ -86,11 +104,17 @@ public final class LocalRun implements AutoCloseable {
           new StateFolder(job.stateDir().orElse(Path.of(temporary.get(0), "state")));
       resources.push(state);
       Configuration config = configuration(job, state, temporary);
+      if (!overwrite) {
+        resumeFromLatestCheckpoint(state, config);
+      }
       StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
       boolean resuming = config.contains(StateRecoveryOptions.SAVEPOINT_PATH);
       job.attach(env, resuming);
       for (ConfiguredFeed feed : job.feeds()) {
         resources.push(feed.output().lock());
+      }
+      if (overwrite) {
+        deleteEarlierRun(job, state);
       }
       JobGraph graph = job.prepare(env, resuming).getJobGraph();
       MiniCluster cluster =
@@ -109,6 +133,17 @@ public final class LocalRun implements AutoCloseable {
     }
   }
 
+  /** The state goes first, so that no later run can resume into a half-emptied folder. */
+  private static void deleteEarlierRun(Job job, StateFolder state) throws IOException {
+    for (ConfiguredFeed feed : job.feeds()) {
+      feed.output().requireReplaceable();
+    }
+    state.deleteState();
+    for (ConfiguredFeed feed : job.feeds()) {
+      feed.output().deleteEarlierRun();
+    }
+  }
+
   /** Makes a folder in each of Flink's temporary folders, so that all its files are in ours. */
   private static List<String> temporaryFolders(Job job, Deque<AutoCloseable> resources)
       throws IOException {
@@ -121,8 +156,7 @@ public final class LocalRun implements AutoCloseable {
     return paths;
   }
 
-  private static Configuration configuration(Job job, StateFolder state, List<String> temporary)
-      throws IOException {
+  private static Configuration configuration(Job job, StateFolder state, List<String> temporary) {
     Configuration config = Configuration.fromMap(DEFAULTS);
     config.set(WebOptions.TMP_DIR, temporary.get(0));
     config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, StateFolder.forFlink(state.path()));
@@ -152,6 +186,11 @@ public final class LocalRun implements AutoCloseable {
       config.set(host, LOOPBACK);
     }
     config.set(WebOptions.SUBMIT_ENABLE, false);
+    return config;
+  }
+
+  private static void resumeFromLatestCheckpoint(StateFolder state, Configuration config)
+      throws IOException {
     state
         .latestCheckpoint()
         .filter(unused -> !config.contains(StateRecoveryOptions.SAVEPOINT_PATH))
@@ -161,7 +200,6 @@ public final class LocalRun implements AutoCloseable {
               config.set(StateRecoveryOptions.SAVEPOINT_PATH, StateFolder.forFlink(checkpoint));
               config.set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.CLAIM);
             });
-    return config;
   }
 
   public URI webAddress() {

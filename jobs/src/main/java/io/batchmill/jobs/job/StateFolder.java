@@ -5,16 +5,22 @@ import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.util.FileUtils;
 
 /** Where a local run keeps its checkpoints. */
 final class StateFolder implements Closeable {
   private static final Pattern CHECKPOINT = Pattern.compile("chk-\\d+|savepoint-.+");
+  private static final Pattern JOB_ID = Pattern.compile("\\p{XDigit}{32}");
+  private static final Pattern SAVEPOINT =
+      Pattern.compile("savepoint-\\p{XDigit}{6}-\\p{XDigit}{12}");
 
   private final Path folder;
   private final LockFile lock;
@@ -73,6 +79,24 @@ final class StateFolder implements Closeable {
     for (Optional<Path> left = latestCheckpoint(); left.isPresent(); left = latestCheckpoint()) {
       Files.delete(left.get().resolve("_metadata"));
     }
+  }
+
+  /** Deletes the folders that Flink made for checkpoints and savepoints, and leaves all others. */
+  void deleteState() throws IOException {
+    discardCheckpoints();
+    try (DirectoryStream<Path> made =
+        Files.newDirectoryStream(folder, StateFolder::isMadeByFlink)) {
+      for (Path each : made) {
+        FileUtils.deleteDirectory(each.toFile());
+      }
+    }
+  }
+
+  private static boolean isMadeByFlink(Path path) {
+    String name = String.valueOf(path.getFileName());
+    return Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)
+        && (SAVEPOINT.matcher(name).matches()
+            || (JOB_ID.matcher(name).matches() && Files.isDirectory(path.resolve("taskowned"))));
   }
 
   @Override
