@@ -35,7 +35,7 @@ class OptionsPageTest {
     OptionDocs.KINDS.forEach(kind -> common.keySet().retainAll(docs.ofFeed(kind).keySet()));
 
     appendTable("The job", docs.ofJob(), "jobs");
-    appendTable("Every feed", common, "jobs", "input", "output");
+    appendTable("Every feed", common, "jobs", "input", "typed-input", "output");
     for (String kind : OptionDocs.KINDS) {
       SortedMap<String, Description> ofKind = docs.ofFeed(kind);
       ofKind.keySet().removeAll(common.keySet());

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.github.luben.zstd.ZstdOutputStream;
+import io.batchmill.formats.file.LocalStorage;
 import io.batchmill.formats.file.Utf8;
 import io.batchmill.input.FieldNames;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -30,8 +33,10 @@ class InputFilesTest {
   @TempDir Path folder;
 
   private List<String> list(String pattern) throws IOException {
-    return InputFiles.list(folder, pattern).stream()
-        .map(f -> folder.relativize(f).toString())
+    return InputFiles.find(new LocalStorage(folder.toString()), pattern, file -> false)
+        .paths()
+        .stream()
+        .map(f -> folder.relativize(Path.of(f)).toString())
         .toList();
   }
 
@@ -51,13 +56,19 @@ class InputFilesTest {
     assertThatThrownBy(() -> list("d/[a")).hasMessageContaining("no valid path or glob");
   }
 
-  @Test
-  void gzipIsReadByTheExtensionBeforeIt() throws IOException {
-    Path file = folder.resolve("e.JSONL.gz");
-    try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(file))) {
+  @ParameterizedTest
+  @ValueSource(strings = {"gz", "zst"})
+  void aPackedFileIsReadByTheExtensionBeforeIt(String packing) throws IOException {
+    Path file = folder.resolve("e.JSONL." + packing);
+    try (OutputStream stored = Files.newOutputStream(file);
+        OutputStream out =
+            packing.equals("gz") ? new GZIPOutputStream(stored) : new ZstdOutputStream(stored)) {
       out.write("{\"src\":1,\"dst\":2}\n".getBytes(UTF_8));
     }
     assertThat(TestInput.file(GRAPH, "", file)).containsExactly("1: src=1 dst=2");
+    // Packed files may be joined end to end.
+    Files.write(file, Files.readAllBytes(file), StandardOpenOption.APPEND);
+    assertThat(TestInput.file(GRAPH, "", file)).hasSize(2);
     Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 15));
     assertThatThrownBy(() -> TestInput.file(GRAPH, "", file)).hasMessageContaining("cut short");
   }

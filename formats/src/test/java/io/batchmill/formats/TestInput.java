@@ -3,8 +3,10 @@ package io.batchmill.formats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.batchmill.formats.file.LocalStorage;
 import io.batchmill.formats.file.ReadingRules;
 import io.batchmill.formats.parser.FileRecords;
+import io.batchmill.formats.parser.NotReadyException;
 import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.formats.parser.RecordParser;
 import io.batchmill.input.FieldNames;
@@ -33,7 +35,7 @@ public record TestInput(RecordFormat format, FieldNames names) {
 
   public static TestInput of(FieldNames names, String settings) {
     OptionReader input = options(settings);
-    RecordFormat format = Formats.forTopic(input, names.equals(TEXT), names);
+    RecordFormat format = Formats.forTopic(input, Path.of(""), traits(names));
     input.rejectUnknownKeys();
     // Flink ships formats to its workers.
     return new TestInput(SerializationUtils.clone(format), names);
@@ -43,12 +45,45 @@ public record TestInput(RecordFormat format, FieldNames names) {
     return new OptionReader(new Yaml().<Map<?, ?>>load("{" + settings + "}"));
   }
 
-  private static FileRecords open(FieldNames names, String settings, Path file, ReadingRules rules)
-      throws IOException {
-    OptionReader input = options(settings);
-    FileFormat format = new FileFormat(input, List.of(file), names.equals(TEXT), names);
+  private static Formats.FeedTraits traits(FieldNames names) {
+    return new Formats.FeedTraits(names, names.equals(TEXT), false);
+  }
+
+  private static FileFormat fileFormat(FieldNames names, String settings, Path file) {
+    OptionReader input = options("file: '" + file + "', " + settings);
+    FileFormat format = new FileFormat(input, new LocalStorage(""), traits(names));
     input.rejectUnknownKeys();
-    return SerializationUtils.clone(format).open(file, rules);
+    return SerializationUtils.clone(format);
+  }
+
+  public static FileRecords open(FieldNames names, String settings, Path file, ReadingRules rules)
+      throws IOException {
+    return fileFormat(names, settings, file).open(file.toString(), rules);
+  }
+
+  /** Returns a file that another library wrote, by the script beside it. */
+  public static Path written(String name) {
+    return Path.of("src/test/resources/written", name).toAbsolutePath();
+  }
+
+  /** Returns the values of one field in a file, with "" for none. */
+  public static List<String> column(String field, String place, Path file) throws IOException {
+    FieldNames names = new FieldNames(List.of(field), List.of());
+    return withoutLines(file(names, "fields: {" + field + ": " + place + "}", file)).stream()
+        .map(row -> row.replaceFirst("^" + field + "=", ""))
+        .toList();
+  }
+
+  /** Waits until the parser can take the record. */
+  public static RecordParser prepared(RecordParser parser, byte[] record) {
+    while (true) {
+      try {
+        parser.prepare(record);
+        return parser;
+      } catch (NotReadyException e) {
+        // Each attempt waits a little.
+      }
+    }
   }
 
   public static List<String> file(FieldNames names, String settings, Path file) throws IOException {
@@ -58,8 +93,17 @@ public record TestInput(RecordFormat format, FieldNames names) {
   /** Returns each row as "line: fields", and each warning; skipped records are left out. */
   public static List<String> file(FieldNames names, String settings, Path file, ReadingRules rules)
       throws IOException {
+    FileFormat format = fileFormat(names, settings, file);
     List<String> rows = new ArrayList<>();
-    try (FileRecords records = open(names, settings, file, rules)) {
+    for (String path : format.files().paths()) {
+      rows.addAll(rows(names, format.open(path, rules)));
+    }
+    return rows;
+  }
+
+  private static List<String> rows(FieldNames names, FileRecords records) throws IOException {
+    List<String> rows = new ArrayList<>();
+    try (records) {
       while (records.next()) {
         try {
           rows(names, records.fields()).forEach(row -> rows.add(records.line() + ": " + row));
@@ -100,7 +144,7 @@ public record TestInput(RecordFormat format, FieldNames names) {
 
   private List<String> parse(RecordParser parser, byte[] record) {
     try {
-      Fields fields = parser.parse(record);
+      Fields fields = prepared(parser, record).parse(record);
       return fields == null ? List.of("skipped") : rows(names, fields);
     } catch (Rejection e) {
       return List.of("rejected: " + e.reason());

@@ -8,21 +8,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
 import io.batchmill.formats.file.ReadingRules;
+import io.batchmill.formats.parser.FieldMap;
 import io.batchmill.formats.parser.FileRecords;
 import io.batchmill.formats.parser.RecordParser;
+import io.batchmill.formats.typed.ColumnBinding;
+import io.batchmill.formats.typed.TypedFields;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.TimestampUnit;
 import io.batchmill.options.OptionReader;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,6 +49,11 @@ class TypedFieldsTest {
 
   /** Hides a format's typed accessors. */
   private record AsText(Fields fields) implements Fields {
+    @Override
+    public Rejection missing(String field) {
+      return fields.missing(field);
+    }
+
     @Override
     public @Nullable String text(String field) throws Rejection {
       return fields.text(field);
@@ -121,10 +133,36 @@ class TypedFieldsTest {
   }
 
   @Test
+  void valuesOfASchema() {
+    List<Object> values = new ArrayList<>();
+    Arrays.stream(SPECIAL).forEach(value -> values.addAll(List.of(value, (float) value)));
+    Random random = new Random(1);
+    for (int i = 0; i < 300; i++) {
+      float value = (float) random.nextGaussian();
+      values.addAll(List.of(value, ((double) value + Math.nextUp(value)) / 2));
+      values.add(random.nextLong() >> random.nextInt(64));
+      values.add(Instant.ofEpochSecond(random.nextLong() >> (24 + i % 20), random.nextInt()));
+      values.add(LocalDate.ofEpochDay(random.nextInt() >> (9 + i % 20)));
+    }
+    values.addAll(List.of(true, new BigDecimal("7.50"), new byte[0], new byte[] {-1}));
+    values.addAll(List.of("007".getBytes(UTF_8), List.of(1L), Map.of()));
+    List<ColumnBinding.Column> columns =
+        Stream.of("time", "features")
+            .map(name -> new ColumnBinding.Column(name, List.of(), false, false))
+            .toList();
+    FieldMap fields = FieldMap.read(new OptionReader(Map.of()), LABELLED);
+    TypedFields row = new TypedFields("", new ColumnBinding(fields, columns, Map.of()));
+    for (Object value : values) {
+      row.set(0, value);
+      row.set(1, List.of(3L, value));
+      assertThat(outcomes(row)).isEqualTo(outcomes(new AsText(row)));
+    }
+  }
+
+  @Test
   void aLabelThatIsReadAsANumberIsDecodedAsOne(@TempDir Path folder) throws Exception {
     Path file = Files.writeString(folder.resolve("a.csv"), "label;id\n1,234;a\n0,5;b\n");
-    FileFormat table = new FileFormat(new OptionReader(Map.of()), List.of(file), false, LABELLED);
-    try (FileRecords records = table.open(file, ReadingRules.LATEST)) {
+    try (FileRecords records = TestInput.open(LABELLED, "", file, ReadingRules.LATEST)) {
       Fields row = null;
       while (row == null && records.next()) {
         row = records.fields();

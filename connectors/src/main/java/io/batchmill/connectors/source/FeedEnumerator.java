@@ -176,10 +176,11 @@ final class FeedEnumerator
     Map<Integer, List<InputSplit>> byReader = new HashMap<>();
     unassigned.removeIf(
         split -> {
+          int part = inputs.get(split.input).input instanceof FileInput ? split.partition : 0;
           // The splits of each topic are ranked from a multiple of MAX_PARTITIONS. Without the
           // second term, partition 0 of every topic would often go to the same reader.
           int reader =
-              (split.rank + split.rank / TopicInput.MAX_PARTITIONS + split.input)
+              (split.rank + split.rank / TopicInput.MAX_PARTITIONS + split.input + part)
                   % context.currentParallelism();
           return context.registeredReaders().containsKey(reader)
               && byReader.computeIfAbsent(reader, unused -> new ArrayList<>()).add(split);

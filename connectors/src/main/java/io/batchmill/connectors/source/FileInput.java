@@ -3,25 +3,21 @@ package io.batchmill.connectors.source;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.InputDefinition;
 import io.batchmill.formats.FileFormat;
-import io.batchmill.formats.InputFiles;
+import io.batchmill.formats.file.LocalStorage;
 import io.batchmill.formats.file.ReadingRules;
-import io.batchmill.input.Warning;
+import io.batchmill.formats.file.Storage;
 import io.batchmill.options.OptionReader;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** An input of files: a single one, or those of a folder or a glob, in order of name. */
 final class FileInput extends InputConnector {
   private static final long serialVersionUID = 1L;
 
-  private final List<String> files;
   private final FileFormat format;
-  private final List<Warning> folderWarnings;
 
   FileInput(
       Feed feed,
@@ -30,16 +26,9 @@ final class FileInput extends InputConnector {
       OptionReader input,
       Path folderOfJobFile) {
     super(feed, definition, timeOptions);
-    List<Path> found;
-    try {
-      found = InputFiles.list(folderOfJobFile, input.requiredText("file"));
-      folderWarnings = InputFiles.subfolderWarnings(folderOfJobFile, input.requiredText("file"));
-    } catch (IOException | InvalidPathException e) {
-      throw input.error("file", String.valueOf(e.getMessage()));
-    }
-    int maxFiles = definition.rankCount(feed.inputs().size());
-    if (found.size() > maxFiles) {
-      throw input.error("file", "names more than " + maxFiles + " files");
+    String name = input.requiredText("file");
+    if (FlinkStorage.hasPassword(name)) {
+      throw input.error("file", "must not hold a password; give it in Flink's settings");
     }
     if (input.has("until") && !input.isKeyword("until", "end")) {
       throw input.error("until", "a file is always read to its end");
@@ -47,13 +36,34 @@ final class FileInput extends InputConnector {
     if (input.has("start")) {
       throw input.error("start", "is for topics; a file is always read from its start");
     }
-    this.files = found.stream().map(Path::toString).toList();
-    this.format = new FileFormat(input, found, feed.kind().equals("text"), definition.fieldNames());
+    format = new FileFormat(input, storageOf(name, folderOfJobFile), traits());
+    int maxFiles = definition.rankCount(feed.inputs().size());
+    if (files().size() > maxFiles) {
+      throw input.error("file", "names more than " + maxFiles + " files");
+    }
+  }
+
+  static Storage storageOf(String name, Path folderOfJobFile) {
+    return FlinkStorage.isUri(name)
+        ? new FlinkStorage()
+        : new LocalStorage(folderOfJobFile.toString());
+  }
+
+  private List<String> files() {
+    return format.files().paths();
   }
 
   @Override
   public long fileBytes() {
-    return files.stream().mapToLong(file -> new File(file).length()).sum();
+    long bytes = 0;
+    for (String file : files()) {
+      try {
+        bytes += format.files().storage().status(file).map(Storage.Status::size).orElse(0L);
+      } catch (IOException e) {
+        // The sum only serves to show progress, and the reader reports the error.
+      }
+    }
+    return bytes;
   }
 
   @Override
@@ -64,27 +74,41 @@ final class FileInput extends InputConnector {
   @Override
   public void checkFreshStart() {
     try {
-      format.open(Path.of(files.get(0)), ReadingRules.LATEST).close();
+      format.open(files().get(0), ReadingRules.LATEST).close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
+  /** Each part of a file is a split. They share the file's rank, so positions go by line alone. */
   @Override
   List<InputSplit> initialSplits() {
-    List<InputSplit> splits =
-        IntStream.range(0, files.size())
-            .mapToObj(
-                i ->
-                    new InputSplit(
-                        definition.index(), files.get(i), 0, i, 0, InputSplit.NO_STOPPING_OFFSET))
-            .toList();
-    splits.forEach(file -> file.parserState = ReadingRules.LATEST.name());
+    List<InputSplit> splits = new ArrayList<>();
+    for (int rank = 0; rank < files().size(); rank++) {
+      List<Long> bounds = new ArrayList<>(List.of(0L));
+      try {
+        bounds.addAll(format.partStarts(files().get(rank)));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      bounds.add(InputSplit.NO_STOPPING_OFFSET);
+      for (int part = 0; part + 1 < bounds.size(); part++) {
+        splits.add(
+            new InputSplit(
+                definition.index(),
+                files().get(rank),
+                part,
+                rank,
+                bounds.get(part),
+                bounds.get(part + 1)));
+      }
+    }
+    splits.forEach(split -> split.parserState = ReadingRules.LATEST.name());
     return splits;
   }
 
   @Override
   SplitReader newSplitReader(RecordEmitter emitter, Runnable onAvailable) {
-    return new FileSplitReader(format, folderWarnings, emitter);
+    return new FileSplitReader(format, emitter);
   }
 }

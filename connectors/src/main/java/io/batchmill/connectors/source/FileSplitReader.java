@@ -2,15 +2,14 @@ package io.batchmill.connectors.source;
 
 import io.batchmill.counts.Counts;
 import io.batchmill.formats.FileFormat;
+import io.batchmill.formats.file.InputFile;
 import io.batchmill.formats.file.ReadingRules;
 import io.batchmill.formats.parser.FileRecords;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.Warning;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,9 +25,6 @@ final class FileSplitReader implements SplitReader {
 
   private final FileFormat format;
 
-  /** Warnings about the input as a whole, such as subfolders that are left out. */
-  private final List<Warning> folderWarnings;
-
   private final RecordEmitter emitter;
   private final Queue<InputSplit> unread = new ArrayDeque<>();
   private @Nullable Line line;
@@ -38,8 +34,8 @@ final class FileSplitReader implements SplitReader {
    */
   private long countedBytes;
 
-  /** The record at which the open file stands. */
-  private record Line(Path file, FileRecords records) implements RecordEmitter.RawRecord {
+  /** The record at which the open file stands, and the name by which a person finds that file. */
+  private record Line(String file, FileRecords records) implements RecordEmitter.RawRecord {
     @Override
     public @Nullable Fields fields() throws Rejection {
       return records.fields();
@@ -57,7 +53,7 @@ final class FileSplitReader implements SplitReader {
 
     @Override
     public String place() {
-      return file.getFileName() + ":" + offset();
+      return file + ":" + offset();
     }
 
     @Override
@@ -66,8 +62,7 @@ final class FileSplitReader implements SplitReader {
     }
   }
 
-  FileSplitReader(FileFormat format, List<Warning> folderWarnings, RecordEmitter emitter) {
-    this.folderWarnings = folderWarnings;
+  FileSplitReader(FileFormat format, RecordEmitter emitter) {
     this.format = format;
     this.emitter = emitter;
   }
@@ -85,7 +80,7 @@ final class FileSplitReader implements SplitReader {
       if (line == null) {
         line = open(file);
       }
-      if (!line.records().next()) {
+      if (file.nextOffset >= file.stoppingOffset || !line.records().next()) {
         countBytes(line.records());
         finish(file);
         count += RECORDS_PER_FILE;
@@ -93,7 +88,7 @@ final class FileSplitReader implements SplitReader {
         emitter.emit(file, line);
         file.nextOffset = line.offset() + 1;
       } else if (line.offset() + 1 == file.nextOffset) {
-        // A restored file is read again from its start, and this is the last line to pass over.
+        // This is the last line to pass over, up to where a restored file had been read.
         countedBytes = line.records().bytesRead();
       }
       if (line != null) {
@@ -109,11 +104,15 @@ final class FileSplitReader implements SplitReader {
   }
 
   private Line open(InputSplit file) throws IOException {
-    Path path = Path.of(file.name);
-    folderWarnings.forEach(emitter::warn);
-    format.warningsAbout(path).forEach(emitter::warn);
-    countedBytes = 0;
-    return new Line(path, format.open(path, ReadingRules.stored(file.parserState)));
+    format.warningsAbout(file.name).forEach(emitter::warn);
+    ReadingRules rules = ReadingRules.stored(file.parserState);
+    FileRecords records = format.open(file.name, rules);
+    records.skipTo(file.nextOffset);
+    countedBytes = records.line() > 0 ? records.bytesRead() : 0;
+    // The files of a partitioned folder all have the same name.
+    boolean byNameAlone = rules.compareTo(ReadingRules.V3) < 0;
+    return new Line(
+        byNameAlone ? InputFile.name(file.name) : format.files().relative(file.name), records);
   }
 
   private void countBytes(FileRecords records) throws IOException {
@@ -123,7 +122,8 @@ final class FileSplitReader implements SplitReader {
   }
 
   private void finish(InputSplit file) throws IOException {
-    if (!file.anyUsable && !file.firstRejection.isEmpty()) {
+    boolean isWhole = file.partition == 0 && file.stoppingOffset == InputSplit.NO_STOPPING_OFFSET;
+    if (isWhole && !file.anyUsable && !file.firstRejection.isEmpty()) {
       log.warn("every record of {} was rejected", file.name);
     }
     file.finished = true;

@@ -2,6 +2,8 @@ package io.batchmill.connectors.source;
 
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.InputDefinition;
+import io.batchmill.formats.Formats;
+import io.batchmill.graph.GraphFeed;
 import io.batchmill.ingest.ParsedRecords;
 import io.batchmill.options.OptionReader;
 import java.io.IOException;
@@ -39,7 +41,7 @@ public abstract sealed class InputConnector implements Serializable permits File
   public static boolean readsFiles(OptionReader feedOptions, List<String> path) {
     OptionReader input = InputDefinition.optionsAt(path, feedOptions);
     input.describe("topic", "A topic, or a list", "");
-    input.describe("file", "A file, folder or glob", "");
+    input.describe("file", "A file, folder or glob, or its URI", "");
     input.describe("start", "`earliest`, `latest`, or a time", "`earliest`");
     boolean topic = input.has("topic");
     boolean file = input.has("file");
@@ -47,17 +49,8 @@ public abstract sealed class InputConnector implements Serializable permits File
       throw input.error("file", "cannot be set together with 'topic'");
     } else if (!topic && !file) {
       // Asking for these keys keeps them from being reported as unknown.
-      List.of(
-              "until",
-              "format",
-              "fields",
-              "separator",
-              "header",
-              "quotes",
-              "comments",
-              "encoding",
-              "time-unit")
-          .forEach(input::has);
+      List.of("until", "time-unit").forEach(input::has);
+      Formats.declareKeys(input);
       input.rejectUnknownKeys();
       throw !input.keys().isEmpty() || !path.equals(InputDefinition.MAIN)
           ? input.error("topic", "is required, or else 'file'")
@@ -86,7 +79,14 @@ public abstract sealed class InputConnector implements Serializable permits File
             timeOptions,
             InputDefinition.optionsAt(definition.path(), feedOptions),
             folderOfJobFile)
-        : new TopicInput(feed, definition, timeOptions, feedOptions, kafka);
+        : new TopicInput(feed, definition, timeOptions, feedOptions, folderOfJobFile, kafka);
+  }
+
+  Formats.FeedTraits traits() {
+    return new Formats.FeedTraits(
+        definition.fieldNames(),
+        feed.kind().equals("text"),
+        feed instanceof GraphFeed graph && graph.graph().undirected());
   }
 
   public InputDefinition definition() {
@@ -114,6 +114,8 @@ public abstract sealed class InputConnector implements Serializable permits File
         if (splitReader.fetch()) {
           emitter.flush();
           deadline = Deadline.fromNow(SCAN_TIMEOUT);
+        } else if (splitReader.outage().isPresent()) {
+          throw new IOException("cannot get " + splitReader.outage().get());
         } else if (deadline.isOverdue()) {
           throw new IOException("the broker has stopped delivering the input");
         } else {

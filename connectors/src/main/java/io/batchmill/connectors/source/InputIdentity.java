@@ -24,7 +24,8 @@ record InputIdentity(List<FileFingerprint> files, Map<String, String> topicIds)
 
   static InputIdentity ofFiles(List<InputSplit> files) {
     return new InputIdentity(
-        files.stream().map(file -> FileFingerprint.of(file.name)).toList(), Map.of());
+        files.stream().map(file -> file.name).distinct().map(FileFingerprint::of).toList(),
+        Map.of());
   }
 
   /**
@@ -46,7 +47,7 @@ record InputIdentity(List<FileFingerprint> files, Map<String, String> topicIds)
   }
 
   private static List<String> paths(Collection<String> splitIds) {
-    return splitIds.stream().map(InputSplit::nameIn).sorted().toList();
+    return splitIds.stream().map(InputSplit::nameIn).distinct().sorted().toList();
   }
 
   private static List<String> names(List<String> paths) {

@@ -8,8 +8,8 @@ import io.batchmill.wire.WireWriter;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /**
- * A source split: a partition of a topic, or a file, and how far it has been read. Only the task
- * thread changes it. It has nothing to do with a feed's splits into train, val and test.
+ * A source split: a partition of a topic, or a part of a file, and how far it has been read. Only
+ * the task thread changes it. It has nothing to do with a feed's splits into train, val and test.
  */
 final class InputSplit implements SourceSplit, WireWritable {
   static final StoredFormat FORMAT = new StoredFormat("input partition", 3);
@@ -22,7 +22,7 @@ final class InputSplit implements SourceSplit, WireWritable {
   /** The topic, or the file's path. */
   final String name;
 
-  /** The number of the Kafka partition; 0 for a file. */
+  /** The number of the Kafka partition, or of the file's part. Most files are one part. */
   final int partition;
 
   /** The split's place among its input's splits, which is part of each row's position. */

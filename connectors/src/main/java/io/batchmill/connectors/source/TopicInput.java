@@ -10,6 +10,7 @@ import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.input.Rejection;
 import io.batchmill.input.TimestampUnit;
 import io.batchmill.options.OptionReader;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -58,6 +59,7 @@ final class TopicInput extends InputConnector {
       InputDefinition definition,
       TimeOptions timeOptions,
       OptionReader feedOptions,
+      Path folderOfJobFile,
       Map<String, String> kafka) {
     super(feed, definition, timeOptions);
     OptionReader input = InputDefinition.optionsAt(definition.path(), feedOptions);
@@ -65,7 +67,7 @@ final class TopicInput extends InputConnector {
         new TreeSet<>(
             input.isList("topic") ? input.list("topic") : List.of(input.requiredText("topic")));
     this.kafka = new HashMap<>(kafka);
-    this.format = Formats.forTopic(input, feed.kind().equals("text"), definition.fieldNames());
+    this.format = Formats.forTopic(input, folderOfJobFile, traits());
     this.bounded = input.choice("until", Until.NEVER) == Until.END;
     this.start = start(input, definition.timeUnit());
     int maxTopics = definition.rankCount(feed.inputs().size()) / MAX_PARTITIONS;
@@ -225,6 +227,7 @@ final class TopicInput extends InputConnector {
 
   @Override
   SplitReader newSplitReader(RecordEmitter emitter, Runnable onAvailable) {
-    return new TopicSplitReader(new TopicFetcher(kafka, onAvailable), format, timeOptions, emitter);
+    return new TopicSplitReader(
+        feed.settings().name(), new TopicFetcher(kafka, onAvailable), format, timeOptions, emitter);
   }
 }

@@ -1,8 +1,8 @@
 package io.batchmill.connectors.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.batchmill.formats.parser.NotReadyException;
 import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.formats.parser.RecordParser;
 import io.batchmill.input.Fields;
@@ -11,17 +11,23 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Emits the records that a {@link TopicFetcher} hands over, and finds out which partitions are
  * idle. It makes no call to Kafka itself.
  */
 final class TopicSplitReader implements SplitReader {
+  private static final Logger log = LoggerFactory.getLogger(TopicSplitReader.class);
   private static final long IDLE_CHECK_INTERVAL_MILLIS = 1_000;
+  private static final long OUTAGE_WARNING_INTERVAL_MILLIS = 60_000;
 
+  private final String feed;
   private final RecordFormat format;
   private final TimeOptions timeOptions;
   private final RecordEmitter emitter;
@@ -32,6 +38,12 @@ final class TopicSplitReader implements SplitReader {
 
   private long nextIdleCheck = now();
   private boolean idleCheckRunning;
+
+  /** A poll with a record that cannot be parsed yet. No offset moves until it can. */
+  private TopicFetcher.@Nullable Fetch held;
+
+  private @Nullable String outage;
+  private long nextOutageWarning;
 
   private static final class SplitState {
     final InputSplit split;
@@ -78,12 +90,17 @@ final class TopicSplitReader implements SplitReader {
 
     @Override
     public String raw() {
-      return new String(record.value(), UTF_8);
+      return parser.raw(record.value());
     }
   }
 
   TopicSplitReader(
-      TopicFetcher fetcher, RecordFormat format, TimeOptions timeOptions, RecordEmitter emitter) {
+      String feed,
+      TopicFetcher fetcher,
+      RecordFormat format,
+      TimeOptions timeOptions,
+      RecordEmitter emitter) {
+    this.feed = feed;
     this.fetcher = fetcher;
     this.format = format;
     this.timeOptions = timeOptions;
@@ -102,7 +119,11 @@ final class TopicSplitReader implements SplitReader {
 
   @Override
   public boolean fetch() {
-    TopicFetcher.Fetch fetch = fetcher.poll();
+    TopicFetcher.Fetch fetch = held == null ? fetcher.poll() : held;
+    held = fetch == null || prepare(fetch) ? null : fetch;
+    if (held != null) {
+      return false;
+    }
     if (fetch != null) {
       fetch
           .positions()
@@ -122,6 +143,39 @@ final class TopicSplitReader implements SplitReader {
     states.values().removeIf(state -> state.split.finished);
     startIdleCheck();
     return fetch != null && !fetch.positions().isEmpty();
+  }
+
+  /** Returns whether all records of a poll can be parsed now. */
+  private boolean prepare(TopicFetcher.Fetch fetch) {
+    try {
+      for (TopicPartition partition : fetch.positions().keySet()) {
+        RecordParser parser = requireNonNull(states.get(partition)).parser;
+        for (ConsumerRecord<byte[], byte[]> record : fetch.records().records(partition)) {
+          if (record.value() != null) {
+            parser.prepare(record.value());
+          }
+        }
+      }
+    } catch (NotReadyException e) {
+      // Any partition may have records behind this poll, and they must not become late.
+      markAllActive();
+      if (e.isOutage() && (outage == null || now() >= nextOutageWarning)) {
+        outage = e.getMessage();
+        nextOutageWarning = now() + OUTAGE_WARNING_INTERVAL_MILLIS;
+        log.warn("{}: waiting for {}", feed, outage);
+      }
+      return false;
+    }
+    if (outage != null) {
+      outage = null;
+      log.info("{}: the schema registry answers again", feed);
+    }
+    return true;
+  }
+
+  @Override
+  public Optional<String> outage() {
+    return Optional.ofNullable(outage);
   }
 
   private void emit(
@@ -191,7 +245,9 @@ final class TopicSplitReader implements SplitReader {
 
   @Override
   public long millisUntilIdleCheck() {
-    if (idleCheckRunning) {
+    if (held != null) {
+      return 1;
+    } else if (idleCheckRunning) {
       return Long.MAX_VALUE;
     }
     long now = now();

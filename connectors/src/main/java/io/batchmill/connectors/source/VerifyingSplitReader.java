@@ -35,17 +35,24 @@ final class VerifyingSplitReader implements SplitReader {
 
   @Override
   public boolean fetch() throws IOException {
+    boolean failed = true;
     try {
-      return reader.fetch();
+      boolean fetched = reader.fetch();
+      failed = false;
+      return fetched;
     } finally {
       // If the fetch failed because the file changed, the change is the more helpful error.
-      verifyFilesRead();
+      verifyFilesRead(failed);
     }
   }
 
-  private void verifyFilesRead() {
+  private void verifyFilesRead(boolean failed) {
     for (InputSplit file = unread.peek(); file != null; file = unread.peek()) {
-      fingerprints.set(file.rank, fingerprints.get(file.rank).verify(file.name));
+      // Asking an object store takes as long as a fetch. An object that was replaced keeps its new
+      // time, so no job resumes from a checkpoint with its rows.
+      if (failed || file.finished || !FlinkStorage.isUri(file.name)) {
+        fingerprints.set(file.rank, fingerprints.get(file.rank).verify(file.name));
+      }
       if (!file.finished) {
         return;
       }

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -110,7 +111,7 @@ class FileInputTest {
           """
           graph    | e.csv   | ``                          | Title/,source,target,rating/0,1,2,5           | table, separated by ',', header in line 2; src from 'source', dst from 'target'; unused: column 1, 'rating'
           graph    | e.txt   | fields: {time: 4}           | 1 2 3 4                                       | table, separated by spaces, no header; src from column 1, dst from column 2, time from column 4; unused: column 3
-          graph    | e.mtx   | ``                          | %%MatrixMarket matrix coordinate/2 2 1/1 2    | table, separated by spaces, Matrix Market; src from column 1, dst from column 2
+          graph    | e.txt   | ``                          | %%MatrixMarket matrix coordinate/2 2 1/1 2    | table, separated by spaces, Matrix Market; src from column 1, dst from column 2
           labelled | s.csv   | fields: {features: [a, b]}  | label;a;b;c;d;e;f;g;h;i;j/x;1;2               | table, separated by ';', header in line 1; label from 'label', features from ['a', 'b']; unused: 'c', 'd', 'e', 'f', 'g', 'h' and 2 more
           graph    | e.jsonl | fields: {src: a.b}          | {"a":{"b":1},"DST":2,"at":[{}],"x\\ny":3}     | json; src from 'a.b', dst from 'dst'; unused: 'at', 'x y'
           graph    | e.jsonl | fields: {src: 1, dst: 3}    | [1,[2],3]                                     | json; src from column 1, dst from column 3; unused: column 2
@@ -267,5 +268,47 @@ class FileInputTest {
     fetch(input, splits, Integer.MAX_VALUE);
     assertThat(total.get(Counts.READ)).isEqualTo(100_000);
     assertThat(total.get(Counts.FILE_BYTES)).isEqualTo(Files.size(file));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void rowGroupsAreSplitsThatResumeAnywhere(boolean byUri) throws IOException {
+    Path file = Files.createDirectories(folder.resolve("in/day=1")).resolve("a b.parquet");
+    Files.copy(Path.of("src/test/resources/row-groups.parquet"), file);
+    InputConnector input =
+        input("kind: graph, input: {file: '%s/in'}".formatted((byUri ? "file://" : "") + folder));
+    List<InputSplit> splits = input.initialSplits();
+    assertThat(splits).extracting(split -> split.nextOffset).containsExactly(0L, 50_001L, 100_001L);
+    while (!splits.stream().allMatch(split -> split.finished)) {
+      fetch(input, splits, 2);
+    }
+    assertThat(rows)
+        .isEqualTo(IntStream.range(0, 150_000).mapToObj(i -> i % 100 + ">" + i / 100).toList());
+    assertThat(total.get(Counts.FILE_BYTES))
+        .isEqualTo(Files.size(file))
+        .isEqualTo(input.fileBytes());
+  }
+
+  @Test
+  void aUriMayBeAGlobAndNeedsItsFileSystem() throws IOException {
+    write("in/a.csv", "1,2");
+    write("in/sub/b.csv", "3,4");
+    write("in/sub/_SUCCESS", "");
+    read("kind: graph, input: {file: 'file://%s/in/**'}".formatted(folder));
+    assertThat(rows).containsExactly("1>2", "3>4");
+    assertThatThrownBy(() -> input("kind: graph, input: {file: 'absent://bucket/a'}"))
+        .hasMessageContainingAll("input.file", "no file system for absent://", "plugins/");
+    assertThatThrownBy(() -> input("kind: graph, input: {file: 'absent://id:s3/cret@bucket/a'}"))
+        .hasMessageContaining("must not hold a password")
+        .hasMessageNotContaining("cret");
+  }
+
+  @Test
+  void aSymmetricMatrixIsMirroredUnlessTheFeedDoesThat() throws IOException {
+    write("m.mtx", "%%MatrixMarket matrix coordinate pattern symmetric\n2 2 1\n2 1\n");
+    read("kind: graph, input: {file: m.mtx}");
+    assertThat(rows).containsExactly("2>1", "1>2");
+    read("kind: graph, undirected: true, input: {file: m.mtx}");
+    assertThat(rows).containsExactly("2>1");
   }
 }

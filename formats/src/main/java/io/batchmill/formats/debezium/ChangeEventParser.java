@@ -51,11 +51,12 @@ final class ChangeEventParser implements RecordParser, Fields {
   private static final String FULL_ROW_ADVICE =
       "; deletes need the whole old row (in PostgreSQL, REPLICA IDENTITY FULL)";
 
+  private final String name;
   private final boolean deletes;
   private final JsonValues event;
   private final JsonFields row;
   private final Map<String, Integer> eventSlots = new HashMap<>();
-  private final PendingWarnings warnings = new PendingWarnings();
+  private final PendingWarnings warnings;
   private final ConnectValues values;
 
   /** The fields that a delete needs, and that were never empty or zero in an add so far. */
@@ -68,7 +69,9 @@ final class ChangeEventParser implements RecordParser, Fields {
   private boolean addFollows;
   private boolean rowRead;
 
-  ChangeEventParser(DebeziumFormat format) {
+  ChangeEventParser(DebeziumFormat format, String name, PendingWarnings warnings) {
+    this.name = name;
+    this.warnings = warnings;
     FieldMap fields = format.fields();
     deletes = format.deletes();
     values = new ConnectValues(format.timeUnitGiven(), warnings);
@@ -267,9 +270,9 @@ final class ChangeEventParser implements RecordParser, Fields {
   public String describe() {
     try {
       row();
-      return row.describe("debezium");
+      return row.describe(name);
     } catch (Rejection e) {
-      return "debezium";
+      return name;
     }
   }
 

@@ -5,6 +5,7 @@ import io.batchmill.formats.json.JsonArraySplitter;
 import io.batchmill.formats.parser.DelimitedRecords;
 import io.batchmill.formats.parser.FieldMap;
 import io.batchmill.formats.parser.FileRecords;
+import io.batchmill.formats.parser.PendingWarnings;
 import io.batchmill.formats.parser.RecordFormat;
 import io.batchmill.formats.parser.RecordParser;
 import java.io.IOException;
@@ -19,7 +20,12 @@ public record DebeziumFormat(FieldMap fields, boolean deletes, boolean timeUnitG
     implements RecordFormat {
   @Override
   public RecordParser newParser(String state) {
-    return new ChangeEventParser(this);
+    return newParser("debezium", new PendingWarnings());
+  }
+
+  /** Creates a parser for another format, which converts its events to JSON. */
+  public RecordParser newParser(String name, PendingWarnings warnings) {
+    return new ChangeEventParser(this, name, warnings);
   }
 
   @Override

@@ -19,19 +19,26 @@ final class BinaryFiles {
   /** A text file may have a damaged line or padding, but not many separate runs of NUL bytes. */
   private static final int MAX_NUL_RUNS = 8;
 
-  private static final String EXPORT = "; export it as JSON lines or CSV";
-  private static final String UNPACK = "; unpack it, or pack it with gzip as a .gz file";
+  private static final String EXPORT = "; export it as Parquet, JSON lines or CSV";
+  private static final String UNPACK = "; unpack it, or pack it as a .gz or .zst file";
   private static final Map<Pattern, String> SIGNATURES =
       Map.of(
-          Pattern.compile("PAR1[^\\s!-~]"), "Parquet" + EXPORT,
-          Pattern.compile("Obj\\x01"), "Avro" + EXPORT,
-          Pattern.compile("ARROW1\\x00|\\xFF{4}"), "Arrow" + EXPORT,
-          Pattern.compile("\\x93NUMPY|\\x80[\\x02-\\x05]"), "from numpy or pickle" + EXPORT,
-          Pattern.compile("PK\\x03\\x04"), "a zip file, as .xlsx, .npz and .pt are" + EXPORT,
-          Pattern.compile("\\x28\\xB5\\x2F\\xFD"), "packed with Zstandard" + UNPACK,
+          Pattern.compile("PAR1[^\\s!-~]"),
+          "Parquet; set input.format: parquet",
+          Pattern.compile("Obj\\x01"),
+          "Avro; set input.format: avro",
+          Pattern.compile("ARROW1\\x00|\\xFF{4}"),
+          "Arrow" + EXPORT,
+          Pattern.compile("\\x93NUMPY|\\x80[\\x02-\\x05]"),
+          "from numpy or pickle" + EXPORT,
+          Pattern.compile("PK\\x03\\x04"),
+          "a zip file, as .xlsx, .npz and .pt are" + EXPORT,
+          Pattern.compile("\\x28\\xB5\\x2F\\xFD"),
+          "packed with Zstandard; unpack it, or end its name in .zst",
           Pattern.compile("BZh\\d1AY&SY|\\xFD7zXZ|\\x04\\x22\\x4D\\x18"),
-              "packed with bzip2, xz or LZ4" + UNPACK,
-          Pattern.compile("\\x1F\\x8B"), "packed with gzip; unpack it, or end its name in .gz");
+          "packed with bzip2, xz or LZ4" + UNPACK,
+          Pattern.compile("\\x1F\\x8B"),
+          "packed with gzip; unpack it, or end its name in .gz");
 
   private BinaryFiles() {}
 

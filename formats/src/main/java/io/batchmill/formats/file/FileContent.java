@@ -4,47 +4,48 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
 import java.io.Closeable;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.charset.Charset;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
-/**
- * Reads a file's bytes, unzipping a .gz file and converting text to UTF-8. Errors name the file.
- */
+/** Reads a file's bytes, unpacking a .gz or .zst file and converting text to UTF-8. */
 public final class FileContent implements Closeable {
-  private final Path file;
+  private final InputFile file;
   private final SeekableByteChannel disk;
   private final InputStream in;
 
   private FileContent(InputFile input, boolean mustBeText) throws IOException {
-    file = input.path();
+    file = input;
     SeekableByteChannel opened = null;
     try {
-      opened = Files.newByteChannel(file);
+      opened = input.open();
       InputStream stored = Channels.newInputStream(opened);
-      InputStream plain = input.isGzipped() ? new GZIPInputStream(stored, 1 << 16) : stored;
+      InputStream plain = input.codec().stream(stored);
       in = inUtf8(mustBeText ? refuseBinary(plain, input.charset()) : plain, input.charset());
       disk = opened;
     } catch (IOException e) {
       if (opened != null) {
         opened.close();
       }
-      throw unreadable(e);
+      throw file.unreadable(e);
     }
   }
 
   static FileContent ofText(InputFile file) throws IOException {
     return new FileContent(file, file.rules() != ReadingRules.V1);
+  }
+
+  public static FileContent ofBytes(InputFile file) throws IOException {
+    return new FileContent(file, false);
+  }
+
+  /** Returns the content as a stream, whose errors do not name the file. */
+  public InputStream buffered() {
+    return new BufferedInputStream(in, 1 << 16);
   }
 
   private static InputStream refuseBinary(InputStream in, Charset charset) throws IOException {
@@ -73,7 +74,7 @@ public final class FileContent implements Closeable {
     try (content) {
       return content.in.readNBytes(maxBytes);
     } catch (IOException e) {
-      throw content.unreadable(e);
+      throw file.unreadable(e);
     }
   }
 
@@ -82,26 +83,13 @@ public final class FileContent implements Closeable {
     try {
       return Math.max(0, in.read(buffer));
     } catch (IOException e) {
-      throw unreadable(e);
+      throw file.unreadable(e);
     }
   }
 
   /** Returns how many bytes of the file on disk have been read. */
-  long bytesRead() throws IOException {
+  public long bytesRead() throws IOException {
     return disk.position();
-  }
-
-  private IOException unreadable(IOException cause) {
-    String why = cause.getMessage();
-    if (cause instanceof NoSuchFileException) {
-      why = "it does not exist";
-    } else if (cause instanceof AccessDeniedException) {
-      why = "permission denied";
-    } else if (cause instanceof EOFException) {
-      why = "it is cut short";
-    }
-    // The command line shows the innermost cause, which would not name the file.
-    return new IOException("cannot read " + file + ": " + why);
   }
 
   @Override

@@ -15,9 +15,12 @@ public enum ReadingRules {
    * Adds index columns, well-known names for src and dst, lists that end a row, Matrix Market and
    * leading % comments. Refuses binary files and a mix of formats.
    */
-  V2;
+  V2,
 
-  public static final ReadingRules LATEST = V2;
+  /** Reads a .mtx file as Matrix Market, with its values and its symmetry, and not as a table. */
+  V3;
+
+  public static final ReadingRules LATEST = V3;
 
   /** Returns the version with this stored name, or the first version if there is no name. */
   public static ReadingRules stored(@Nullable String name) {

@@ -8,6 +8,7 @@ import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CodingErrorAction;
+import java.util.Arrays;
 
 /** Checks that a record of a text format is valid UTF-8 and within the size limit. */
 public final class Utf8 {
@@ -62,5 +63,16 @@ public final class Utf8 {
               + (bytes.position() + 1)
               + "; use UTF-8, or set input.encoding");
     }
+  }
+
+  /** Whether the bytes are valid UTF-8, of any length and with any characters. */
+  public static boolean isValid(byte[] bytes) {
+    for (byte b : bytes) {
+      if (b < 0) {
+        // Decoding replaces what is invalid, so only valid bytes come back the same.
+        return Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes);
+      }
+    }
+    return true;
   }
 }

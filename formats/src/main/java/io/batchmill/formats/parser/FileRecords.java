@@ -13,7 +13,13 @@ public interface FileRecords extends Closeable {
   /** Moves to the next record. Returns false at the end of the file. */
   boolean next() throws IOException;
 
-  /** Returns the line on which the record starts, from 1. */
+  /**
+   * Passes over records before this line, as far as the format can without reading them. It is
+   * called before {@link #next}.
+   */
+  default void skipTo(long line) {}
+
+  /** Returns the line on which the record starts, from 1, or 0 before the first. */
   long line();
 
   /** Returns the bytes read from disk. For a given record, this is the same in every run. */

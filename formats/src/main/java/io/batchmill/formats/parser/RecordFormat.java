@@ -4,6 +4,7 @@ import io.batchmill.formats.file.InputFile;
 import io.batchmill.formats.file.LineSplitter;
 import java.io.IOException;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * An input format, with its options. Flink sends it to the source's subtasks, where it creates the
@@ -23,5 +24,13 @@ public interface RecordFormat extends Serializable {
    */
   default FileRecords open(InputFile file) throws IOException {
     return new DelimitedRecords(new LineSplitter(file), newParser(""));
+  }
+
+  /**
+   * Returns the lines at which a file's second and later parts start, if it has parts that can be
+   * read in parallel.
+   */
+  default List<Long> partStarts(InputFile file) throws IOException {
+    return List.of();
   }
 }

@@ -12,7 +12,6 @@ import io.batchmill.input.Rejection;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
 /** Reads safetensors documents, with a tensor per field and many rows. A file is one record. */
@@ -69,12 +68,12 @@ public record SafetensorsFormat(FieldMap fields) implements RecordFormat {
 
       @Override
       public long bytesRead() throws IOException {
-        return taken ? Files.size(file.path()) : 0;
+        return taken ? file.size() : 0;
       }
 
       @Override
       public String raw() {
-        return "(the tensors in " + file.path().getFileName() + ")";
+        return "(the tensors in " + InputFile.name(file.path()) + ")";
       }
 
       @Override

@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Recognizes the column names that pandas, Neo4j and other programs write. */
-final class ColumnNames {
+public final class ColumnNames {
   private record Endpoints(Pattern src, Pattern dst) {
     Endpoints(String src, String dst) {
       this(pattern(src), pattern(dst));
@@ -32,7 +32,7 @@ final class ColumnNames {
   }
 
   /** Returns the columns of src and dst if both have a well-known name, and otherwise null. */
-  static int @Nullable [] endpoints(List<String> names, ReadingRules rules) {
+  public static int @Nullable [] endpoints(List<String> names, ReadingRules rules) {
     for (Endpoints pair : KNOWN_ENDPOINTS) {
       int[] columns = {find(pair.src, names), find(pair.dst, names)};
       if (columns[0] >= 0 && columns[1] >= 0 && !(pair.equals(NEO4J) && rules == ReadingRules.V1)) {

@@ -47,7 +47,7 @@ public final class ClusterRun {
     try {
       ClusterRun call = new ClusterRun();
       new CommandLine(call).setExpandAtFiles(false).parseArgs(args);
-      Job job = Job.load(call.file, call.overrides);
+      Job job = Job.loadOnCluster(call.file, call.overrides);
       Configuration given = settingsOf(StreamExecutionEnvironment.getExecutionEnvironment());
       Configuration added =
           additions(job.flinkOfFile(), given, GlobalConfiguration.loadConfiguration());

@@ -51,10 +51,21 @@ public record Job(
           "execution.buffer-timeout.interval",
           "50 ms");
 
+  /** Loads a job that runs in this process, which takes its file systems from the job file. */
   public static Job load(Path file, List<String> overrides) {
+    OptionReader job = JobFile.load(file, overrides);
+    FileSystems.configure(Configuration.fromMap(job.mapping("flink").flattened(";")));
+    return read(file, job);
+  }
+
+  /** Loads a job for a cluster, whose file systems are set up already. */
+  static Job loadOnCluster(Path file, List<String> overrides) {
+    return read(file, JobFile.load(file, overrides));
+  }
+
+  private static Job read(Path file, OptionReader job) {
     String name = String.valueOf(file.getFileName()).replaceFirst("\\.ya?ml$", "");
-    return read(
-        name, JobFile.load(file, overrides), requireNonNull(file.toAbsolutePath().getParent()));
+    return read(name, job, requireNonNull(file.toAbsolutePath().getParent()));
   }
 
   /** Reads and checks every key. It touches neither brokers nor outputs. */
@@ -65,6 +76,11 @@ public record Job(
     job.describe("feeds", "Names, each with a feed's keys", "");
     Map<String, String> kafka = job.mapping("kafka").flattened(",");
     Map<String, String> flink = job.mapping("flink").flattened(";");
+    if (job.text("state-dir").filter(dir -> dir.contains("://")).isPresent()) {
+      throw job.error(
+          "state-dir",
+          "must be local or mounted; for a URI, set flink.execution.checkpointing.dir");
+    }
     Optional<Path> stateDir =
         job.text("state-dir").map(dir -> folderOfJobFile.resolve(dir).normalize());
     if (stateDir.isPresent()

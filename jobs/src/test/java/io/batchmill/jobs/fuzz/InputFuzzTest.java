@@ -9,6 +9,7 @@ import io.batchmill.batch.Tensor;
 import io.batchmill.feed.Feed;
 import io.batchmill.formats.FileFormat;
 import io.batchmill.formats.Formats;
+import io.batchmill.formats.file.LocalStorage;
 import io.batchmill.formats.file.ReadingRules;
 import io.batchmill.formats.parser.FileRecords;
 import io.batchmill.formats.parser.RecordFormat;
@@ -159,13 +160,10 @@ class InputFuzzTest {
     settings.putAll(Map.of("input", input, "output", Map.of("dir", "out")));
     OptionReader job = new OptionReader(Map.of("feeds", Map.of("f", settings)));
     feed = Job.read("fuzz", job, folder).feeds().get(0).feed();
-    format = Formats.forTopic(new OptionReader(input), keys.contains(TEXT), feed.fieldNames());
-    files =
-        new FileFormat(
-            new OptionReader(input),
-            List.of(folder.resolve("input")),
-            keys.contains(TEXT),
-            feed.fieldNames());
+    Formats.FeedTraits traits =
+        new Formats.FeedTraits(feed.fieldNames(), keys.contains(TEXT), false);
+    format = Formats.forTopic(new OptionReader(input), folder, traits);
+    files = new FileFormat(new OptionReader(input), new LocalStorage(folder.toString()), traits);
     builder = new ParsedRecordsBuilder(feed);
   }
 
@@ -212,7 +210,7 @@ class InputFuzzTest {
             samples,
             content -> {
               Files.write(file, content);
-              try (FileRecords records = files.open(file, ReadingRules.LATEST)) {
+              try (FileRecords records = files.open(file.toString(), ReadingRules.LATEST)) {
                 for (long line = 0; records.next(); line = records.line()) {
                   assertThat(records.line())
                       .isGreaterThan(line)

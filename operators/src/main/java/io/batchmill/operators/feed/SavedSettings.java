@@ -38,7 +38,7 @@ public record SavedSettings(
    */
   private static final Pattern MAY_CHANGE =
       Pattern.compile(
-          "kernels|idle|out-of-order|max-ahead|late|(input|targets|node-features\\..*)\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start)|output\\.partitions"
+          "kernels|idle|out-of-order|max-ahead|late|(input|targets|node-features\\..*)\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start|schema|schema-registry.*)|output\\.partitions"
               + "|train-from|exclude|look-back|share-source|negative-check|labels|ignore-label|end-token|train-on|chat-template|chat-date|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
 
   /**
