@@ -115,6 +115,29 @@ def json_edges() -> None:
     )
 
 
+def parquet() -> None:
+    file = str(GRAPH.with_suffix(".parquet"))
+    ours("write-graph", str(GRAPH))
+    peer("arrow", "write_parquet.py", str(GRAPH), file)
+    figures = ours("parquet", file)
+    rates("Ingest of Parquet, edges", figures["parquet"], {"Blocks": figures["blocks"]}, 1)
+
+
+def avro() -> None:
+    figures = ours("avro")
+    rates("Ingest of Avro, edges", figures["avro"], {"JSON": figures["json"]}, 1)
+
+
+def codecs() -> None:
+    if not DATA:
+        row("Codecs", "not run: BATCHMILL_DATA is not set", "", "", "")
+        return
+    figures = ours("codecs", str(Path(DATA) / "bitcoin-otc.csv"))
+    for codec, (size, seconds) in figures.items():
+        work = f"Bytes of output per edge, {codec}"
+        row(work, f"{size:.0f}, in {seconds:.1f} CPU s", "", f"{size / figures['none'][0]:.2f}", "")
+
+
 def text() -> None:
     if not CORPUS:
         row("Text, tokens", "not run: BATCHMILL_DATA is not set", "", "", "")
@@ -217,6 +240,9 @@ COMPARISONS: dict[str, Callable[[], None]] = {
     "update-large": update_large,
     "blocks": blocks,
     "json": json_edges,
+    "parquet": parquet,
+    "avro": avro,
+    "codecs": codecs,
     "text": text,
     "exclusion": exclusion,
     "memory": memory,

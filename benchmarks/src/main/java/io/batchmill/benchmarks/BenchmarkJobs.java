@@ -55,10 +55,13 @@ final class BenchmarkJobs {
                 Map.of("topic", output)));
     feed.putAll(keys);
     Map<String, Object> topic = new HashMap<>(input);
-    topic.putIfAbsent("topic", INPUT);
+    if (!input.containsKey("file")) {
+      topic.putIfAbsent("topic", INPUT);
+    }
     feed.put("input", topic);
     Map<String, Object> all = new HashMap<>(jobKeys);
-    all.putAll(Map.of("kafka", broker.kafka(), "feeds", Map.of("feed", feed)));
+    all.putIfAbsent("kafka", broker.kafka());
+    all.put("feeds", Map.of("feed", feed));
     return Job.read("benchmark", new OptionReader(all), Path.of(""));
   }
 

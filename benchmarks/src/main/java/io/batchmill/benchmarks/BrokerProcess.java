@@ -129,6 +129,21 @@ public final class BrokerProcess implements AutoCloseable {
                 .offset());
   }
 
+  /** The size of a topic's log on disk. */
+  long storedBytes(String topic) {
+    return cluster.call(
+        "read a log's size",
+        admin -> {
+          int id = admin.describeCluster().nodes().get().iterator().next().id();
+          return admin.describeLogDirs(List.of(id)).allDescriptions().get().values().stream()
+              .flatMap(folders -> folders.values().stream())
+              .flatMap(folder -> folder.replicaInfos().entrySet().stream())
+              .filter(replica -> replica.getKey().topic().equals(topic))
+              .mapToLong(replica -> replica.getValue().size())
+              .sum();
+        });
+  }
+
   @Override
   public void close() {
     producer.close(Duration.ZERO);

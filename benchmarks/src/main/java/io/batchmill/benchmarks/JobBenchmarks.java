@@ -22,7 +22,7 @@ final class JobBenchmarks {
   private static final int RUNS = 3;
   private static final int TARGETS = 2500 * 1024;
   private static final int TEXT_COPIES = 200;
-  private static final Map<String, Object> INGEST =
+  static final Map<String, Object> INGEST =
       Map.of("fanouts", List.of(10, 10), "train-from", BenchmarkJobs.time(BenchmarkJobs.WINDOWS));
 
   private JobBenchmarks() {}

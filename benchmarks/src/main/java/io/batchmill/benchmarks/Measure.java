@@ -32,6 +32,9 @@ public final class Measure {
         case "job" -> JobBenchmarks.sampler(broker);
         case "blocks" -> JobBenchmarks.ingestBlocks(broker);
         case "json" -> JobBenchmarks.ingestJson(broker);
+        case "parquet" -> FormatBenchmarks.parquet(broker, Path.of(args[1]));
+        case "avro" -> FormatBenchmarks.avro(broker);
+        case "codecs" -> FormatBenchmarks.codecs(broker, Path.of(args[1]));
         case "text" -> JobBenchmarks.text(broker, Path.of(args[1]));
         case "memory" -> GraphSizeBenchmarks.memory(broker);
         case "large" -> GraphSizeBenchmarks.large(broker);

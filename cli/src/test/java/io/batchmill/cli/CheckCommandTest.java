@@ -49,6 +49,8 @@ class CheckCommandTest {
             "none of the first 1,000 records would",
             "1,200 nodes and 1,000 edges",
             "32 rows of 4 tokens",
+            "a day, at the input's recent rate of 48 records a day",
+            "about 54.8 MB for a million records",
             "The job can start: 0 problems, 1 warning.");
     assertThat(call.status()).isZero();
     assertThat(folder.toFile().list()).containsExactlyInAnyOrder("job.yaml", "text.txt");

@@ -37,6 +37,6 @@ final class EdgeRows {
   }
 
   static long windowsLived(Windows windows, long time, long windowOfDelete) {
-    return windows.isGlobal() ? 0 : (windowOfDelete - windows.start(time)) / windows.length();
+    return windows.isGlobal() ? 0 : windows.number(windowOfDelete) - windows.number(time);
   }
 }

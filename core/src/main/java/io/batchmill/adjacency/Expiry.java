@@ -13,7 +13,8 @@ record Expiry(AdjacencySettings settings) {
     Windows windows = settings.windows();
     return lifetime == 0 || windows.isGlobal()
         ? last
-        : Math.min(last, afterHistory(windows.end(time) + windowsLived * windows.length() - 1));
+        : Math.min(
+            last, afterHistory(windows.startOfNumber(windows.number(time) + windowsLived + 1) - 1));
   }
 
   private long afterHistory(long time) {

@@ -79,7 +79,7 @@ public final class FeedDiagnosis {
       warn(
           "late",
           "%,d of %,d rows were late and went into later windows, beside rows from their future;"
-              + " publish them in order of time, read history from a file, raise out-of-order, or"
+              + " publish them in order of time, read history with input.backfill, raise out-of-order, or"
               + " set late: reject",
           count(Counts.LATE),
           count(Counts.ACCEPTED));

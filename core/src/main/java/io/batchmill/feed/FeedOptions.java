@@ -3,7 +3,6 @@ package io.batchmill.feed;
 import io.batchmill.input.TimestampUnit;
 import io.batchmill.kernel.KernelChoice;
 import io.batchmill.options.OptionReader;
-import io.batchmill.window.Windows;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -34,7 +33,8 @@ public final class FeedOptions {
             name,
             job.number("seed", 0, Long.MIN_VALUE, Long.MAX_VALUE),
             job.choice("kernels", KernelChoice.AUTO),
-            new Windows(globalWindow ? 0 : millis(feed, "window", Duration.ofSeconds(10), 1)),
+            Backfill.windows(
+                feed, globalWindow ? 0 : millis(feed, "window", Duration.ofSeconds(10), 1)),
             feed.mapping("input").choice("time-unit", TimestampUnit.MS),
             feed.integer("batch-size", 512, 1, MAX_BATCH_SIZE),
             feed.flag("shuffle", true),

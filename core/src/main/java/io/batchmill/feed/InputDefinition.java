@@ -8,6 +8,7 @@ import io.batchmill.options.OptionReader;
 import java.io.Serializable;
 import java.util.List;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 
 /**
  * What a feed expects of one of its inputs.
@@ -43,6 +44,12 @@ public record InputDefinition(
     return RowBlock.position(-index * rankCount(inputs), 0);
   }
 
+  /** The same input, as its backfill's options and messages know it. */
+  public InputDefinition ofBackfill(Backfill backfill) {
+    List<String> inner = Stream.concat(path.stream(), Stream.of(Backfill.KEY)).toList();
+    return new InputDefinition(index, inner, fieldNames, backfill.timeUnit(), makesBatches);
+  }
+
   /** The dotted path, as messages give it. */
   public String key() {
     return String.join(".", path);
@@ -59,7 +66,7 @@ public record InputDefinition(
 
   /** Makes a message name this input, and point to its keys in place of those of {@code input}. */
   public String qualify(String message) {
-    return index == 0
+    return path.equals(MAIN)
         ? message
         : key()
             + ": "

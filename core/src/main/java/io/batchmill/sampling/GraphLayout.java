@@ -12,7 +12,6 @@ import io.batchmill.graph.EdgeColumns;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
-import io.batchmill.window.Windows;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -62,8 +61,7 @@ public record GraphLayout(GraphFeed feed) implements Serializable {
 
   /** Retention counts from the start of the window that holds {@code as-of}, so this rounds up. */
   private long storedHistory() {
-    Windows windows = feed.settings().windows();
-    return windows.isGlobal() ? 0 : windows.end(feed.graph().targets().history() - 1);
+    return feed.settings().windows().reach(feed.graph().targets().history());
   }
 
   private int nodeTypeOf(int edgeSet) {

@@ -14,9 +14,10 @@ import java.util.Locale;
 /**
  * An estimate of the bytes of a full batch.
  *
+ * @param rows how many targets, sentences or samples it holds
  * @param assumptions what the estimate rests on, in words
  */
-record BatchSize(double bytes, String assumptions) {
+record BatchSize(double bytes, double rows, String assumptions) {
   static final int HEADER_BYTES = 600;
 
   /** The estimate assumes that ids need 32 bits. */
@@ -32,6 +33,7 @@ record BatchSize(double bytes, String assumptions) {
     }
     return new BatchSize(
         HEADER_BYTES + rows * input.sizes.getAverage(),
+        rows,
         input.sizes.getCount() == 0
             ? "without its samples, as there is none to measure"
             : "for " + ReportText.count(rows, "sample") + " like the first");
@@ -55,6 +57,9 @@ record BatchSize(double bytes, String assumptions) {
     int perCell = 2 * ID_BYTES + 1 + (text.sharesRows() ? 2 : 0);
     return new BatchSize(
         HEADER_BYTES + (double) rows * width * perCell,
+        text.sharesRows()
+            ? (double) rows * width / Math.max(1, lengths.getAverage())
+            : Math.max(1, rows),
         "for " + ReportText.count(rows, "row") + " of " + ReportText.count(width, "token"));
   }
 

@@ -63,6 +63,7 @@ final class GraphBatchSize {
             + edges * perEdge(position)
             + pairs * perPair(position)
             + (double) targets * perTarget(),
+        targets,
         assumptions((long) nodes, (long) edges));
   }
 

@@ -31,6 +31,8 @@ final class InputCheck implements ScanListener {
   private final Feed feed;
   private final boolean hasFeatures;
   private final InputDescription description = new InputDescription();
+  private long records;
+  private long rows;
   private int skipped;
   private int rejected;
   private String firstRejection = "";
@@ -49,7 +51,7 @@ final class InputCheck implements ScanListener {
       throws IOException {
     dryRun.startInput(input.definition());
     try {
-      input.scan(
+      input.scanAlone(
           this,
           parsed -> {
             dryRun.add(parsed);
@@ -61,7 +63,17 @@ final class InputCheck implements ScanListener {
       // The dry run has enough records.
     }
     description.line().ifPresent(line -> checklist.ok(subject, line));
-    reportRejections(subject, checklist);
+    if (input.backfill().isPresent() && rejected == 0 && sizes.getCount() == 0) {
+      checklist.ok(subject, "its first records, if it has any, lie before the end of the backfill");
+    } else {
+      reportRejections(subject, checklist);
+    }
+    input.gapAfterBackfill().ifPresent(gap -> checklist.warning(subject, gap));
+  }
+
+  /** It is above 1 in formats whose records hold many rows. */
+  double rowsPerRecord() {
+    return Math.max(1, (double) rows / Math.max(1, records));
   }
 
   boolean sawRejections() {
@@ -87,11 +99,13 @@ final class InputCheck implements ScanListener {
   @Override
   public void parsed(Fields fields) {
     description.parsed(fields);
+    records++;
   }
 
   @Override
   public void accepted(String place, long position, long time, Fields fields) throws Rejection {
     description.accepted(time);
+    rows++;
     if (isAmongFirst()) {
       sizes.accept(
           feed instanceof TextFeed text

@@ -19,10 +19,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
@@ -37,6 +39,9 @@ public final class JobCheck {
 
   /** Null if the job needs no broker, or none answers. */
   private @Nullable KafkaCheck broker;
+
+  /** The input topics that could be read. */
+  private final Set<String> readTopics = new HashSet<>();
 
   private JobCheck(Job job, Checklist checklist) {
     this.job = job;
@@ -76,12 +81,24 @@ public final class JobCheck {
             }
           });
     }
-    job.feeds().forEach(this::checkFeed);
+    job.feeds().forEach(feed -> checkFeed(feed, kafka));
   }
 
-  private void checkFeed(ConfiguredFeed feed) {
-    BatchSize size = BatchSize.estimate(feed.feed(), checkInputs(feed));
+  private void checkFeed(ConfiguredFeed feed, Map<String, String> kafka) {
+    List<InputCheck> inputs = checkInputs(feed);
+    BatchSize size = BatchSize.estimate(feed.feed(), inputs);
     checklist.ok(feed.name() + ", batch", size.describe());
+    for (InputConnector input : feed.inputs().all()) {
+      if (input.definition().makesBatches()) {
+        String disk = feed.name() + ", disk";
+        DiskUse use = DiskUse.of(feed.feed(), size, inputs.get(input.definition().index()));
+        boolean hasRate = !input.isBounded() && readTopics.containsAll(input.topics());
+        checklist.attempt(
+            disk,
+            () ->
+                checklist.ok(disk, hasRate ? use.describe(input.topics(), kafka) : use.describe()));
+      }
+    }
     String output = feed.name() + ", output";
     OutputLocation location = feed.output().location();
     if (location.isKafka() && broker == null) {
@@ -119,13 +136,17 @@ public final class JobCheck {
     boolean bounded = false;
     for (InputConnector input : feed.inputs().all()) {
       InputCheck check = new InputCheck(feed.feed(), input.definition());
-      checks.add(check);
+      Optional<InputCheck> history =
+          input.backfill().flatMap(backfill -> checkBackfill(feed, backfill, dryRun));
+      anyRead |= history.isPresent();
       String subject = feed.name() + ", " + input.definition().key();
       if (checkInputTopics(input, subject)
           && checklist.attempt(subject, () -> check.check(input, dryRun, subject, checklist))) {
         anyRead = true;
         bounded |= input.definition().makesBatches() && input.isBounded();
+        readTopics.addAll(input.topics());
       }
+      checks.add(history.filter(unused -> check.sizes.getCount() == 0).orElse(check));
     }
     if (anyRead) {
       boolean hasReported = checks.stream().anyMatch(InputCheck::sawRejections);
@@ -133,6 +154,24 @@ public final class JobCheck {
       checklist.attempt(feed.name(), () -> reportDryRun(feed.name(), dryRun, ends, hasReported));
     }
     return checks;
+  }
+
+  private Optional<InputCheck> checkBackfill(
+      ConfiguredFeed feed, InputConnector backfill, DryRun dryRun) {
+    String subject = feed.name() + ", " + backfill.definition().key();
+    InputCheck check = new InputCheck(feed.feed(), backfill.definition());
+    boolean passed =
+        checklist.attempt(
+            subject,
+            () -> {
+              if (backfill.fileBytes() == 0 && resumes()) {
+                checklist.warning(
+                    subject, "it has no files; the job goes on only if it has read them");
+              } else {
+                check.check(backfill, dryRun, subject, checklist);
+              }
+            });
+    return passed ? Optional.of(check) : Optional.empty();
   }
 
   private void reportDryRun(

@@ -45,6 +45,26 @@ public final class CleanupPolicyCheck {
     return warnings;
   }
 
+  /** Returns a warning for each existing topic that lacks the retention of the job file. */
+  static List<String> otherRetentions(KafkaCluster cluster, List<String> topics, long millis) {
+    List<String> warnings = new ArrayList<>();
+    cluster
+        .describeConfigs(
+            topics.stream()
+                .map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name))
+                .toList())
+        .forEach(
+            (topic, config) -> {
+              String present = value(config, RETENTION_MS_CONFIG);
+              if (!present.equals(Long.toString(millis))) {
+                warnings.add(
+                    "the topic %s keeps its retention.ms=%s, as output.retention is for new topics only; set it to %d there"
+                        .formatted(topic.name(), present, millis));
+              }
+            });
+    return warnings;
+  }
+
   private static Optional<String> warning(String topic, Config config, OutputLocation output) {
     String policy = value(config, CLEANUP_POLICY_CONFIG);
     String has = "the topic " + topic + " has cleanup.policy=" + policy;

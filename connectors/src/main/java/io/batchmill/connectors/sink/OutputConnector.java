@@ -31,7 +31,10 @@ public interface OutputConnector {
     boolean toTopic = output.has("topic");
     boolean toFolder = output.has("dir");
     int partitions = output.integer("partitions", 1, 1, TopicOutput.MAX_PARTITIONS);
-    if (!toTopic && !toFolder) {
+    output.describe("retention", "A duration, or `forever`", "The broker's");
+    if (toFolder && output.has("retention")) {
+      throw output.error("retention", "is for topics; a folder keeps its batches");
+    } else if (!toTopic && !toFolder) {
       output.rejectUnknownKeys();
       throw output.error("topic", "is required, or else 'dir'");
     } else if (toTopic && toFolder) {

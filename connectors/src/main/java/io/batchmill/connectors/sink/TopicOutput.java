@@ -2,6 +2,7 @@ package io.batchmill.connectors.sink;
 
 import io.batchmill.batch.Note;
 import io.batchmill.connectors.kafka.KafkaCluster;
+import io.batchmill.feed.FeedOptions;
 import io.batchmill.operators.feed.FeedStreams;
 import io.batchmill.operators.settings.SettingException;
 import io.batchmill.options.OptionReader;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -30,11 +32,17 @@ final class TopicOutput implements OutputConnector {
   /** Kafka's default retention: for this long, a trainer may still read a batch. */
   private static final Duration BATCH_LIFETIME = Duration.ofDays(7);
 
+  /** Kafka's value for no limit. */
+  private static final long FOREVER = -1;
+
   private final OptionReader options;
   private TopicNames topics;
   private final int partitionsOfNewTopics;
   private final Map<String, String> kafka;
   private long featureHistory;
+
+  /** In milliseconds or {@link #FOREVER}; empty to leave it to the broker. */
+  private final OptionalLong retention;
 
   /**
    * {@link #prepare} fills this map, which the {@link AssignPartitionOperator} shares and takes to
@@ -54,6 +62,15 @@ final class TopicOutput implements OutputConnector {
     this.topics = topics;
     this.partitionsOfNewTopics = partitionsOfNewTopics;
     this.kafka = Map.copyOf(kafka);
+    if (!options.has("retention")) {
+      retention = OptionalLong.empty();
+    } else {
+      retention =
+          OptionalLong.of(
+              options.isKeyword("retention", "forever")
+                  ? FOREVER
+                  : FeedOptions.millis(options, "retention", Duration.ZERO, 1));
+    }
   }
 
   @Override
@@ -72,6 +89,10 @@ final class TopicOutput implements OutputConnector {
         refuseEarlierRun(topicAdmin, existing);
       }
       CleanupPolicyCheck.warnings(cluster, location()).forEach(log::warn);
+      retention.ifPresent(
+          millis ->
+              CleanupPolicyCheck.otherRetentions(cluster, topics.batches(), millis)
+                  .forEach(log::warn));
       List<NewTopic> missing = new ArrayList<>();
       for (String name : topics.all()) {
         if (!existing.containsKey(name)) {
@@ -138,13 +159,14 @@ final class TopicOutput implements OutputConnector {
   private NewTopic newTopic(String name) {
     if (topics.hasFeatures() && name.equals(topics.features())) {
       // A replaced version must outlive the batches that use it.
+      long lifetime = retention.orElse(BATCH_LIFETIME.toMillis());
       return new NewTopic(name, Optional.of(1), Optional.empty())
           .configs(
               Map.of(
                   TopicConfig.CLEANUP_POLICY_CONFIG,
                   TopicConfig.CLEANUP_POLICY_COMPACT,
                   TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG,
-                  Long.toString(BATCH_LIFETIME.toMillis() + featureHistory)));
+                  Long.toString(lifetime == FOREVER ? Long.MAX_VALUE : lifetime + featureHistory)));
     }
     int partitions = topics.notes().contains(name) ? 1 : partitionsOfNewTopics;
     // The policy is always set, because the broker's default may be either.
@@ -152,8 +174,11 @@ final class TopicOutput implements OutputConnector {
         name.equals(topics.dictionary())
             ? TopicConfig.CLEANUP_POLICY_COMPACT
             : TopicConfig.CLEANUP_POLICY_DELETE;
-    return new NewTopic(name, Optional.of(partitions), Optional.empty())
-        .configs(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, policy));
+    Map<String, String> settings = new HashMap<>(Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, policy));
+    if (retention.isPresent() && !topics.notes().contains(name)) {
+      settings.put(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.getAsLong()));
+    }
+    return new NewTopic(name, Optional.of(partitions), Optional.empty()).configs(settings);
   }
 
   @Override

@@ -22,6 +22,10 @@ final class ChangedInputException extends IllegalStateException {
             .formatted(file, change));
   }
 
+  static ChangedInputException ofBackfill(String problem) {
+    return new ChangedInputException(problem + "; the job has not read all of its backfill yet");
+  }
+
   static ChangedInputException ofKafka(String change) {
     return new ChangedInputException(change + ". Start anew with another state and output");
   }

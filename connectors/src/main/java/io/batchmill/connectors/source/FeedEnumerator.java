@@ -48,11 +48,10 @@ final class FeedEnumerator
           new SettingException(
               "feeds."
                   + connectors.get(0).feed.settings().name()
-                  + ": targets or node-features differ from the state that the job resumes from; set them back, or start anew with another state and output"));
+                  + ": targets, node-features or a backfill differ from the state that the job resumes from; set them back, or start anew with another state and output"));
     }
     for (InputConnector input : connectors) {
-      inputs.add(
-          new InputTracker(input, state.inputs().get(input.definition.index()), context, this));
+      inputs.add(new InputTracker(input, state.inputs().get(input.role.number()), context, this));
     }
     this.context = context;
     this.unassigned = new ArrayList<>(state.unassigned());
@@ -196,7 +195,9 @@ final class FeedEnumerator
       firstDrainedCheckpoint = Math.min(firstDrainedCheckpoint, checkpointId);
     }
     return new EnumeratorState(
-        inputs.stream().map(InputTracker::state).toList(), List.copyOf(unassigned), drained);
+        inputs.stream().map(input -> input.state(statuses)).toList(),
+        List.copyOf(unassigned),
+        drained);
   }
 
   /**

@@ -31,7 +31,7 @@ public record FeedInputs(Feed feed, List<InputConnector> all) {
   /** Looks up the partitions of the inputs, and adds the source that reads them. */
   public DataStream<ParsedRecords> attach(StreamExecutionEnvironment env) {
     return env.fromSource(
-            new FeedSource(all),
+            new FeedSource(InputConnector.withBackfills(all)),
             WatermarkStrategy.noWatermarks(),
             feed.settings().name() + ": read",
             FeedMessages.PARSED_RECORDS)

@@ -52,7 +52,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
       SplitReader unverified = input.newSplitReader(emitter, this::wakeUp);
       splitReaders.add(
           input instanceof FileInput
-              ? new VerifyingSplitReader(unverified, filesOfInputs.get(input.definition.index()))
+              ? new VerifyingSplitReader(unverified, filesOfInputs.get(input.role.number()))
               : unverified);
       emitters.add(emitter);
     }
@@ -151,7 +151,7 @@ final class FeedSourceReader implements SourceReader<ParsedRecords, InputSplit> 
           new SplitStatus(
               activity,
               control.wakeUps(),
-              ticks.firstOpenTick(input.feed.settings().windows(), input.timeOptions.outOfOrder()),
+              input.firstOpenTick(split),
               input.definition.makesBatches() ? ticks.highestTick() : Long.MIN_VALUE,
               ticks.minTick(),
               split.anyUsable,

@@ -1,8 +1,9 @@
 package io.batchmill.connectors.source;
 
 import io.batchmill.feed.Feed;
-import io.batchmill.feed.InputDefinition;
 import io.batchmill.formats.FileFormat;
+import io.batchmill.formats.Formats;
+import io.batchmill.formats.InputFiles;
 import io.batchmill.formats.file.LocalStorage;
 import io.batchmill.formats.file.ReadingRules;
 import io.batchmill.formats.file.Storage;
@@ -21,26 +22,45 @@ final class FileInput extends InputConnector {
 
   FileInput(
       Feed feed,
-      InputDefinition definition,
+      InputRole role,
       TimeOptions timeOptions,
       OptionReader input,
       Path folderOfJobFile) {
-    super(feed, definition, timeOptions);
+    super(feed, role, timeOptions);
     String name = input.requiredText("file");
     if (FlinkStorage.hasPassword(name)) {
       throw input.error("file", "must not hold a password; give it in Flink's settings");
     }
-    if (input.has("until") && !input.isKeyword("until", "end")) {
+    if (!role.isBackfill() && input.has("until") && !input.isKeyword("until", "end")) {
       throw input.error("until", "a file is always read to its end");
     }
     if (input.has("start")) {
       throw input.error("start", "is for topics; a file is always read from its start");
     }
     format = new FileFormat(input, storageOf(name, folderOfJobFile), traits());
-    int maxFiles = definition.rankCount(feed.inputs().size());
+    int maxFiles = role.rankCount();
     if (files().size() > maxFiles) {
       throw input.error("file", "names more than " + maxFiles + " files");
     }
+  }
+
+  static InputConnector ofBackfill(
+      Feed feed,
+      InputRole role,
+      TimeOptions timeOptions,
+      OptionReader input,
+      Path folderOfJobFile) {
+    String name = input.requiredText("file");
+    try {
+      if (!FlinkStorage.hasPassword(name)) {
+        InputFiles.find(storageOf(name, folderOfJobFile), name, file -> true);
+      }
+    } catch (IOException e) {
+      Formats.declareKeys(input);
+      String problem = input.error("file", String.valueOf(e.getMessage())).getMessage();
+      return new RemovedBackfill(feed, role, timeOptions, String.valueOf(problem));
+    }
+    return new FileInput(feed, role, timeOptions, input, folderOfJobFile);
   }
 
   static Storage storageOf(String name, Path folderOfJobFile) {
@@ -80,6 +100,11 @@ final class FileInput extends InputConnector {
     }
   }
 
+  @Override
+  void requireSameFiles(EnumeratorState.OfInput before, EnumeratorState.OfInput present) {
+    before.identity().requireSameFiles(before.splitIds(), present);
+  }
+
   /** Each part of a file is a split. They share the file's rank, so positions go by line alone. */
   @Override
   List<InputSplit> initialSplits() {
@@ -95,7 +120,7 @@ final class FileInput extends InputConnector {
       for (int part = 0; part + 1 < bounds.size(); part++) {
         splits.add(
             new InputSplit(
-                definition.index(),
+                role.number(),
                 files().get(rank),
                 part,
                 rank,

@@ -74,11 +74,12 @@ public final class InputFollower implements Closeable {
    * @param onAvailable is run, from any thread, when there is something new to fetch
    */
   public InputFollower(
-      List<InputConnector> connectors,
+      List<InputConnector> chosen,
       byte @Nullable [] saved,
       Consumer<ParsedRecords> out,
       Runnable onAvailable)
       throws IOException {
+    List<InputConnector> connectors = InputConnector.withBackfills(chosen);
     EnumeratorState present = EnumeratorState.initial(connectors);
     EnumeratorState state =
         saved == null ? present : EnumeratorState.read(EnumeratorState.FORMAT.open(saved));
@@ -102,15 +103,17 @@ public final class InputFollower implements Closeable {
       EnumeratorState.OfInput before,
       EnumeratorState.OfInput present) {
     InputConnector input = followed.input;
-    if (input instanceof FileInput) {
-      followed.identity.requireSameFiles(before.splitIds(), present);
+    List<InputSplit> own =
+        state.unassigned().stream().filter(split -> split.input == input.role.number()).toList();
+    if (!input.role.isBackfill()
+        || own.isEmpty()
+        || own.stream().anyMatch(split -> !split.finished)) {
+      input.requireSameFiles(before, present);
     }
     input
         .splitsToPresentEnd()
         .forEach(split -> followed.firstEnds.put(split.splitId(), split.stoppingOffset));
-    state.unassigned().stream()
-        .filter(split -> split.input == input.definition.index())
-        .forEach(followed::add);
+    own.forEach(followed::add);
     if (input instanceof TopicInput topics) {
       PartitionDiscovery discovery = topics.newDiscovery();
       followed.discovery = discovery;
@@ -154,11 +157,7 @@ public final class InputFollower implements Closeable {
     for (Followed followed : inputs) {
       for (InputSplit split : followed.splits.values()) {
         if (followed.isBehind(split)) {
-          open =
-              Math.min(
-                  open,
-                  split.ticks.firstOpenTick(
-                      followed.input.feed.settings().windows(), followed.input.outOfOrder()));
+          open = Math.min(open, followed.input.firstOpenTick(split));
         }
       }
     }

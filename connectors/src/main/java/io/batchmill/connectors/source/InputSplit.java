@@ -16,7 +16,7 @@ final class InputSplit implements SourceSplit, WireWritable {
   static final long NO_STOPPING_OFFSET = Long.MAX_VALUE;
   static final int UNKNOWN = -1;
 
-  /** The index of its input among the feed's. */
+  /** The {@link InputRole#number} of what reads it. */
   final int input;
 
   /** The topic, or the file's path. */

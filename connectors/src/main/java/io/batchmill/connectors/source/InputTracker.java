@@ -69,11 +69,17 @@ final class InputTracker implements AutoCloseable {
   }
 
   void start(EnumeratorState.OfInput atSubmission) {
-    if (input instanceof FileInput) {
-      identity.requireSameFiles(splitIds, atSubmission);
-      identity = atSubmission.identity();
-      discovered = List.of();
+    if (input instanceof TopicInput) {
+      return;
     }
+    boolean isReadBackfill =
+        input.role.isBackfill() && !splitIds.isEmpty() && identity.files().isEmpty();
+    if (!isReadBackfill) {
+      input.requireSameFiles(
+          new EnumeratorState.OfInput(List.copyOf(splitIds), identity), atSubmission);
+      identity = atSubmission.identity();
+    }
+    discovered = List.of();
   }
 
   void startDiscovery() {
@@ -147,7 +153,7 @@ final class InputTracker implements AutoCloseable {
             handleDiscovery(found, failure);
           });
     }
-    return input instanceof FileInput || finalDiscovery == FinalDiscovery.DONE;
+    return !(input instanceof TopicInput) || finalDiscovery == FinalDiscovery.DONE;
   }
 
   void onRestart() {
@@ -173,14 +179,27 @@ final class InputTracker implements AutoCloseable {
                 throw new SuppressRestartsException(
                     new IOException(
                         input.feed.settings().name()
-                            + ": every record of the input was rejected. The first was "
+                            + ": every record of the "
+                            + (input.role.isBackfill() ? "backfill" : "input")
+                            + " was rejected. The first was "
                             + first));
               });
     }
   }
 
-  EnumeratorState.OfInput state() {
-    return new EnumeratorState.OfInput(List.copyOf(splitIds), identity);
+  /**
+   * A backfill that has been read keeps no fingerprints, so its files may go. The readers take
+   * their part of a checkpoint after the enumerator, so they agree that it is read.
+   */
+  EnumeratorState.OfInput state(Map<String, SplitStatus> statuses) {
+    boolean isReadBackfill =
+        input.role.isBackfill()
+            && splitIds.stream()
+                .map(statuses::get)
+                .allMatch(
+                    status -> status != null && status.activity() == SplitStatus.Activity.FINISHED);
+    return new EnumeratorState.OfInput(
+        List.copyOf(splitIds), isReadBackfill ? InputIdentity.UNKNOWN : identity);
   }
 
   @Override

@@ -24,6 +24,7 @@ final class RecordEmitter {
   private final ParsedRecordsBuilder builder;
   private final FeedSettings settings;
   private final InputDefinition definition;
+  private final InputRole role;
   private final long firstPosition;
   private final TimeOptions timeOptions;
   private final boolean inAnyOrder;
@@ -49,6 +50,7 @@ final class RecordEmitter {
   RecordEmitter(InputConnector input) {
     this.builder = new ParsedRecordsBuilder(input.feed, input.definition, input.timeOptions.late());
     this.definition = input.definition;
+    this.role = input.role;
     this.firstPosition = definition.firstPosition(input.feed.inputs().size());
     this.settings = input.feed.settings();
     this.timeOptions = input.timeOptions;
@@ -74,10 +76,7 @@ final class RecordEmitter {
       return false;
     }
     if (fields == null) {
-      builder.skip();
-      if (listener != null) {
-        listener.skipped();
-      }
+      skip();
       return false;
     }
     if (listener != null) {
@@ -114,6 +113,12 @@ final class RecordEmitter {
         given.isEmpty() && record.timestamp() == NO_TIMESTAMP
             ? builder.timeIfAbsent(fields)
             : time(given, record.timestamp());
+    if (!role.covers(time)) {
+      warnOfLostDelete(split, fields, time);
+      skip();
+      split.anyUsable = true;
+      return false;
+    }
     long tick =
         inAnyOrder
             ? settings.windows().start(time)
@@ -136,6 +141,26 @@ final class RecordEmitter {
     }
     split.anyUsable = true;
     return accepted;
+  }
+
+  private void skip() {
+    builder.skip();
+    if (listener != null) {
+      listener.skipped();
+    }
+  }
+
+  /** Debezium gives a delete the time of its old row, which may be from long before. */
+  private void warnOfLostDelete(InputSplit split, Fields fields, long time) throws Rejection {
+    if (time < role.from()
+        && split.ticks.highestTime() > role.from() + timeOptions.outOfOrder()
+        && "delete".equalsIgnoreCase(fields.text("op"))) {
+      warn(
+          new Warning(
+              "delete-before-backfill",
+              "a delete among the live rows is skipped, as its time is before input.backfill.until;"
+                  + " time each row by its change, as with {time: source.ts_ms} in input.fields"));
+    }
   }
 
   private long time(OptionalLong field, long timestamp) throws Rejection {

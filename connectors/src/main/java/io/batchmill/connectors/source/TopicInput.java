@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.function.ToLongFunction;
@@ -29,6 +30,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,6 +47,7 @@ final class TopicInput extends InputConnector {
   private final HashMap<String, String> kafka;
   private final RecordFormat format;
   private final boolean bounded;
+  private final @Nullable InputConnector backfill;
 
   /** A Kafka timestamp, {@link #EARLIEST} or {@link #LATEST}. */
   private final long start;
@@ -56,12 +59,14 @@ final class TopicInput extends InputConnector {
 
   TopicInput(
       Feed feed,
-      InputDefinition definition,
+      InputRole role,
       TimeOptions timeOptions,
       OptionReader feedOptions,
       Path folderOfJobFile,
-      Map<String, String> kafka) {
-    super(feed, definition, timeOptions);
+      Map<String, String> kafka,
+      @Nullable InputConnector backfill) {
+    super(feed, role, timeOptions);
+    this.backfill = backfill;
     OptionReader input = InputDefinition.optionsAt(definition.path(), feedOptions);
     this.topics =
         new TreeSet<>(
@@ -70,7 +75,7 @@ final class TopicInput extends InputConnector {
     this.format = Formats.forTopic(input, folderOfJobFile, traits());
     this.bounded = input.choice("until", Until.NEVER) == Until.END;
     this.start = start(input, definition.timeUnit());
-    int maxTopics = definition.rankCount(feed.inputs().size()) / MAX_PARTITIONS;
+    int maxTopics = role.rankCount() / MAX_PARTITIONS;
     if (topics.isEmpty() || topics.size() > maxTopics) {
       throw input.error("topic", "must name from 1 to " + maxTopics + " topics");
     }
@@ -99,6 +104,47 @@ final class TopicInput extends InputConnector {
           : Math.max(0, times.parse(input.requiredText("start")));
     } catch (Rejection e) {
       throw input.error("start", "must be earliest, latest or a time: " + e.reason());
+    }
+  }
+
+  @Override
+  public Optional<InputConnector> backfill() {
+    return Optional.ofNullable(backfill);
+  }
+
+  @Override
+  public void checkFreshStart() {
+    if (backfill != null) {
+      backfill.checkFreshStart();
+      gapAfterBackfill().ifPresent(gap -> log.warn("{}: {}", feed.settings().name(), gap));
+    }
+  }
+
+  @Override
+  public Optional<String> gapAfterBackfill() {
+    if (backfill == null) {
+      return Optional.empty();
+    }
+    // A partition that is read from offset 0 has lost nothing.
+    Map<TopicPartition, OffsetSpec> shortened = new HashMap<>();
+    for (InputSplit split : splits(start, false)) {
+      if (split.nextOffset > 0) {
+        shortened.put(new TopicPartition(split.name, split.partition), OffsetSpec.forTimestamp(0));
+      }
+    }
+    try (KafkaCluster cluster = new KafkaCluster(kafka)) {
+      return cluster
+          .call("look up the oldest records", admin -> admin.listOffsets(shortened).all().get())
+          .entrySet()
+          .stream()
+          .filter(oldest -> Math.max(start, oldest.getValue().timestamp()) > role.from())
+          .map(oldest -> oldest.getKey().toString())
+          .sorted()
+          .findFirst()
+          .map(
+              partition ->
+                  "rows may be missing between the backfill and the topic: the first records of %s have expired or lie before %s.start, and the rest are later than %s.until; export history up to a later time"
+                      .formatted(partition, definition.key(), backfill.definition.key()));
     }
   }
 
@@ -209,7 +255,9 @@ final class TopicInput extends InputConnector {
       throw new IllegalStateException(
           "the topic " + partition.topic() + " has more than " + MAX_PARTITIONS + " partitions");
     }
-    return topics.headSet(partition.topic()).size() * MAX_PARTITIONS + partition.partition();
+    return role.firstRank()
+        + topics.headSet(partition.topic()).size() * MAX_PARTITIONS
+        + partition.partition();
   }
 
   private static ToLongFunction<TopicPartition> offsets(

@@ -36,6 +36,9 @@ class OutputConnectorTest {
     assertRefused(Map.of("topic", "my topic"), "train", "is no topic name");
     assertRefused(Map.of("topic", "t".repeat(240)), "train", "over 249 characters");
     assertRefused(Map.of("topic", "t"), "rejected", "t-rejected cannot take batches");
+    assertRefused(Map.of("dir", "d", "retention", "1 d"), "train", "retention: is for topics");
+    assertRefused(
+        Map.of("topic", "t", "retention", "0 s"), "train", "retention: must be from 1 ms");
     assertRefused(Map.of("dir", "d"), "../up", "splits: '../up'");
     assertRefused(Map.of("dir", "s3://bucket/d"), "train", "local or mounted");
   }

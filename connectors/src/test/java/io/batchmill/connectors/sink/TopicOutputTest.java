@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.batchmill.batch.Note;
+import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.operators.settings.SettingException;
 import io.batchmill.options.OptionReader;
 import io.batchmill.testing.TestBroker;
@@ -35,6 +36,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(180)
 @Tag("integration")
@@ -330,5 +333,32 @@ class TopicOutputTest {
 
   private static String text(byte[] bytes) {
     return new String(bytes, UTF_8);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2 h, 7200000, 7200005", "forever, -1, 9223372036854775807"})
+  void retentionIsForBatchesAndMirroredFeaturesOutliveThem(
+      String retention, String millis, String lag) throws Exception {
+    OptionReader options = new OptionReader(Map.of("topic", topic, "retention", retention));
+    OutputConnector.choose(options, state, TestBroker.kafka(), List.of("train"), false)
+        .mirroringFeatures(5)
+        .prepare(false);
+    assertThat(setting(topic, "retention.ms")).isEqualTo(millis);
+    assertThat(setting(topic + "-rejected", "retention.ms")).isNotEqualTo(millis);
+    assertThat(setting(topic + "-features", "min.compaction.lag.ms")).isEqualTo(lag);
+    try (KafkaCluster cluster = new KafkaCluster(TestBroker.kafka())) {
+      assertThat(CleanupPolicyCheck.otherRetentions(cluster, List.of(topic, topic + "-absent"), 9))
+          .singleElement()
+          .asString()
+          .contains("keeps its retention.ms=" + millis);
+    }
+  }
+
+  private String setting(String name, String key) throws Exception {
+    while (!admin.listTopics().names().get().contains(name)) {
+      Thread.sleep(10);
+    }
+    var resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+    return admin.describeConfigs(List.of(resource)).all().get().get(resource).get(key).value();
   }
 }

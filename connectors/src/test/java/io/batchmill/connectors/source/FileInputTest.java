@@ -311,4 +311,20 @@ class FileInputTest {
     read("kind: graph, undirected: true, input: {file: m.mtx}");
     assertThat(rows).containsExactly("2>1");
   }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          input: {topic: t, backfill: {file: a}}                                      | input.backfill.until: is required
+          input: {topic: t, backfill: {file: a, until: end}}                          | must be the time at which the topic takes over
+          input: {topic: t, backfill: {until: 5}}                                     | input.backfill.file: is required
+          input: {file: a, backfill: {file: a, until: 5}}                             | input.backfill: is for topics
+          window: all, input: {topic: t, backfill: {file: a, until: 5, window: 1 d}}  | cannot be set when the feed is one window
+          input: {topic: t, backfill: {file: a, until: 5, window: 1 d}}, targets: {topic: u, backfill: {file: a, until: 5, window: 2 d}} | targets.backfill.window: must be that of the other inputs
+          """)
+  void aWrongBackfillIsRefused(String keys, String problem) {
+    assertThatThrownBy(() -> input("kind: graph, " + keys)).hasMessageContaining(problem);
+  }
 }

@@ -1,26 +1,34 @@
 package io.batchmill.connectors.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.testing.TestBroker;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Topics with gaps in their offsets, read to their present end by the source's own reader. */
 @Tag("integration")
@@ -134,5 +142,71 @@ class TopicInputTest {
       consumer.assign(List.of(new TopicPartition(topic, 0)));
       return consumer.poll(Duration.ofMinutes(1)).iterator().next().offset();
     }
+  }
+
+  @Test
+  void aRegistryThatIsAwayHoldsTheOffsetsAndRejectsNothing() throws Exception {
+    String topic = TestBroker.newTopic("framed", 1);
+    try (var producer = producer(Map.of())) {
+      producer.send(new ProducerRecord<>(topic, "\0\0\0\0\1\4hi")).get();
+    }
+    AtomicInteger status = new AtomicInteger(503);
+    HttpServer registry =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+    registry.createContext(
+        "/schemas/ids/1",
+        exchange -> {
+          try (exchange) {
+            exchange.sendResponseHeaders(status.get(), 0);
+            exchange.getResponseBody().write("{\"schema\": \"\\\"string\\\"\"}".getBytes(UTF_8));
+          }
+        });
+    registry.start();
+    String keys =
+        "kind: text, input: {topic: %s, fields: {text: value}, schema-registry: 'http://127.0.0.1:%d'}";
+    InputConnector input =
+        TestInput.of(
+            keys.formatted(topic, registry.getAddress().getPort()),
+            Path.of(""),
+            TestBroker.kafka());
+    InputSplit split = input.splitsToPresentEnd().get(0);
+    try (SplitReader reader = input.newSplitReader(new RecordEmitter(input), () -> {})) {
+      reader.add(split);
+      while (reader.outage().isEmpty()) {
+        reader.fetch();
+        Thread.sleep(5);
+      }
+      assertThat(split.nextOffset).isZero();
+      status.set(200);
+      while (!split.finished) {
+        reader.fetch();
+      }
+      assertThat(split.firstRejection).isEmpty();
+      assertThat(split.anyUsable).isTrue();
+      assertThat(reader.outage()).isEmpty();
+    } finally {
+      registry.stop(0);
+    }
+  }
+
+  @Test
+  void aTopicThatNoLongerReachesBackToItsBackfillIsNamed(@TempDir Path folder) throws Exception {
+    String topic = TestBroker.newTopic("expired", 1);
+    try (var producer = producer(Map.of());
+        KafkaCluster cluster = new KafkaCluster(TestBroker.kafka())) {
+      for (long time : List.of(100L, 200L)) {
+        producer.send(new ProducerRecord<>(topic, 0, time, null, "{}")).get();
+      }
+      var first = Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(1));
+      cluster.call("expire a record", admin -> admin.deleteRecords(first).all().get());
+    }
+    Files.writeString(folder.resolve("old.txt"), "a b");
+    String keys = "kind: text, input: {topic: %s, backfill: {file: old.txt, until: %d}}";
+    assertThat(
+            TestInput.of(keys.formatted(topic, 200), folder, TestBroker.kafka()).gapAfterBackfill())
+        .isEmpty();
+    assertThat(
+            TestInput.of(keys.formatted(topic, 150), folder, TestBroker.kafka()).gapAfterBackfill())
+        .hasValueSatisfying(gap -> assertThat(gap).contains(topic + "-0", "input.backfill.until"));
   }
 }

@@ -71,7 +71,7 @@ public record ConfiguredFeed(
     if (feed instanceof GraphFeed graph && graph.graph().features().areMirrored()) {
       output =
           output.mirroringFeatures(
-              graph.graph().targets().history() + feed.settings().windows().length());
+              graph.graph().targets().history() + feed.settings().windows().longest());
     }
     return new ConfiguredFeed(feed, inputs, output, SavedSettings.of(feed.settings(), options));
   }

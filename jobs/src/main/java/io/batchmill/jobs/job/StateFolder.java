@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Optional;
@@ -76,8 +77,19 @@ final class StateFolder implements Closeable {
    * place.
    */
   void discardCheckpoints() throws IOException {
-    for (Optional<Path> left = latestCheckpoint(); left.isPresent(); left = latestCheckpoint()) {
-      Files.delete(left.get().resolve("_metadata"));
+    while (true) {
+      try {
+        Optional<Path> left = latestCheckpoint();
+        if (left.isEmpty()) {
+          return;
+        }
+        Files.deleteIfExists(left.get().resolve("_metadata"));
+      } catch (UncheckedIOException e) {
+        // Flink may be deleting a checkpoint while the search passes through it.
+        if (!(e.getCause() instanceof NoSuchFileException)) {
+          throw e;
+        }
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import io.batchmill.feed.FeedSettings;
 import io.batchmill.operators.settings.SettingException;
 import io.batchmill.options.DeclaredOption;
 import io.batchmill.options.OptionReader;
+import io.batchmill.window.Windows;
 import io.batchmill.wire.StoredFormat;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWritable;
@@ -38,7 +39,7 @@ public record SavedSettings(
    */
   private static final Pattern MAY_CHANGE =
       Pattern.compile(
-          "kernels|idle|out-of-order|max-ahead|late|(input|targets|node-features\\..*)\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start|schema|schema-registry.*)|output\\.partitions"
+          "kernels|idle|out-of-order|max-ahead|late|(input|targets|node-features\\..*)(\\.backfill)?\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start|schema|schema-registry.*)|output\\.(partitions|retention)"
               + "|train-from|exclude|look-back|share-source|negative-check|labels|ignore-label|end-token|train-on|chat-template|chat-date|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
 
   /**
@@ -83,7 +84,10 @@ public record SavedSettings(
               defaults.put(key, option.parsed().map(p -> p.defaultValue().toString()).orElse(""));
             });
     values.put("seed", Long.toString(settings.seed()));
-    values.put("window", Long.toString(settings.windows().length()));
+    Windows windows = settings.windows();
+    values.put(
+        "window",
+        windows.length() + (windows.hasBackfill() ? " from " + windows.backfillEnd() : ""));
     if (options.has("splits")) {
       values.put("splits", settings.splits().names() + " " + settings.splits().shares());
     }

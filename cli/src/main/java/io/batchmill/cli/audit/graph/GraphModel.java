@@ -95,7 +95,7 @@ public final class GraphModel extends FeedModel {
 
   /** The start of the window that follows that of a time. */
   long windowAfter(long time) {
-    return timeline.windowOf(time) + settings.windows().length();
+    return settings.windows().end(time);
   }
 
   private boolean hasWeight(Fields fields) throws Rejection {

@@ -64,7 +64,7 @@ final class LateTargetCheck {
       return Arrival.NEVER;
     }
     return model.graph.visibility() == GraphSettings.Visibility.WINDOW
-        ? ownWindow + model.settings.windows().length()
+        ? model.settings.windows().end(ownWindow)
         : time + 1;
   }
 

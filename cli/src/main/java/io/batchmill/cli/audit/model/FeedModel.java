@@ -39,7 +39,7 @@ public abstract class FeedModel {
 
   protected FeedModel(ConfiguredFeed feed, String noun, String splitKeyNoun) {
     this.settings = feed.feed().settings();
-    this.timeline = new Timeline(settings.windows().length(), feed.input());
+    this.timeline = new Timeline(settings.windows(), feed.input());
     this.noun = noun;
     this.splitKeyNoun = splitKeyNoun;
   }

@@ -28,8 +28,7 @@ public final class SplitAssignments {
     Assignment last = byKey.get(key);
     if (last != null
         && !last.split().equals(batch.split())
-        && model.remembersSplit(
-            batch.window() - last.window() - model.settings.windows().length())) {
+        && model.remembersSplit(batch.window() - model.settings.windows().end(last.window()))) {
       return Optional.of(last);
     }
     byKey.put(key, new Assignment(batch.split(), batch.step(), batch.window()));

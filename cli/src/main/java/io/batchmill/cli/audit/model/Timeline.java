@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.batchmill.block.RowBlock;
 import io.batchmill.connectors.source.InputConnector;
+import io.batchmill.window.Windows;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,22 +31,26 @@ public final class Timeline {
     Partition(String placePrefix) {
       this.placePrefix = placePrefix;
     }
+
+    boolean isFile() {
+      return placePrefix.endsWith(":");
+    }
   }
 
-  private final long windowLength;
+  private final Windows windows;
   private final InputConnector input;
   private final Map<Long, Partition> partitions = new HashMap<>();
   private long late;
   private long uncertain;
 
-  Timeline(long windowLength, InputConnector input) {
-    this.windowLength = windowLength;
+  Timeline(Windows windows, InputConnector input) {
+    this.windows = windows;
     this.input = input;
   }
 
   /** The start of the window that holds a time. */
   public long windowOf(long time) {
-    return windowLength == 0 ? 0 : Math.floorDiv(time, windowLength) * windowLength;
+    return windows.start(time);
   }
 
   /** How the rejected output names a sample that was rejected when its window closed. */
@@ -60,7 +65,7 @@ public final class Timeline {
         partitions.computeIfAbsent(
             position / ROWS_PER_PARTITION, unused -> new Partition(place.substring(0, digits)));
     partition.highestTime = Math.max(partition.highestTime, time);
-    long watermark = input.topics().isEmpty() ? time : partition.highestTime - input.outOfOrder();
+    long watermark = partition.isFile() ? time : partition.highestTime - input.outOfOrder();
     long window = windowOf(Math.max(time, watermark));
     late += window == windowOf(time) ? 0 : 1;
     long offset = Long.parseLong(place.substring(digits));
@@ -88,7 +93,8 @@ public final class Timeline {
     for (Partition partition : partitions.values()) {
       for (Arrival arrival : partition.arrivals) {
         Map.Entry<Long, Long> read = partition.readByTick.ceilingEntry(arrival.position);
-        if (allRead || (read != null && input.isBounded())) {
+        // The job reads all of a backfill before it closes a window.
+        if (allRead || partition.isFile() || (read != null && input.isBounded())) {
           arrival.latestTick = arrival.earliestTick;
         } else if (read != null) {
           arrival.latestTick = Math.max(arrival.earliestTick, read.getValue());
@@ -106,6 +112,9 @@ public final class Timeline {
         .forEach(each -> highestOffsets.put(each.placePrefix, each.highestOffsetRead));
     return place -> {
       String record = place.replaceFirst(", row \\d+$", "");
+      if (!record.matches(".*@\\d+")) {
+        return false;
+      }
       int digits = record.lastIndexOf('@') + 1;
       long offset = Long.parseLong(record.substring(digits));
       return offset < highestOffsets.getOrDefault(record.substring(0, digits), -1L);

@@ -6,6 +6,7 @@ import io.batchmill.cli.readback.FeedOutput;
 import io.batchmill.feed.Feed;
 import io.batchmill.feed.Splits;
 import io.batchmill.input.Rejection;
+import io.batchmill.window.Windows;
 import java.util.function.Consumer;
 
 /**
@@ -26,10 +27,10 @@ public record Batch(
       requireMetadata(where, content, "split", split);
       requireMetadata(where, content, "step", Long.toString(step));
       long window = Long.parseLong(content.metadata("window_start"));
-      long length = feed.settings().windows().length();
+      Windows windows = feed.settings().windows();
       int epoch = Integer.parseInt(content.metadata("epoch"));
-      if ((length == 0 ? window : window % length) != 0
-          || Long.parseLong(content.metadata("window_end")) != window + length) {
+      if (windows.start(window) != window
+          || Long.parseLong(content.metadata("window_end")) != windows.end(window)) {
         throw new Fault(where, "its window is none of the job file's");
       } else if (epoch < 0
           || epoch >= (split.equals(Splits.TRAIN) ? feed.settings().epochs() : 1)) {
