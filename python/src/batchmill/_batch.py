@@ -1,12 +1,17 @@
 import json
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 
+from batchmill import _drawing
+from batchmill._describe import describe
 from batchmill._errors import FormatError
+
+if TYPE_CHECKING:
+    from batchmill._dictionary import Dictionary
 
 FORMAT = "1"
 
@@ -54,6 +59,33 @@ class Batch(dict[str, T]):
     def map(self, convert: Callable[[T], U]) -> "Batch[U]":
         """The same batch with each tensor converted: `batch.map(lambda t: t.to(device))`."""
         return Batch({name: convert(tensor) for name, tensor in self.items()}, self.metadata)
+
+    def draw(
+        self,
+        target: int = 0,
+        dictionary: "Dictionary | None" = None,
+        *,
+        hops: int = 2,
+        neighbours: int | None = 5,
+    ) -> _drawing.Drawing:
+        """A picture of what was sampled for one target of a graph feed.
+
+        Args:
+            target: The place of the node, or of the pair in `edge_label_index`.
+            dictionary: Gives the input's keys and labels in place of dense ids.
+            hops, neighbours: The most to draw of each. None draws all of a node's neighbours.
+        """
+        require_kind(self, "graph")
+
+        def key_of(space: str, id: int) -> str:
+            if dictionary is None or space not in self.dictionary_sizes:
+                return str(id)
+            return "unknown" if id < 0 else dictionary.key(space, id)
+
+        return _drawing.draw(self, self.metadata, target, hops, neighbours, key_of)
+
+    def __repr__(self) -> str:
+        return describe(self, self.metadata)
 
 
 Arrays = Batch[NDArray[Any]]

@@ -15,3 +15,15 @@ class FormatError(BatchmillError):
 
 class GapError(BatchmillError):
     """A step is missing, as after retention."""
+
+
+class JobError(BatchmillError):
+    """The job that `sample` runs could not be started, or has failed."""
+
+
+class SettingError(JobError, ValueError):
+    """The job has refused one of its keys."""
+
+
+class RequestError(BatchmillError, ValueError):
+    """The server has refused a request that would not succeed later either."""

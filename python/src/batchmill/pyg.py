@@ -18,8 +18,8 @@ from batchmill.torch import to_tensors
 __all__ = ["ById", "ByKey", "Features", "ToData", "ToHeteroData"]
 
 _PER_EDGE = ("e_id", "edge_weight", "edge_time", "edge_attr")
-_PER_PAIR = ("edge_label", "edge_label_time", "edge_label_attr", "target_id")
-_PER_TARGET_NODE = ("y", "target_id", "target_time")
+_PER_PAIR = ("edge_label", "edge_label_time", "edge_label_attr", "target_id", "target_known")
+_PER_TARGET_NODE = ("y", "target_id", "target_time", "target_known")
 
 
 class ToData:
