@@ -8,11 +8,14 @@ import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
 
 /**
  * Keeps a shard's sets with the role {@link EdgeSetRole#DEGREES} in step with its counted edges. An
- * entry's time is the degree, and its id is the time at which the node appeared.
+ * entry's time is the degree without held-out pairs, and its id is the time at which the node
+ * appeared.
  */
 final class DegreeTracker {
   private final Int2ObjectMap<EdgeSet> edgeSets;
@@ -48,6 +51,39 @@ final class DegreeTracker {
     Arrays.stream(changed.toLongs()).forEach(touchedIn(edgeSet)::add);
   }
 
+  /** Takes the nodes of a type whose held-out pairs have changed. */
+  void touchHeldOut(int type, Column changed) {
+    for (int number : edgeSets.keySet()) {
+      if (EdgeSetRole.of(number) == EdgeSetRole.COUNTED && nodes.typeOfNodesIn(number) == type) {
+        touch(number, changed);
+      }
+    }
+  }
+
+  private LongUnaryOperator degreesIn(int relation) {
+    int counted = EdgeSetRole.COUNTED.edgeSet(relation);
+    EdgeSetVersion edges = versionOf(counted);
+    EdgeSetVersion heldOut =
+        versionOf(EdgeSetRole.HELD_OUT_PAIRS.edgeSet(nodes.typeOfNodesIn(counted)));
+    int sourceType = nodes.typeOfNodesIn(EdgeSetRole.OUT_EDGES.edgeSet(relation));
+    return node -> {
+      NodeEdges inEdges = edges.edgesOf(node);
+      long[] degree = {inEdges.size()};
+      LongPredicate subtract =
+          edge -> {
+            degree[0]--;
+            return false;
+          };
+      heldOut
+          .edgesOf(node)
+          .forEachNeighbour(
+              sourceType,
+              Long.MIN_VALUE,
+              source -> inEdges.anyTo(source, OptionalLong.empty(), subtract));
+      return degree[0];
+    };
+  }
+
   private LongSet touchedIn(int edgeSet) {
     return touched.computeIfAbsent(
         EdgeSetRole.indexOf(edgeSet), (int unused) -> new LongOpenHashSet());
@@ -60,9 +96,8 @@ final class DegreeTracker {
         (relation, candidates) -> {
           int counted = EdgeSetRole.COUNTED.edgeSet(relation);
           int degrees = EdgeSetRole.DEGREES.edgeSet(relation);
-          EdgeSetVersion edges = versionOf(counted);
           EdgeSetVersion entries = versionOf(degrees);
-          LongUnaryOperator present = node -> edges.edgesOf(node).size();
+          LongUnaryOperator present = degreesIn(relation);
           LongUnaryOperator listed =
               node -> {
                 NodeEdges entry = entries.edgesOf(node);

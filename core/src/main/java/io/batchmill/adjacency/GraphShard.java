@@ -142,6 +142,8 @@ final class GraphShard {
               }
               if (degrees != null && EdgeSetRole.of(number) == EdgeSetRole.COUNTED) {
                 degrees.touch(number, updates.nodes());
+              } else if (degrees != null && EdgeSetRole.of(number) == EdgeSetRole.HELD_OUT_PAIRS) {
+                degrees.touchHeldOut(EdgeSetRole.indexOf(number), updates.nodes());
               }
             });
   }

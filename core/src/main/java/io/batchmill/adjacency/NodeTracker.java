@@ -149,9 +149,14 @@ final class NodeTracker {
         version -> versions.get(EdgeField.RELATION, version) == FeatureResolver.KNOWN);
   }
 
+  /** Returns the type of the nodes that a set of edges is keyed by. */
+  int typeOfNodesIn(int edgeSet) {
+    return typeOfEdgeSet.applyAsInt(edgeSet);
+  }
+
   /** Returns the time at which a node appeared, which must have an edge in a counted set. */
   long appearanceOf(long node, int countedSet) {
-    NodeEdges entry = nodesOf(typeOfEdgeSet.applyAsInt(countedSet)).edgesOf(node);
+    NodeEdges entry = nodesOf(typeOfNodesIn(countedSet)).edgesOf(node);
     return entry.get(EdgeField.TIME, entry.at(0));
   }
 }

@@ -5,6 +5,7 @@ import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.columnar.Column;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.graph.GraphSchema;
+import io.batchmill.graph.NegativeSettings;
 import io.batchmill.graph.TargetSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -16,16 +17,29 @@ record HeldOutPairs(GraphSchema schema, Column nodeTypes, Neighbourhoods pairs) 
   static boolean areStored(GraphFeed feed) {
     return feed.holdsOutEdges()
         && feed.settings().splits().areNamedByRows()
-        && feed.graph().fanouts().hops() > 0
+        && (feed.graph().fanouts().hops() > 0
+            || feed.graph().negativeSampling().strategy() != NegativeSettings.Strategy.UNIFORM)
         && feed.graph().targets().task() == TargetSettings.Task.LINK;
   }
 
   /** Looks up the nodes of a hop's request, or returns null if the feed has no such pairs. */
   static @Nullable HeldOutPairs of(GraphFeed feed, SamplingRequest request, GraphView view) {
-    if (!areStored(feed)) {
-      return null;
-    }
-    Column types = request.edgeSets().map(new HopEdgeSets(feed.graph())::nodeTypeOf);
+    return areStored(feed)
+        ? lookUp(
+            feed, request, request.edgeSets().map(new HopEdgeSets(feed.graph())::nodeTypeOf), view)
+        : null;
+  }
+
+  /** Does the same for the sources of a request for negatives. */
+  static @Nullable HeldOutPairs ofSources(GraphFeed feed, SamplingRequest request, GraphView view) {
+    int type = feed.graph().schema().srcType(request.relation());
+    return areStored(feed)
+        ? lookUp(feed, request, Column.constant(request.size(), type), view)
+        : null;
+  }
+
+  private static HeldOutPairs lookUp(
+      GraphFeed feed, SamplingRequest request, Column types, GraphView view) {
     return new HeldOutPairs(
         feed.graph().schema(),
         types,

@@ -14,6 +14,7 @@ import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.NegativeSettings;
 import io.batchmill.random.Permutation;
 import io.batchmill.random.Seeds;
+import io.batchmill.window.Windows;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
@@ -47,6 +48,9 @@ final class NegativeSampler {
   private final boolean checksSameTime;
   private final @Nullable PopularNodes popular;
   private final @Nullable Neighbourhoods pastLinks;
+  private final @Nullable HeldOutPairs heldOut;
+  private final Windows windows;
+  private final long retention;
 
   /** Links before this time have expired, and are stored only for the sake of the history. */
   private final long earliestLink;
@@ -96,11 +100,13 @@ final class NegativeSampler {
                     Column.constant(
                         request.size(), EdgeSetRole.PAST_LINKS.edgeSet(request.relation())))
             : null;
-    long retention = feed.graph().retention().of(request.relation());
+    this.heldOut = pastLinks == null ? null : HeldOutPairs.ofSources(feed, request, graph);
+    this.windows = feed.settings().windows();
+    this.retention = feed.graph().retention().of(request.relation());
     this.earliestLink =
         feed.graph().targets().history() == 0 || retention == Retention.FOREVER
             ? Long.MIN_VALUE
-            : feed.settings().windows().start(request.tick()) - retention;
+            : windows.start(request.tick()) - retention;
   }
 
   /** Draws for each row, among the nodes that had appeared by its time if the rows have times. */
@@ -163,13 +169,20 @@ final class NegativeSampler {
   private LongPredicate drawPastLinks(
       NodeEdges all, int row, int end, LongPredicate isAllowed, long randomKey) {
     long time = request.timeLimits().get(row);
-    NodeEdges earlier = all.before(time);
+    // With a history, the store also has links that had expired by the window of that time.
+    NodeEdges earlier =
+        retention == Retention.FOREVER
+            ? all.before(time)
+            : all.before(time).since(windows.start(time) - retention);
     LongSet taken = new LongOpenHashSet();
     for (int tried = 0, size = earlier.size(); tried < size && drawn.size() < end; tried++) {
       long link = earlier.at(Permutation.at(Seeds.derive(randomKey, "past"), size, tried));
       long node = earlier.get(EdgeField.NEIGHBOUR, link);
       // Each link ends the one before it, so a pair counts once however often it was linked.
-      if (earlier.deletedAt(link) >= time && isAllowed.test(node) && taken.add(node)) {
+      if (earlier.deletedAt(link) >= time
+          && (heldOut == null || !heldOut.hide(row, node, request.relation()))
+          && isAllowed.test(node)
+          && taken.add(node)) {
         drawn.add(node);
       }
     }

@@ -84,12 +84,13 @@ final class TaskModel {
         && add.split().equals("val");
   }
 
-  private boolean isHeldOut(Row add) {
+  /** Takes the rows that have come. */
+  private boolean isHeldOut(Row add, List<Row> rows) {
     return isHeldOutAdd(add)
         || (job.splitBy.equals("list")
             && job.task.equals("link")
             && !add.relation().equals("tag")
-            && arrived.stream()
+            && rows.stream()
                 .anyMatch(
                     row ->
                         isTarget(job, row)
@@ -103,7 +104,7 @@ final class TaskModel {
         job.isTemporal()
             ? edges(arrived, moment, start(moment))
             : edges(visibleRows(), Long.MAX_VALUE, start(tick));
-    edges.removeIf(edge -> isHeldOut(edge) || edge.time() < moment - job.lookBack);
+    edges.removeIf(edge -> isHeldOut(edge, arrived) || edge.time() < moment - job.lookBack);
     return edges;
   }
 
@@ -209,10 +210,9 @@ final class TaskModel {
 
   /** The nodes that have a degree for {@code negative-strategy: popular}. */
   Set<Long> popular() {
-    return edges(
-            job.visibility.equals("window") ? arrived : beforeWindow(), Long.MAX_VALUE, start(tick))
-        .stream()
-        .filter(edge -> !isHeldOutAdd(edge) && !edge.relation().equals("tag"))
+    List<Row> rows = job.visibility.equals("window") ? arrived : beforeWindow();
+    return edges(rows, Long.MAX_VALUE, start(tick)).stream()
+        .filter(edge -> !isHeldOut(edge, rows) && !edge.relation().equals("tag"))
         .flatMap(edge -> job.undirected ? Stream.of(edge.src(), edge.dst()) : Stream.of(edge.dst()))
         .collect(Collectors.toSet());
   }
@@ -224,9 +224,9 @@ final class TaskModel {
             row ->
                 row.relation().equals(target.relation())
                     && row.moment() < target.moment()
-                    && ((row.kind() == Kind.ADD && !isHeldOutAdd(row))
-                        || (isLinkTarget(row)
-                            && !(job.splitBy.equals("list") && row.split().equals("val")))))
+                    && row.moment() + job.retention >= start(target.moment())
+                    && (row.kind() == Kind.ADD || isLinkTarget(row))
+                    && !isHeldOut(row, arrived))
         .flatMap(
             row ->
                 row.src() == target.src()
