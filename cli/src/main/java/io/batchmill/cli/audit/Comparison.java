@@ -1,6 +1,7 @@
 package io.batchmill.cli.audit;
 
 import io.batchmill.cli.audit.graph.GraphChecks;
+import io.batchmill.cli.audit.graph.GraphEvidence;
 import io.batchmill.cli.audit.graph.GraphModel;
 import io.batchmill.cli.audit.model.EqualItems;
 import io.batchmill.cli.audit.model.FeedModel;
@@ -10,32 +11,49 @@ import io.batchmill.cli.audit.output.Fault;
 import io.batchmill.cli.audit.output.Findings;
 import io.batchmill.cli.audit.output.PublishedBatches;
 import io.batchmill.cli.audit.output.SideRecords;
+import io.batchmill.connectors.source.FeedInputs;
 import io.batchmill.connectors.source.InputConnector;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Reads a feed's input into its model, and runs the checks of the output against that. */
+/** Reads a feed's inputs into its model, and runs the checks of the output against that. */
 record Comparison(
-    InputConnector input, FeedModel model, PublishedBatches batches, SideRecords sideRecords) {
+    FeedInputs inputs, FeedModel model, PublishedBatches batches, SideRecords sideRecords) {
   /** Throws the first fault, or adds to the findings. */
   void run(Optional<SummaryCheck> summary, boolean rejectsLate, Findings findings)
       throws IOException {
-    boolean idlenessRejects = rejectsLate && !input.isBounded();
     RejectedOutputCheck rejected = new RejectedOutputCheck(sideRecords.rejected);
-    InputScan scan = new InputScan(model, rejected, idlenessRejects);
-    input.scan(scan);
+    List<InputScan> scans = new ArrayList<>();
+    boolean idlenessRejects = false;
+    for (InputConnector input : inputs.all()) {
+      boolean mayReject =
+          !inputs.areBounded()
+              && !input.topics().isEmpty()
+              && (rejectsLate || model.rejectsMovedRecords(input.definition()));
+      idlenessRejects |= mayReject;
+      InputScan scan = new InputScan(input, model, rejected, mayReject);
+      scan.run();
+      scans.add(scan);
+    }
     model.endInput();
 
     // A topic may have grown since the job took its end offsets.
     boolean allRead =
-        input.topics().isEmpty()
-            || (summary.isPresent() && summary.get().stated("read") >= scan.read());
+        inputs.topics().isEmpty()
+            || (summary.isPresent()
+                && summary.get().stated("read") >= scans.stream().mapToLong(InputScan::read).sum());
+    Optional<GraphEvidence> evidence =
+        model instanceof GraphModel graphModel
+            ? Optional.of(new GraphEvidence(graphModel, sideRecords))
+            : Optional.empty();
     // Without all rejections, a record that the job has read past may not be in the feed.
     SplitAssignments pairSplits =
-        firstPass(!allRead && (sideRecords.isComplete() || !idlenessRejects));
+        firstPass(!allRead && (sideRecords.isComplete() || !idlenessRejects), evidence);
     model.timeline.setLatestTicks(allRead);
 
     OncePerEpochCheck once = new OncePerEpochCheck(model);
@@ -43,11 +61,9 @@ record Comparison(
         new NoLossCheck(
             model,
             finishedBefore(),
-            window -> once.rowsInFirstEpoch(window) + scan.rejectedAtClose(window, allRead));
-    Optional<GraphChecks> graph =
-        model instanceof GraphModel graphModel
-            ? Optional.of(new GraphChecks(graphModel, pairSplits))
-            : Optional.empty();
+            window ->
+                once.rowsInFirstEpoch(window) + scans.get(0).rejectedAtClose(window, allRead));
+    Optional<GraphChecks> graph = evidence.map(found -> new GraphChecks(found, pairSplits));
     batches.forEach(
         batch -> {
           loss.checkBefore(batch.window());
@@ -60,10 +76,16 @@ record Comparison(
     }
     loss.checkRest(batches.ended());
     batches.requireAllSteps();
-    rejected.check(mustBeListed(allRead));
+    boolean hasStarted = batches.ended() || batches.count() > 0;
+    rejected.check(sideRecords.isComplete() && hasStarted, mustBeListed(allRead && hasStarted));
+    graph.ifPresent(checks -> checks.checkRest(batches.ended()));
 
     if (summary.isPresent()) {
-      Map<String, Long> counts = allRead ? scan.counts() : new LinkedHashMap<>();
+      Map<String, Long> counts = new LinkedHashMap<>();
+      if (allRead) {
+        scans.forEach(
+            scan -> scan.counts().forEach((name, count) -> counts.merge(name, count, Long::sum)));
+      }
       counts.put("batches", batches.count());
       counts.put("batched", once.rows());
       counts.put("accepted + skipped + rejected", summary.get().stated("read"));
@@ -74,24 +96,32 @@ record Comparison(
       summary.get().check(counts, allRead, findings);
     }
 
-    scan.reportCounts(findings);
+    scans.forEach(scan -> scan.reportCounts(findings));
     model.reportNamedSplits(findings);
     once.report(loss.explained(), findings);
     graph.ifPresent(checks -> checks.report(findings));
     loss.report(batches.ended(), findings);
     rejected.report(findings);
-    scan.reportIdleness(findings);
+    scans.forEach(scan -> scan.reportIdleness(findings));
+    if (model.timeline.uncertain() > 0) {
+      findings.notChecked(
+          "the exact window and pane of %,d records, which idleness may have moved; any possible one passed",
+          model.timeline.uncertain());
+    }
   }
 
   /**
    * Learns from the batches what the checks need beforehand: the split of each pair of nodes, and,
    * if {@code marksRead}, how far the job had read at each tick.
    */
-  private SplitAssignments firstPass(boolean marksRead) {
+  private SplitAssignments firstPass(boolean marksRead, Optional<GraphEvidence> evidence) {
     SplitAssignments pairSplits = new SplitAssignments(model);
     boolean assignsPairs = model instanceof GraphModel && model.choosesSplits();
     if (!marksRead && !assignsPairs) {
       return pairSplits;
+    }
+    if (marksRead) {
+      evidence.ifPresent(GraphEvidence::markMirroredRead);
     }
     try {
       batches.forEach(
@@ -105,6 +135,7 @@ record Comparison(
                 items.splitKeys().forEach(pair -> pairSplits.assign(pair, batch));
               }
             }
+            evidence.ifPresent(found -> found.learnFrom(batch, marksRead));
           });
     } catch (Fault ignored) {
       // The second pass finds this fault again, unless it finds an earlier one.
@@ -122,13 +153,11 @@ record Comparison(
     return tick == Long.MIN_VALUE || tick == Long.MAX_VALUE ? tick : model.timeline.windowOf(tick);
   }
 
-  /** Tests whether the job must have published the rejection of a bad record by now. */
+  /** Tests whether the job must have published the rejection of a topic's bad record by now. */
   private Predicate<String> mustBeListed(boolean allRead) {
     if (!sideRecords.isComplete()) {
       return place -> false;
-    } else if (allRead && (batches.ended() || batches.count() > 0)) {
-      return place -> true;
     }
-    return input.topics().isEmpty() ? place -> false : model.timeline.readPast();
+    return allRead ? place -> true : model.timeline.readPast();
   }
 }

@@ -64,15 +64,17 @@ public final class FeedAudit {
     PublishedDictionary dictionary =
         new PublishedDictionary(
             !options.has("tokenizer") && !options.mapping("vocabulary").has("file"));
-    SideRecords sideRecords = new SideRecords(output, kafka, dictionary);
+    SideRecords sideRecords = new SideRecords(feed.feed(), output, kafka, dictionary);
     if (!sideRecords.isComplete()) {
       batches.keepWhile(dictionary::covers);
     }
     Optional<String> inputChanged =
-        InputTopics.whyChanged(feed.input().topics(), options.mapping("input"), kafka);
+        feed.inputs().all().stream()
+            .flatMap(input -> InputTopics.whyChanged(input, options, kafka).stream())
+            .findFirst();
     Findings findings = new Findings();
     try {
-      new Comparison(feed.input(), model(batches, dictionary), batches, sideRecords)
+      new Comparison(feed.inputs(), model(batches, dictionary), batches, sideRecords)
           .run(summary, options.isKeyword("late", "reject"), findings);
     } catch (Fault difference) {
       String reason = inputChanged.orElseThrow(() -> difference);
@@ -91,7 +93,7 @@ public final class FeedAudit {
     }
     if (!sideRecords.isComplete()) {
       findings.notChecked(
-          "what depends on an open transaction in the dictionary or the rejected topic");
+          "what depends on an open transaction in the topic of the dictionary, of rejections or of features");
     }
     return findings;
   }
@@ -114,7 +116,7 @@ public final class FeedAudit {
 
   private FeedModel model(PublishedBatches batches, PublishedDictionary dictionary) {
     if (feed.feed() instanceof GraphFeed graph) {
-      return new GraphModel(feed, graph.graph(), dictionary, options);
+      return new GraphModel(feed, graph.graph(), dictionary, options, batches.first());
     } else if (feed.feed() instanceof TextFeed text) {
       return new TextModel(feed, text.text(), dictionary, options.mapping("vocabulary"));
     }

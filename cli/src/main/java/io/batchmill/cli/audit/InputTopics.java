@@ -3,6 +3,8 @@ package io.batchmill.cli.audit;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.connectors.kafka.KafkaCluster;
+import io.batchmill.connectors.source.InputConnector;
+import io.batchmill.feed.InputDefinition;
 import io.batchmill.options.OptionReader;
 import java.util.HashMap;
 import java.util.List;
@@ -23,11 +25,14 @@ final class InputTopics {
   private InputTopics() {}
 
   static Optional<String> whyChanged(
-      List<String> topics, OptionReader input, Map<String, String> kafka) {
+      InputConnector connector, OptionReader feed, Map<String, String> kafka) {
+    List<String> topics = connector.topics();
+    OptionReader input = InputDefinition.optionsAt(connector.definition().path(), feed);
     if (topics.isEmpty()) {
       return Optional.empty();
     } else if (input.has("start") && !input.isKeyword("start", "earliest")) {
-      return Optional.of("input.start leaves the job's first offsets unknown");
+      return Optional.of(
+          connector.definition().key() + ".start leaves the job's first offsets unknown");
     }
     try (KafkaCluster cluster = new KafkaCluster(kafka)) {
       return cluster.call("describe the input topics", admin -> whyChanged(topics, admin));

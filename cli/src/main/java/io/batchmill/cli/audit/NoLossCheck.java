@@ -70,7 +70,7 @@ final class NoLossCheck {
   private void explainAbsence(Item item, long maxRemainder) {
     long window = item.arrival.earliestTick;
     Group group = new Group(model.carriesRemainder() ? 0 : window, item.group);
-    if (model.thinsItems()
+    if ((model.thinsItems() && !item.isHeldOut)
         || (clips && model.carriesRemainder())
         || (!item.arrival.isCertain() && (clips || model.dropsRemainder()))) {
       unverified++;

@@ -54,11 +54,14 @@ final class OncePerEpochCheck {
       EqualItems items = model.find(keys.get(row), batch);
       if (items == null) {
         throw batch.fault(
-            "%s %d is not among the input's %ss%s",
+            "%s %d%s is not among the input's %ss%s",
             model.noun,
             row,
+            model.describeKey(keys.get(row)),
             model.noun,
-            model.settings.splits().areNamedByRows() ? " that name this split" : "");
+            model.settings.splits().areNamedByRows()
+                ? " that name this split"
+                : model.settings.splits().goByTime() ? " with a time in this split" : "");
       }
       requireOneSplit(items, batch, row);
       requireNotRepeated(items, tick, batch, row);
@@ -145,7 +148,9 @@ final class OncePerEpochCheck {
         "%ss: %,d in batches, each from the input and in %s, %s%s",
         model.noun,
         rows,
-        model.settings.splits().areNamedByRows() ? "the split that it names" : "one split",
+        model.settings.splits().areNamedByRows()
+            ? "the split that it names"
+            : model.settings.splits().goByTime() ? "the split of its time" : "one split",
         oversamples ? "repeated in training only" : "once per epoch",
         leftOut > 0 ? format("; %,d left out, as the settings allow", leftOut) : "");
   }

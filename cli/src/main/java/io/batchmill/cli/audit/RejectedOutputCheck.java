@@ -17,16 +17,18 @@ final class RejectedOutputCheck {
   private final Map<String, Integer> unmatched;
 
   /** The places of the bad records that it does not name. */
-  private final List<String> unlisted = new ArrayList<>();
+  private final List<Unlisted> unlisted = new ArrayList<>();
+
+  private record Unlisted(String place, boolean isInTopic) {}
 
   RejectedOutputCheck(Map<String, Integer> listed) {
     unmatched = new LinkedHashMap<>(listed);
   }
 
   /** Takes a bad record of the input. */
-  void expect(String place) {
+  void expect(String place, boolean isInTopic) {
     if (!match(place)) {
-      unlisted.add(place);
+      unlisted.add(new Unlisted(place, isInTopic));
     }
   }
 
@@ -37,18 +39,29 @@ final class RejectedOutputCheck {
     return listed;
   }
 
+  /**
+   * Takes up to this many records whose places are known only to have a prefix. Returns how many.
+   */
+  int matchAny(String prefix, long most) {
+    List<String> places =
+        unmatched.keySet().stream().filter(place -> place.startsWith(prefix)).limit(most).toList();
+    places.forEach(this::match);
+    return places.size();
+  }
+
   boolean hasUnmatched() {
     return !unmatched.isEmpty();
   }
 
-  void check(Predicate<String> mustBeListed) {
+  /** Takes whether the job must have published the rejections of files, and those of a topic. */
+  void check(boolean filesAreDue, Predicate<String> isDueInTopic) {
     if (hasUnmatched()) {
       String place = Rejection.quote(unmatched.keySet().iterator().next());
       throw new Fault(WHERE, "%s is there twice, or is no bad record of the input", place);
     }
-    for (String place : unlisted) {
-      if (mustBeListed.test(place)) {
-        throw new Fault(WHERE, "it lacks the bad record at %s", place);
+    for (Unlisted record : unlisted) {
+      if (record.isInTopic() ? isDueInTopic.test(record.place()) : filesAreDue) {
+        throw new Fault(WHERE, "it lacks the bad record at %s", record.place());
       }
     }
   }

@@ -53,6 +53,7 @@ class AuditTest {
       strings = {
         "plain",
         "open",
+        "typed",
         "recent",
         "weighted",
         "text",
@@ -73,9 +74,9 @@ class AuditTest {
         .doesNotContain(": 0 in batches");
   }
 
-  /** The first drops some pairs, and so hides their split; the others have copies of targets. */
+  /** The first drops some pairs, and so hides their split; the other has copies of targets. */
   @ParameterizedTest
-  @ValueSource(strings = {"temporal", "typed", "earlier"})
+  @ValueSource(strings = {"temporal", "earlier"})
   void saysWhereItCannotKnowWhetherAnEdgeIsVisible(String feed) throws IOException {
     assertThat(passed(job.audit(feed)).lines().filter(line -> line.contains("not checked")))
         .singleElement()

@@ -26,5 +26,28 @@ final class BatchDamage {
           .computeIfPresent(
               name, (unused, tensor) -> Tensor.of(Arrays.copyOf(tensor.longs(), left), left));
     }
+    batch
+        .tensors()
+        .computeIfPresent(
+            "edge_attr", (unused, rows) -> Tensor.of(rows.floats(), left, rows.shape()[1]));
+  }
+
+  static void raiseLast(Safetensors batch, String name) {
+    Tensor tensor = batch.tensor(name);
+    if (tensor.type().isInteger()) {
+      long[] values = tensor.longs();
+      values[values.length - 1] += 1000;
+      batch.tensors().put(name, Tensor.of(values, tensor.shape()));
+    } else {
+      float[] values = tensor.floats();
+      values[values.length - 1] += 1000;
+      batch.tensors().put(name, Tensor.of(values, tensor.shape()));
+    }
+  }
+
+  static void flipFirstBit(Safetensors batch, String name) {
+    long[] values = batch.tensor(name).longs();
+    values[0] ^= 1;
+    batch.tensors().put(name, Tensor.of(values, values.length));
   }
 }

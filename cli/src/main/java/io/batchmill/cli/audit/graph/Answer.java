@@ -6,6 +6,18 @@ enum Answer {
   MAYBE,
   YES;
 
+  static Answer of(boolean surely, boolean maybe) {
+    return surely ? YES : maybe ? MAYBE : NO;
+  }
+
+  Answer not() {
+    return this == MAYBE ? MAYBE : this == YES ? NO : YES;
+  }
+
+  Answer or(Answer other) {
+    return compareTo(other) > 0 ? this : other;
+  }
+
   Answer and(Answer other) {
     return compareTo(other) < 0 ? this : other;
   }

@@ -22,10 +22,11 @@ import org.jspecify.annotations.Nullable;
 /** Every edge that a graph feed's input adds, with the time for which it lives. */
 final class EdgeHistory {
   /** All that a batch shows of an edge. A field that {@code edge-fields} leaves out is null. */
-  record EdgeKey(Link link, @Nullable Long id, @Nullable Long time) {}
+  record EdgeKey(Link link, @Nullable Long id, @Nullable Long time, long features) {}
 
   final boolean showsIds;
   final boolean showsTimes;
+  private final boolean showsMoreThanLinks;
   private final boolean replacesDuplicates;
   private final boolean sumsWeights;
 
@@ -37,6 +38,10 @@ final class EdgeHistory {
   EdgeHistory(OptionReader options) {
     showsIds = options.list("edge-fields").stream().anyMatch("id"::equalsIgnoreCase);
     showsTimes = options.list("edge-fields").stream().anyMatch("time"::equalsIgnoreCase);
+    showsMoreThanLinks =
+        showsIds
+            || showsTimes
+            || options.list("edge-fields").stream().anyMatch("features"::equalsIgnoreCase);
     replacesDuplicates = options.has("duplicates") && !options.isKeyword("duplicates", "keep");
     sumsWeights = options.isKeyword("duplicates", "sum");
   }
@@ -73,6 +78,10 @@ final class EdgeHistory {
                 });
       }
       boolean orderIsCertain = updates.stream().allMatch(update -> update.arrival.isCertain());
+      List<EdgeUpdate> lateDeletes =
+          updates.stream()
+              .filter(update -> !update.isAdd && update.time < update.arrival.earliestTick)
+              .toList();
       updates.removeIf(update -> !update.isAdd);
       if (sumsWeights && updates.size() > 1) {
         sumWeights(
@@ -82,8 +91,9 @@ final class EdgeHistory {
       for (EdgeUpdate add : updates) {
         livesUntil = Math.max(livesUntil, add.livesUntil());
         add.linkLivesUntil = livesUntil;
+        add.lateDeletes = lateDeletes.isEmpty() ? List.of() : lateDeletes;
         add.inTraining = add.inTraining.and(inTraining.apply(add.link));
-        if (showsIds || showsTimes) {
+        if (showsMoreThanLinks) {
           byKey.computeIfAbsent(key(add), unused -> new ArrayList<>(1)).add(add);
         }
       }
@@ -139,17 +149,29 @@ final class EdgeHistory {
     }
   }
 
+  /** Before {@link #finish}, a link's adds from one partition come in its order. */
   void forEachAdd(Consumer<EdgeUpdate> action) {
-    byLink.values().forEach(adds -> adds.forEach(action));
+    byLink
+        .values()
+        .forEach(updates -> updates.stream().filter(update -> update.isAdd).forEach(action));
+  }
+
+  /** Whether some add differs from a sampled edge only by its features. */
+  boolean hasWithOtherFeatures(EdgeKey key) {
+    return byLink.getOrDefault(key.link(), List.of()).stream()
+        .map(this::key)
+        .anyMatch(
+            other -> other.equals(new EdgeKey(key.link(), key.id(), key.time(), other.features())));
   }
 
   EdgeKey key(EdgeUpdate add) {
-    return new EdgeKey(add.link, showsIds ? add.id : null, showsTimes ? add.arrival.time : null);
+    return new EdgeKey(
+        add.link, showsIds ? add.id : null, showsTimes ? add.time : null, add.features);
   }
 
   /** The adds that a sampled edge can be, by their earliest ticks and then their times. */
   List<EdgeUpdate> adds(EdgeKey key) {
-    return showsIds || showsTimes
+    return showsMoreThanLinks
         ? byKey.getOrDefault(key, List.of())
         : byLink.getOrDefault(key.link(), List.of());
   }

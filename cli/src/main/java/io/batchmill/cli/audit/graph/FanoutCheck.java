@@ -144,11 +144,7 @@ final class FanoutCheck {
         i >= 0;
         i = candidates.newestBefore(i, visible)) {
       EdgeUpdate add = candidates.edges.get(i);
-      Answer isVisible =
-          add.inTraining
-              .and(add.hasWeight)
-              .and(visible.allowsId(neighbourhood.node(), add))
-              .and(visible.surelyHas(add) ? Answer.YES : Answer.MAYBE);
+      Answer isVisible = visible.shows(neighbourhood.node(), add);
       if (isVisible == Answer.NO) {
         continue;
       } else if (missing != null && add.arrival.time != missing.arrival.time) {

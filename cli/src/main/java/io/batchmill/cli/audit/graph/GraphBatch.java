@@ -4,127 +4,167 @@ import static java.util.Objects.requireNonNull;
 
 import io.batchmill.cli.audit.model.Arrival;
 import io.batchmill.cli.audit.output.Batch;
+import io.batchmill.cli.audit.output.FeatureDigest;
 import io.batchmill.graph.GraphSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** A graph batch in the audit's own numbers, with the edges that each of its subgraphs may show. */
 final class GraphBatch {
   /** An edge that was sampled for one position in {@code n_id}, and comes from another. */
   record SampledEdge(int position, int neighbour, int relation, EdgeHistory.EdgeKey key) {}
 
-  private record Source(int node, long time) {
-    static Source of(GraphModel.Pair pair) {
-      return new Source(pair.src(), pair.time());
-    }
-  }
-
   final Batch batch;
 
   /** The node at each position of {@code n_id}. */
   final int[] nodes;
 
-  final List<GraphModel.Pair> targets;
+  final List<Target> targets;
 
-  /** The negatives of each target. */
-  final List<List<GraphModel.Pair>> negatives = new ArrayList<>();
+  /** The drawn negatives of each target. */
+  final List<List<Pair>> negatives = new ArrayList<>();
 
   /** How often the batch has each edge, in order of hops. */
-  final Map<SampledEdge, Integer> edges = new LinkedHashMap<>();
+  final Map<SampledEdge, Integer> edges;
 
   private final GraphModel model;
+
+  /** The targets, and then the negatives. */
+  private final List<Pair> pairs;
+
+  private final int[] targetOfPair;
   private final long[] edgeLabelIndex;
   private final long[] subgraphAt;
 
   /** One for each pair under {@code before-target}, and otherwise one for the whole batch. */
   private final List<VisibleEdges> subgraphs = new ArrayList<>();
 
-  private final Map<GraphModel.Pair, List<Arrival>> candidates = new HashMap<>();
+  private final Map<Target, List<Arrival>> candidates = new HashMap<>();
 
+  /** Its targets must have been matched with the input. */
   GraphBatch(GraphModel model, Batch batch) {
     this.model = model;
     this.batch = batch;
     nodes = model.nodes(batch, batch.content().tensor("n_id").size());
-    targets = model.pairs(batch, nodes, 1);
-    edgeLabelIndex = batch.longs("edge_label_index");
+    pairs = model.targets.pairs(batch, nodes);
+    targets = model.targets.of(batch, pairs);
+    edgeLabelIndex =
+        model.graph.predictsNodes()
+            ? LongStream.range(0, 2L * pairs.size()).map(i -> i % pairs.size()).toArray()
+            : batch.longs("edge_label_index");
     subgraphAt = model.graph.isTemporal() ? batch.longs("batch") : new long[nodes.length];
-    readEdges();
-    assignNegatives(model.pairs(batch, nodes, 0));
+    edges = readEdges(model, batch, nodes);
+    for (SampledEdge edge : edges.keySet()) {
+      if (subgraphAt[edge.position()] != subgraphAt[edge.neighbour()]) {
+        throw batch.fault("an edge of n_id[%d] joins the subgraphs of two pairs", edge.position());
+      }
+    }
+    targetOfPair = IntStream.range(0, pairs.size()).toArray();
+    assignNegatives();
     if (model.graph.isTemporal()) {
       addSubgraphOfEachPair();
     } else {
-      subgraphs.add(subgraph(targets));
+      VisibleEdges visible = VisibleEdges.of(batch, model, 0);
+      targets.stream()
+          .collect(Collectors.toMap(target -> target, target -> 1, Integer::sum))
+          .forEach((target, count) -> exclude(target, count, target.pair(), visible));
+      subgraphs.add(visible);
     }
   }
 
-  private void readEdges() {
+  static Map<SampledEdge, Integer> readEdges(GraphModel model, Batch batch, int[] nodes) {
     long[] index = batch.longs("edge_index");
     int count = index.length / 2;
     int[] relations = model.edgeRelations(batch, count);
     long[] ids = model.history.showsIds ? batch.longs("e_id") : null;
     long[] times = model.history.showsTimes ? batch.longs("edge_time") : null;
+    long[] features =
+        model.graph.features().onEdges()
+            ? FeatureDigest.ofRows(batch.content().tensor("edge_attr"))
+            : new long[count];
+    Map<SampledEdge, Integer> edges = new LinkedHashMap<>();
     for (int i = 0; i < count; i++) {
       int position = (int) index[count + i];
       int neighbour = (int) index[i];
-      if (subgraphAt[position] != subgraphAt[neighbour]) {
-        throw batch.fault("edge %d joins the subgraphs of two pairs", i);
-      }
       Link link = model.link(relations[i], nodes[neighbour], nodes[position]);
       var key =
           new EdgeHistory.EdgeKey(
-              link, ids == null ? null : ids[i], times == null ? null : times[i]);
+              link, ids == null ? null : ids[i], times == null ? null : times[i], features[i]);
       edges.merge(new SampledEdge(position, neighbour, relations[i], key), 1, Integer::sum);
     }
+    return edges;
   }
 
-  /** Targets of one source and time have the same nodes to choose from, so each gets as many. */
-  private void assignNegatives(List<GraphModel.Pair> all) {
-    Map<Source, Integer> negativesOf = counted(all.stream().map(Source::of));
-    Map<Source, Integer> targetsOf = counted(targets.stream().map(Source::of));
-    int next = 0;
-    for (GraphModel.Pair target : targets) {
-      Source source = Source.of(target);
-      int share = negativesOf.getOrDefault(source, 0) / targetsOf.getOrDefault(source, 1);
-      int count = Math.min(model.graph.negatives(), share);
-      negatives.add(all.subList(next, next + count));
-      next += count;
+  /** How many negatives a target is to have. */
+  int wantedNegatives(Target target) {
+    int split = model.settings.splits().names().indexOf(batch.split());
+    return model.targets.isLink(target) ? model.graph.negativeSampling().counts().get(split) : 0;
+  }
+
+  /**
+   * The negatives are in the order of their targets. One that has too few has used up all nodes
+   * that it may have, so the next target's first is a repeat, or a separate target's own node.
+   */
+  private void assignNegatives() {
+    int next = targets.size();
+    for (int i = 0; i < targets.size(); i++) {
+      Pair target = targets.get(i).pair();
+      Set<Integer> used =
+          new HashSet<>(model.graph.targets().areSeparate() ? Set.of(target.dst()) : Set.of());
+      int first = next;
+      int end = Math.min(pairs.size(), first + wantedNegatives(targets.get(i)));
+      while (next < end
+          && pairs.get(next).src() == target.src()
+          && pairs.get(next).time() == target.time()
+          && used.add(pairs.get(next).dst())) {
+        targetOfPair[next++] = i;
+      }
+      negatives.add(pairs.subList(first, next));
     }
-    if (next < all.size()) {
-      throw batch.fault("it has negatives that belong to no target");
+    if (next < pairs.size()) {
+      throw batch.fault(
+          "the negative %s belongs to no target: it is one too many, lacks its target's source and time, or repeats a node",
+          model.describe(pairs.get(next).src(), pairs.get(next).dst()));
     }
   }
 
   /** A negative excludes its own pair of nodes, or else the id of its target. */
   private void addSubgraphOfEachPair() {
-    Map<GraphModel.Pair, VisibleEdges> byTarget = new HashMap<>();
-    for (GraphModel.Pair target : targets) {
-      subgraphs.add(byTarget.computeIfAbsent(target, unused -> subgraph(List.of(target))));
-    }
-    boolean excludesPairs = model.graph.exclude() == GraphSettings.Exclude.PAIR;
-    for (int i = 0; i < targets.size(); i++) {
-      for (GraphModel.Pair negative : negatives.get(i)) {
-        subgraphs.add(excludesPairs ? subgraph(List.of(negative)) : subgraphs.get(i));
-      }
+    for (int pair = 0; pair < pairs.size(); pair++) {
+      VisibleEdges visible = VisibleEdges.of(batch, model, pairs.get(pair).time());
+      exclude(targets.get(targetOfPair[pair]), 1, pairs.get(pair), visible);
+      subgraphs.add(visible);
     }
   }
 
-  private VisibleEdges subgraph(List<GraphModel.Pair> pairs) {
-    VisibleEdges visible = VisibleEdges.of(batch, model.graph.visibility(), pairs.get(0).time());
-    if (model.graph.exclude() == GraphSettings.Exclude.PAIR) {
-      pairs.forEach(visible::excludePair);
-    } else if (model.graph.exclude() == GraphSettings.Exclude.ID) {
-      counted(pairs.stream())
-          .forEach(
-              (target, count) ->
-                  visible.excludeIds(
-                      target, count, candidates(target).stream().map(model::edgeId).toList()));
+  /**
+   * Excludes what {@code count} equal targets hide. A batch may not say which records they are, so
+   * an edge is surely excluded only if there is no other choice.
+   */
+  private void exclude(Target target, int count, Pair pair, VisibleEdges visible) {
+    List<Targets.Hiding> hidings =
+        model.targets.hideByRecord()
+            ? candidates(target).stream().map(model.targets::hiding).toList()
+            : List.of(model.targets.commonHiding());
+    Answer surely =
+        Answer.of(
+            (count == hidings.size() && !model.repeatsItems()) || Set.copyOf(hidings).size() == 1,
+            true);
+    for (Targets.Hiding hiding : hidings) {
+      if (hiding.by() == GraphSettings.Exclude.PAIR) {
+        visible.excludePair(pair, surely);
+      } else if (hiding.by() == GraphSettings.Exclude.ID && hiding.id() != null) {
+        visible.excludeId(target.pair(), hiding.id(), model.graph.targets().areSeparate(), surely);
+      }
     }
-    return visible;
   }
 
   VisibleEdges visibleAt(int position) {
@@ -133,26 +173,26 @@ final class GraphBatch {
 
   /** The number of targets and negatives. */
   int pairCount() {
-    return edgeLabelIndex.length / 2;
+    return pairs.size();
   }
 
   /** The positions of a pair's source and destination. */
   int[] positions(int pair) {
     int src = (int) edgeLabelIndex[pair];
     int dst = (int) edgeLabelIndex[pairCount() + pair];
-    if (model.graph.isTemporal() && (subgraphAt[src] != pair || subgraphAt[dst] != pair)) {
+    boolean shares = model.graph.sharesSources();
+    if (model.graph.isTemporal()
+        && (subgraphAt[src] != (shares ? targetOfPair[pair] : pair) || subgraphAt[dst] != pair)) {
       throw batch.fault("pair %d is not in its own subgraph", pair);
+    } else if (shares && src != targetOfPair[pair]) {
+      throw batch.fault("pair %d does not share its target's source", pair);
     }
     return new int[] {src, dst};
   }
 
-  /** The adds of the input that a target may be. */
-  List<Arrival> candidates(GraphModel.Pair target) {
+  /** The records of the input that a target may be. */
+  List<Arrival> candidates(Target target) {
     return candidates.computeIfAbsent(
         target, unused -> requireNonNull(model.find(target, batch)).candidates(batch.tick()));
-  }
-
-  private static <T> Map<T, Integer> counted(Stream<T> items) {
-    return items.collect(Collectors.toMap(item -> item, item -> 1, Integer::sum));
   }
 }

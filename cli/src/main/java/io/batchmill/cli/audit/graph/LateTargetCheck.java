@@ -38,7 +38,7 @@ final class LateTargetCheck {
       return;
     }
     List<LongSummaryStatistics> hiddenFrom = new ArrayList<>();
-    for (GraphModel.Pair target : graph.targets) {
+    for (Target target : graph.targets) {
       hiddenFrom.add(
           graph.candidates(target).stream()
               .mapToLong(add -> firstHiddenTime(add.time, graph.batch.window()))

@@ -3,6 +3,7 @@ package io.batchmill.cli.audit.graph;
 import io.batchmill.cli.audit.model.SplitAssignments;
 import io.batchmill.cli.audit.output.Findings;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that every sampled edge is in the input, and is one that its subgraph may show. */
@@ -34,7 +35,9 @@ final class NoLeakCheck {
       EdgeHistory.EdgeKey key, int count, int node, VisibleEdges visible) {
     List<EdgeUpdate> adds = model.history.adds(key);
     if (adds.isEmpty()) {
-      return "is not in the input";
+      return model.history.hasWithOtherFeatures(key)
+          ? "has other features in the input"
+          : "is not in the input";
     } else if (visible.excludes(key.link())) {
       return "joins the ends of "
           + (model.graph.isTemporal() ? "its subgraph's pair" : "one of its targets");
@@ -60,7 +63,12 @@ final class NoLeakCheck {
       return "is held out";
     } else if (!visible.mayHave(add.lifetime())) {
       return visible.whyAbsent(add.lifetime());
-    } else if (visible.allowsId(node, add) == Answer.NO) {
+    } else if (visible.has(add) == Answer.NO) {
+      return "was deleted";
+    } else if (visible.isPairHeldOut(add) == Answer.YES) {
+      return "joins a pair that is held out by "
+          + Objects.requireNonNull(add.pairHold).first().place();
+    } else if (visible.excludes(node, add) == Answer.YES) {
       return "is one of its targets, or has the id of one";
     }
     return add.hasWeight == Answer.NO ? "has the weight 0" : null;
@@ -68,6 +76,7 @@ final class NoLeakCheck {
 
   void report(Findings findings) {
     findings.checked(
-        "sampled edges: %,d, none excluded, held out, too late, deleted or expired", edges);
+        "sampled edges: %,d%s, none excluded, held out, too late, deleted or expired",
+        edges, model.graph.features().onEdges() ? " with their features" : "");
   }
 }

@@ -1,6 +1,7 @@
 package io.batchmill.cli.audit.graph;
 
 import io.batchmill.cli.audit.model.Arrival;
+import io.batchmill.input.TimestampUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,12 +13,19 @@ import java.util.Queue;
 import java.util.stream.Stream;
 
 /**
- * When each node is a possible negative. That starts with an add. With any {@code retention} it
- * ends with the node's last edge, and starts anew with its next add.
+ * When each node is a possible negative. That starts with an add or a timed row of features. With
+ * any {@code retention} it ends with the node's last edge or features, and starts anew with its
+ * next row.
  */
 final class NodeArrivals {
   /** The ticks for which a node stays without a break, and the time at which it appeared. */
   record Stay(int node, long firstTick, long endTick, long time) {}
+
+  /**
+   * A row that brings a node, and the first ticks in which it may not, and surely does not, keep
+   * it.
+   */
+  private record Row(Arrival arrival, long maybeEnd, long sureEnd) {}
 
   private final GraphModel model;
 
@@ -31,13 +39,21 @@ final class NodeArrivals {
 
   NodeArrivals(GraphModel model) {
     this.model = model;
-    Map<Integer, List<EdgeUpdate>> addsOfNodes = new HashMap<>();
+    Map<Integer, List<Row>> addsOfNodes = new HashMap<>();
     model.history.forEachAdd(
         add -> {
+          Row row =
+              new Row(
+                  add.arrival,
+                  endTick(add.expiry, add.maybeRemoved.tick()),
+                  endTick(add.expiry, add.surelyRemoved.tick()));
           for (int node : new int[] {add.link.src(), add.link.dst()}) {
-            addsOfNodes.computeIfAbsent(node, unused -> new ArrayList<>(1)).add(add);
+            addsOfNodes.computeIfAbsent(node, unused -> new ArrayList<>(1)).add(row);
           }
         });
+    model.features.byNode.forEach(
+        (node, versions) ->
+            addFeatures(versions, addsOfNodes.computeIfAbsent(node, unused -> new ArrayList<>(1))));
     addsOfNodes.forEach(
         (node, adds) -> {
           possible.put(node, possibleStays(node, adds));
@@ -45,12 +61,35 @@ final class NodeArrivals {
         });
   }
 
+  /** Features without a time bring no node, but keep one that another row has brought. */
+  private void addFeatures(List<FeatureHistory.Version> versions, List<Row> rows) {
+    List<Row> untimed = new ArrayList<>();
+    for (FeatureHistory.Version version : versions) {
+      if (version.features != null) {
+        (version.arrival.time == TimestampUnit.BEGINNING ? untimed : rows)
+            .add(
+                new Row(
+                    version.arrival,
+                    endTick(Arrival.NEVER, version.maybeReplaced),
+                    endTick(Arrival.NEVER, version.surelyReplaced)));
+      }
+    }
+    for (Row keeper : untimed) {
+      rows.replaceAll(
+          row ->
+              new Row(
+                  row.arrival,
+                  Math.max(row.maybeEnd, keeper.maybeEnd),
+                  Math.max(row.sureEnd, keeper.sureEnd)));
+    }
+  }
+
   /** Any add that may have come since a stay began can have given the node its time. */
-  private List<Stay> possibleStays(int node, List<EdgeUpdate> adds) {
+  private List<Stay> possibleStays(int node, List<Row> adds) {
     adds.sort(Comparator.comparing(add -> Moment.earliest(add.arrival)));
     List<Stay> stays = new ArrayList<>(1);
-    for (EdgeUpdate add : adds) {
-      extend(stays, new Stay(node, add.arrival.earliestTick, endTick(add, add.surelyRemoved), 0));
+    for (Row add : adds) {
+      extend(stays, new Stay(node, add.arrival.earliestTick, add.sureEnd, 0));
     }
     adds.sort(Comparator.comparingLong(add -> add.arrival.latestTick()));
     long time = Arrival.NEVER;
@@ -65,7 +104,7 @@ final class NodeArrivals {
   }
 
   /** An add that may have come in an earlier tick can have given the node a later time. */
-  private List<Stay> sureStays(int node, List<EdgeUpdate> adds) {
+  private List<Stay> sureStays(int node, List<Row> adds) {
     List<Arrival> earliest =
         adds.stream()
             .map(add -> add.arrival)
@@ -75,13 +114,13 @@ final class NodeArrivals {
     List<Stay> stays = new ArrayList<>(1);
     long timeBefore = Long.MIN_VALUE;
     int next = 0;
-    for (EdgeUpdate add : adds) {
+    for (Row add : adds) {
       long tick = add.arrival.latestTick();
       for (; next < earliest.size() && earliest.get(next).earliestTick < tick; next++) {
         timeBefore = Math.max(timeBefore, earliest.get(next).time);
       }
       long time = Math.max(timeBefore, add.arrival.time);
-      extend(stays, new Stay(node, tick, endTick(add, add.maybeRemoved), time));
+      extend(stays, new Stay(node, tick, add.maybeEnd, time));
     }
     return stays;
   }
@@ -98,17 +137,21 @@ final class NodeArrivals {
     }
   }
 
-  /** The first tick in which an edge no longer keeps its nodes. */
-  private long endTick(EdgeUpdate add, Moment removal) {
+  /** The first tick in which an edge or features no longer keep a node. */
+  private long endTick(long expiry, long removalTick) {
     if (!model.retention.anyEdgesExpire()) {
       return Arrival.NEVER;
     }
-    // Under before-target, a deleted edge counts for the rest of its window.
-    return Math.min(
-        add.expiry,
-        model.graph.isTemporal() && removal.tick() != Arrival.NEVER
-            ? model.windowAfter(removal.tick())
-            : removal.tick());
+    // Under before-target, what is removed counts for the rest of its window, and for the history.
+    long end =
+        Math.min(
+            expiry,
+            model.graph.isTemporal() && removalTick != Arrival.NEVER
+                ? model.windowAfter(removalTick)
+                : removalTick);
+    // Elsewhere a removal takes effect in its own pane.
+    long last = model.tickOfExpiry(end, model.retention.history);
+    return model.graph.isTemporal() ? last : Math.min(last, removalTick);
   }
 
   /** The last stay of a node that may have begun by a tick. It may be over. */

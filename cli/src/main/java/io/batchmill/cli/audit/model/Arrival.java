@@ -8,6 +8,9 @@ package io.batchmill.cli.audit.model;
 public final class Arrival {
   public static final long NEVER = Long.MAX_VALUE;
 
+  /** The index of its input. */
+  public final int input;
+
   public final long position;
   public final long time;
   public final long earliestTick;
@@ -18,7 +21,8 @@ public final class Arrival {
 
   final long offset;
 
-  Arrival(String placePrefix, long offset, long position, long time, long earliestTick) {
+  Arrival(int input, String placePrefix, long offset, long position, long time, long earliestTick) {
+    this.input = input;
     this.placePrefix = placePrefix;
     this.offset = offset;
     this.position = position;
@@ -35,6 +39,11 @@ public final class Arrival {
 
   public boolean isCertain() {
     return earliestTick == latestTick;
+  }
+
+  /** Tells its Kafka partition or file from all others of the feed's inputs. */
+  public long partition() {
+    return Timeline.partitionOf(position);
   }
 
   /** Where a person can find the record. */

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.batchmill.cli.audit.output.Batch;
 import io.batchmill.cli.audit.output.Findings;
 import io.batchmill.feed.FeedSettings;
+import io.batchmill.feed.InputDefinition;
+import io.batchmill.feed.Splits;
 import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.jobs.job.ConfiguredFeed;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * epoch". A subclass for each kind of feed reduces input records and batch rows to comparable keys.
  */
 public abstract class FeedModel {
-  /** An item can be only in the split that its record names. */
+  /** An item can be only in the split that its record names, or that its time gives it. */
   private record KeyInSplit(Object key, String split) {}
 
   public final FeedSettings settings;
@@ -39,7 +41,7 @@ public abstract class FeedModel {
 
   protected FeedModel(ConfiguredFeed feed, String noun, String splitKeyNoun) {
     this.settings = feed.feed().settings();
-    this.timeline = new Timeline(settings.windows(), feed.input());
+    this.timeline = new Timeline(settings.windows(), feed.inputs());
     this.noun = noun;
     this.splitKeyNoun = splitKeyNoun;
   }
@@ -69,12 +71,12 @@ public abstract class FeedModel {
    * Adds an item of the input.
    *
    * @param key all that a batch shows of it
-   * @param split from {@link #readSplit}
+   * @param split null if the job chooses it
    * @param splitKeys the job must choose the same split for items that share one of these
    */
   protected final void addItem(
       Object key, int group, @Nullable String split, List<Object> splitKeys, Arrival arrival) {
-    Item item = new Item(arrival, group);
+    Item item = new Item(arrival, group, split != null && !split.equals(Splits.TRAIN));
     List<Object> binding = split == null ? splitKeys : List.of();
     byKey
         .computeIfAbsent(
@@ -88,7 +90,8 @@ public abstract class FeedModel {
   }
 
   public final @Nullable EqualItems find(Object key, Batch batch) {
-    return byKey.get(settings.splits().areNamedByRows() ? new KeyInSplit(key, batch.split()) : key);
+    return byKey.get(
+        settings.splits().shares().isEmpty() ? new KeyInSplit(key, batch.split()) : key);
   }
 
   /** All items, sorted once the timeline has set their latest ticks. */
@@ -103,7 +106,7 @@ public abstract class FeedModel {
 
   /** Whether it is the job that puts each item into one of several splits. */
   public final boolean choosesSplits() {
-    return hasSplits() && !settings.splits().areNamedByRows();
+    return hasSplits() && !settings.splits().shares().isEmpty();
   }
 
   public final boolean dropsRemainder() {
@@ -140,8 +143,21 @@ public abstract class FeedModel {
   }
 
   /** Whether the feed may reject this record because of other records in its window. */
-  public boolean mayRejectAtClose(Fields fields) throws Rejection {
+  public boolean mayRejectAtClose(Fields fields, Arrival arrival) throws Rejection {
     return false;
+  }
+
+  /** Is told of each such record that the feed has rejected. */
+  public void rejectedAtClose(Fields fields, Arrival arrival) throws Rejection {}
+
+  /** Whether the feed may reject a record of this input because idleness has moved it. */
+  public boolean rejectsMovedRecords(InputDefinition input) {
+    return false;
+  }
+
+  /** What a fault adds about a key of {@link #keys} that no item has. */
+  public String describeKey(Object key) {
+    return "";
   }
 
   /** Reduces content to 128 bits, so that the input need not stay in memory. */

@@ -7,9 +7,13 @@ public final class Item {
   /** Items share a batch only within a group, which is a relation or a length bucket. */
   public final int group;
 
+  /** Whether its record puts it into another split than training. */
+  public final boolean isHeldOut;
+
   boolean batched;
 
-  Item(Arrival arrival, int group) {
+  Item(Arrival arrival, int group, boolean isHeldOut) {
+    this.isHeldOut = isHeldOut;
     this.arrival = arrival;
     this.group = group;
   }

@@ -12,20 +12,17 @@ import io.batchmill.input.Fields;
 import io.batchmill.input.Rejection;
 import io.batchmill.jobs.job.ConfiguredFeed;
 import io.batchmill.labelled.Balance;
-import io.batchmill.labelled.LabelEncoding;
 import io.batchmill.labelled.LabelledSettings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.LongFunction;
-import java.util.stream.IntStream;
 
 /** Compares samples by their id, label, features and payload. */
 public final class LabelledModel extends FeedModel {
   private final LabelledSettings labelled;
-  private final PublishedDictionary dictionary;
+  private final Labels spelling;
 
   /** The number of features in the feed's first batch, or -1 if there is no batch yet. */
   private int width = -1;
@@ -37,7 +34,7 @@ public final class LabelledModel extends FeedModel {
       Optional<Batch> first) {
     super(feed, "sample", "id or group");
     this.labelled = labelled;
-    this.dictionary = dictionary;
+    this.spelling = new Labels(labelled.filter(), labelled.encoding(), dictionary);
     first.ifPresent(batch -> batch.examine(examined -> width = width(examined)));
   }
 
@@ -57,32 +54,12 @@ public final class LabelledModel extends FeedModel {
     UUID key =
         key(
             requireNonNullElse(fields.text("id"), Long.toString(arrival.position)),
-            label(fields),
+            requireNonNull(spelling.of(fields)),
             features(fields),
             FeedOutput.parseJson(
                 requireNonNullElse(fields.json("payload"), "null"),
                 e -> new IllegalStateException("a payload is too large or deep to audit")));
     addItem(key, 0, readSplit(fields, splitKeys, arrival), List.copyOf(splitKeys), arrival);
-  }
-
-  private String label(Fields fields) throws Rejection {
-    return switch (labelled.encoding()) {
-      case DENSE -> requireNonNull(labelled.filter().clean(fields.required("label")));
-      case AS_IS -> Long.toString(fields.integer("label"));
-      case NUMBER -> Float.toString(fields.real("label", Float.NaN) + 0f);
-    };
-  }
-
-  private List<String> labels(Batch batch) {
-    if (labelled.encoding() == LabelEncoding.NUMBER) {
-      float[] numbers = batch.content().tensor("y").floats();
-      return IntStream.range(0, numbers.length).mapToObj(i -> Float.toString(numbers[i])).toList();
-    }
-    LongFunction<String> names =
-        labelled.encoding() == LabelEncoding.DENSE
-            ? dictionary.keys("label", batch)
-            : Long::toString;
-    return Arrays.stream(batch.longs("y")).mapToObj(names).toList();
   }
 
   private static float[] features(Fields fields) throws Rejection {
@@ -91,7 +68,7 @@ public final class LabelledModel extends FeedModel {
 
   @Override
   public List<?> keys(Batch batch) {
-    List<String> labels = labels(batch);
+    List<String> labels = spelling.of(batch, "y");
     float[] features = batch.has("x") ? batch.content().tensor("x").floats() : new float[0];
     JsonNode ids = batch.json("ids");
     JsonNode payloads =
@@ -138,7 +115,7 @@ public final class LabelledModel extends FeedModel {
 
   /** Its width may differ from the window's, or its id and its group may be in different splits. */
   @Override
-  public boolean mayRejectAtClose(Fields fields) throws Rejection {
+  public boolean mayRejectAtClose(Fields fields, Arrival arrival) throws Rejection {
     return features(fields).length != width
         || (choosesSplits() && fields.text("id") != null && fields.text("group") != null);
   }

@@ -3,7 +3,10 @@ package io.batchmill.cli.audit.model;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.block.RowBlock;
+import io.batchmill.cli.audit.output.SideRecords;
+import io.batchmill.connectors.source.FeedInputs;
 import io.batchmill.connectors.source.InputConnector;
+import io.batchmill.input.TimestampUnit;
 import io.batchmill.window.Windows;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +22,7 @@ public final class Timeline {
 
   /** The records of a Kafka partition or a file. */
   private static final class Partition {
+    final InputConnector input;
     final String placePrefix;
     final List<Arrival> arrivals = new ArrayList<>();
 
@@ -28,7 +32,8 @@ public final class Timeline {
     long highestTime = Long.MIN_VALUE;
     long highestOffsetRead = -1;
 
-    Partition(String placePrefix) {
+    Partition(InputConnector input, String placePrefix) {
+      this.input = input;
       this.placePrefix = placePrefix;
     }
 
@@ -38,14 +43,14 @@ public final class Timeline {
   }
 
   private final Windows windows;
-  private final InputConnector input;
+  private final FeedInputs inputs;
   private final Map<Long, Partition> partitions = new HashMap<>();
   private long late;
   private long uncertain;
 
-  Timeline(Windows windows, InputConnector input) {
+  Timeline(Windows windows, FeedInputs inputs) {
     this.windows = windows;
-    this.input = input;
+    this.inputs = inputs;
   }
 
   /** The start of the window that holds a time. */
@@ -53,33 +58,65 @@ public final class Timeline {
     return windows.start(time);
   }
 
-  /** How the rejected output names a sample that was rejected when its window closed. */
-  public static String placeAtClose(long position) {
-    return "input " + position / ROWS_PER_PARTITION + ", row " + position % ROWS_PER_PARTITION;
+  static long partitionOf(long position) {
+    return Math.floorDiv(position, ROWS_PER_PARTITION);
+  }
+
+  /** A record's position counted from the start of its own input. */
+  public long positionInInput(Arrival arrival) {
+    return arrival.position
+        - inputs.all().get(arrival.input).definition().firstPosition(inputs.all().size());
+  }
+
+  /** The unit of the times in a record, which a backfill may have of its own. */
+  public TimestampUnit timeUnit(Arrival arrival) {
+    Partition partition = requireNonNull(partitions.get(arrival.partition()));
+    InputConnector input = partition.input;
+    return (partition.isFile() ? input.backfill().orElse(input) : input).definition().timeUnit();
+  }
+
+  /** How the rejected output names a row that was rejected when its window closed. */
+  public String placeAtClose(Arrival arrival) {
+    long position = positionInInput(arrival);
+    return inputs.all().get(arrival.input).definition().key()
+        + " "
+        + position / ROWS_PER_PARTITION
+        + ", row "
+        + position % ROWS_PER_PARTITION;
   }
 
   /** Adds the next record of its partition. Only the records of a topic can be late. */
-  public Arrival add(String place, long position, long time) {
+  public Arrival add(InputConnector input, String place, long position, long time) {
     int digits = Math.max(place.lastIndexOf(':'), place.lastIndexOf('@')) + 1;
     Partition partition =
         partitions.computeIfAbsent(
-            position / ROWS_PER_PARTITION, unused -> new Partition(place.substring(0, digits)));
+            partitionOf(position), unused -> new Partition(input, place.substring(0, digits)));
     partition.highestTime = Math.max(partition.highestTime, time);
     long watermark = partition.isFile() ? time : partition.highestTime - input.outOfOrder();
     long window = windowOf(Math.max(time, watermark));
     late += window == windowOf(time) ? 0 : 1;
     long offset = Long.parseLong(place.substring(digits));
-    Arrival arrival = new Arrival(partition.placePrefix, offset, position, time, window);
+    Arrival arrival =
+        new Arrival(
+            input.definition().index(), partition.placePrefix, offset, position, time, window);
     partition.arrivals.add(arrival);
     return arrival;
   }
 
-  /** Records that the job had read this record by a tick. Calls come in order of ticks. */
-  void markRead(Arrival arrival, long tick) {
-    Partition partition = requireNonNull(partitions.get(arrival.position / ROWS_PER_PARTITION));
-    if (partition.readByTick.ceilingKey(arrival.position) == null) {
-      partition.readByTick.put(arrival.position, tick);
-      partition.highestOffsetRead = arrival.offset;
+  /** Records that the job had read this record by a tick. */
+  public void markRead(Arrival arrival, long tick) {
+    Partition partition = requireNonNull(partitions.get(arrival.partition()));
+    NavigableMap<Long, Long> proofs = partition.readByTick;
+    Map.Entry<Long, Long> known = proofs.ceilingEntry(arrival.position);
+    if (known == null || known.getValue() > tick) {
+      proofs.put(arrival.position, tick);
+      partition.highestOffsetRead = Math.max(partition.highestOffsetRead, arrival.offset);
+      // The ticks must rise with the positions.
+      for (Map.Entry<Long, Long> weaker = proofs.lowerEntry(arrival.position);
+          weaker != null && weaker.getValue() >= tick;
+          weaker = proofs.lowerEntry(arrival.position)) {
+        proofs.remove(weaker.getKey());
+      }
     }
   }
 
@@ -90,11 +127,12 @@ public final class Timeline {
    * @param allRead whether the job is known to read exactly these records
    */
   public void setLatestTicks(boolean allRead) {
+    boolean bounded = inputs.areBounded();
     for (Partition partition : partitions.values()) {
       for (Arrival arrival : partition.arrivals) {
         Map.Entry<Long, Long> read = partition.readByTick.ceilingEntry(arrival.position);
-        // The job reads all of a backfill before it closes a window.
-        if (allRead || partition.isFile() || (read != null && input.isBounded())) {
+        // The job reads all files, and so all of a backfill, before it closes a window.
+        if (allRead || partition.isFile() || (read != null && bounded)) {
           arrival.latestTick = arrival.earliestTick;
         } else if (read != null) {
           arrival.latestTick = Math.max(arrival.earliestTick, read.getValue());
@@ -109,7 +147,11 @@ public final class Timeline {
     Map<String, Long> highestOffsets = new HashMap<>();
     partitions
         .values()
-        .forEach(each -> highestOffsets.put(each.placePrefix, each.highestOffsetRead));
+        .forEach(
+            each ->
+                highestOffsets.put(
+                    SideRecords.place(each.input.definition(), each.placePrefix),
+                    each.highestOffsetRead));
     return place -> {
       String record = place.replaceFirst(", row \\d+$", "");
       if (!record.matches(".*@\\d+")) {
