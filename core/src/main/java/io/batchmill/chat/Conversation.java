@@ -1,5 +1,7 @@
 package io.batchmill.chat;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -122,9 +124,12 @@ public record Conversation(
       if (!value.isTextual()) {
         return value;
       }
-      return value.textValue().isBlank()
-          ? NullNode.getInstance()
-          : JSON.readTree(value.textValue());
+      JsonNode inner = JSON.readTree(value.textValue());
+      // The formats reject these too, but do not look into JSON within a string.
+      if (hasText(inner, text -> !UTF_8.newEncoder().canEncode(text))) {
+        throw new Rejection("'" + field + "' holds a lone surrogate, which is not valid in UTF-8");
+      }
+      return inner.isMissingNode() ? NullNode.getInstance() : inner;
     } catch (JsonProcessingException e) {
       throw new Rejection(
           "'" + field + "' is a text that is not JSON; save it as a list or object");

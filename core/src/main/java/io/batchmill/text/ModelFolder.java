@@ -52,6 +52,18 @@ record ModelFolder(
     return new ModelFolder(special, stops, chatTemplates(folder, tokenizerConfig));
   }
 
+  /**
+   * Transformers goes by the folder's class for these kinds of model, and overrides it for others.
+   */
+  static boolean isGpt2Tokenizer(Path folder) throws IOException {
+    return json(folder, "tokenizer_config.json")
+            .path("tokenizer_class")
+            .asText()
+            .startsWith("GPT2Tokenizer")
+        && Set.of("", "gpt2", "llama", "starcoder2")
+            .contains(json(folder, "config.json").path("model_type").asText());
+  }
+
   private static void putSpecialTokens(JsonNode file, Map<String, String> special) {
     for (Map.Entry<String, JsonNode> entry : file.properties()) {
       JsonNode value = entry.getValue();

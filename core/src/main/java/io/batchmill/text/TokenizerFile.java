@@ -1,7 +1,10 @@
 package io.batchmill.text;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.batchmill.input.Rejection;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,11 +33,24 @@ record TokenizerFile(
     OptionalInt unknownId,
     List<String> addedTokens,
     Set<Long> specialIds) {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  /** The scores of a Unigram model must reach the library with all their digits. */
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
-  static TokenizerFile read(Path file) throws IOException {
-    byte[] json = Files.readAllBytes(file);
-    JsonNode root = JSON.readTree(json);
+  /**
+   * Reads a file.
+   *
+   * @param asGpt2 whether Transformers would load it as a {@code GPT2Tokenizer}
+   */
+  static TokenizerFile read(Path file, boolean asGpt2) throws IOException {
+    JsonNode root = JSON.readTree(Files.readAllBytes(file));
+    if (asGpt2) {
+      dropDigitSplitting(root);
+    }
+    // Labels go by offsets, which must therefore include a token's spaces. No id depends on this.
+    root.path("post_processor")
+        .findParents("trim_offsets")
+        .forEach(step -> ((ObjectNode) step).put("trim_offsets", false));
     JsonNode model = root.path("model");
     if (!model.path("vocab").isContainerNode()) {
       throw new IOException("it is not a tokenizer.json, since it has no model.vocab");
@@ -48,7 +64,9 @@ record TokenizerFile(
             : vocabulary.get(model.path("unk_token").textValue());
     TokenizerLibrary.load();
     try {
-      Tokenizer tokenizer = new HuggingFaceTokenizer(json);
+      Tokenizer library = new HuggingFaceTokenizer(JSON.writeValueAsBytes(root));
+      Tokenizer tokenizer =
+          WordCachingTokenizer.suits(root) ? new WordCachingTokenizer(library) : library;
       List<String> added = new ArrayList<>();
       Set<Long> special = new HashSet<>();
       Arrays.stream(tokenizer.encode("")).forEach(special::add);
@@ -66,6 +84,17 @@ record TokenizerFile(
           special);
     } catch (RuntimeException | Rejection e) {
       throw new IOException("the tokenizers library refuses it: " + e.getMessage(), e);
+    }
+  }
+
+  /**
+   * Since version 5, that class ignores this step of SmolLM's and StarCoder's files. A model must
+   * be trained on the ids that it will be asked with.
+   */
+  private static void dropDigitSplitting(JsonNode root) {
+    if (root.at("/pre_tokenizer/pretokenizers") instanceof ArrayNode steps
+        && steps.findValuesAsText("type").equals(List.of("Digits", "ByteLevel"))) {
+      steps.remove(0);
     }
   }
 

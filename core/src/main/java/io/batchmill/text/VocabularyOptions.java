@@ -3,6 +3,7 @@ package io.batchmill.text;
 import io.batchmill.dictionary.IdSpace;
 import io.batchmill.input.Rejection;
 import io.batchmill.options.OptionReader;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -41,18 +42,20 @@ record VocabularyOptions(
         throw feed.error(key, "goes with tokenizer: whitespace; a tokenizer.json has its own ids");
       }
     }
-    TokenizerFile file =
-        OptionFiles.load(feed, "tokenizer", folder, "tokenizer.json", TokenizerFile::read);
-    Path given = folder.resolve(feed.requiredText("tokenizer"));
-    ModelFolder model =
-        Files.isDirectory(given)
-            ? OptionFiles.load(
-                feed,
-                "tokenizer",
-                folder,
-                "tokenizer.json",
-                unused -> ModelFolder.read(given, file.vocabulary()))
-            : ModelFolder.NONE;
+    return OptionFiles.load(
+        feed,
+        "tokenizer",
+        folder,
+        "tokenizer.json",
+        path -> ofTokenizer(feed, path, folder.resolve(feed.requiredText("tokenizer")), padId));
+  }
+
+  /** What the key gives is either the file or its folder. */
+  private static VocabularyOptions ofTokenizer(OptionReader feed, Path path, Path given, int padId)
+      throws IOException {
+    boolean isFolder = Files.isDirectory(given);
+    TokenizerFile file = TokenizerFile.read(path, isFolder && ModelFolder.isGpt2Tokenizer(given));
+    ModelFolder model = isFolder ? ModelFolder.read(given, file.vocabulary()) : ModelFolder.NONE;
     String modelsEnd = model.specialTokens().get("eos_token");
     // A model without a pad token pads with its end token, which the mask keeps apart.
     String modelsPad = model.specialTokens().getOrDefault("pad_token", modelsEnd);

@@ -173,11 +173,16 @@ class ConversationsTest {
                 record(Map.of("messages", List.of(Map.of("from", "human")))),
                 record(Map.of("messages", List.of(Map.of("role", "user")))),
                 chat("u1", "a2", "u3", "a4", "u5", "a6"),
+                record(Map.of("messages", "[{\"role\": \"user\", \"content\": \"\\ud800\"}]")),
                 chat()))
         .isEmpty();
     assertThat(String.join("\n", feed.notes(Note.Kind.REJECTED)))
         .containsSubsequence(
-            "is not JSON", "has no 'role'", "has no 'content'", "it raises: too long");
+            "is not JSON",
+            "has no 'role'",
+            "has no 'content'",
+            "it raises: too long",
+            "lone surrogate");
     assertThat(feed.counts.get(Counts.SKIPPED)).isEqualTo(1);
   }
 
