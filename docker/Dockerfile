@@ -1,4 +1,6 @@
-# Flink with the Batchmill job in it. Build from the repository's root; see docs/deployment.md.
+# Flink with the Batchmill job in it, and the server. Build from the repository's root; see docs/deployment.md.
+
+ARG FILE_SYSTEM=s3-fs-presto
 
 FROM eclipse-temurin:25.0.3_9-jdk-noble AS jdk
 
@@ -7,6 +9,10 @@ RUN apt-get update && apt-get install -y --no-install-recommends curl unzip
 WORKDIR /src
 COPY . .
 RUN ./mvnw -B -q -Dmaven.test.skip=true -pl cluster -am package
+
+FROM build AS build-archive
+RUN ./mvnw -B -q -Dmaven.test.skip=true -pl archive -am package \
+    && unzip -q archive/target/batchmill.zip -d /tmp
 
 FROM build AS build-gpu
 ENV TORNADOVM_HOME=/opt/tornadovm
@@ -25,7 +31,7 @@ COPY --from=build /src/cluster/target/batchmill-cluster.jar /opt/flink/usrlib/
 COPY --chmod=644 jobs/jvm.args /opt/flink/jvm.args
 COPY --chmod=755 docker/run-job /opt/flink/bin/
 # Flink's entry point cannot link a plugin on a read-only file system.
-ARG FILE_SYSTEM=s3-fs-presto
+ARG FILE_SYSTEM
 RUN mkdir "plugins/$FILE_SYSTEM" \
     && cp opt/flink-"$FILE_SYSTEM"-*.jar "plugins/$FILE_SYSTEM/" \
     && install -d -o 9999 -g 9999 /var/lib/batchmill
@@ -49,6 +55,16 @@ ENV PATH=$JAVA_HOME/bin:$PATH LD_PRELOAD=$JAVA_HOME/lib/libjsig.so
 RUN tornado-flags "/opt/flink/lib/*" >> jvm.args \
     && sed -i 's/ -Djava.security.manager=allow//' bin/config.sh
 USER 9999:9999
+
+# The server needs no Flink cluster, so it is the archive on a plain Java.
+FROM eclipse-temurin:25.0.3_9-jre-noble AS serve
+COPY --from=build-archive /tmp/batchmill /opt/batchmill
+ARG FILE_SYSTEM
+COPY --from=base /opt/flink/plugins/$FILE_SYSTEM /opt/batchmill/plugins/$FILE_SYSTEM
+RUN install -d -o 9999 -g 9999 /var/lib/batchmill
+USER 9999:9999
+EXPOSE 8090
+ENTRYPOINT ["/opt/batchmill/batchmill"]
 
 # Last, so that it is the default.
 FROM base AS cpu

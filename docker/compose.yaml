@@ -1,4 +1,5 @@
-# Kafka, one Batchmill job on Flink, Prometheus and Grafana, for one machine. See docs/deployment.md.
+# Kafka, one Batchmill job on Flink, its server, Prometheus and Grafana, for one machine.
+# See docs/deployment.md.
 name: batchmill
 
 x-flink: &flink
@@ -58,6 +59,32 @@ services:
     depends_on: [jobmanager]
     restart: on-failure
 
+  serve:
+    profiles: [serve]
+    build: {context: .., dockerfile: docker/Dockerfile, target: serve}
+    command: [serve, /etc/batchmill/job.yaml, --host=0.0.0.0, --state-dir=/var/lib/batchmill/serve]
+    environment:
+      # Without one, the server says so and does not start.
+      BATCHMILL_TOKEN: ${BATCHMILL_TOKEN:-}
+    ports: ["127.0.0.1:8090:8090"]
+    volumes:
+      - ${BATCHMILL_JOB:-./job.yaml}:/etc/batchmill/job.yaml:ro
+      - state:/var/lib/batchmill
+    cap_drop: [ALL]
+    depends_on:
+      kafka: {condition: service_healthy}
+    healthcheck:
+      test:
+        - CMD
+        - bash
+        - -c
+        - exec 3<>/dev/tcp/127.0.0.1/8090 && printf 'GET /ready HTTP/1.0\r\n\r\n' >&3 && grep -q '^HTTP.* 200 ' <&3
+      interval: 5s
+      start_period: 10m
+    # It saves its state when it stops.
+    stop_grace_period: 1m
+    restart: on-failure:3
+
   prometheus:
     image: prom/prometheus:v3.5.0
     ports: ["127.0.0.1:9090:9090"]
@@ -65,6 +92,8 @@ services:
       - ./prometheus.yml:/etc/prometheus/prometheus.yml:ro
       - ../monitoring/alerts.yml:/etc/prometheus/alerts.yml:ro
       - prometheus:/prometheus
+    configs:
+      - {source: token, target: /etc/prometheus/token}
     cap_drop: [ALL]
     restart: on-failure
 
@@ -83,6 +112,11 @@ services:
       - ../monitoring/dashboard.json:/etc/grafana/dashboards/batchmill.json:ro
     cap_drop: [ALL]
     restart: on-failure
+
+configs:
+  # Prometheus reads the server's token from a file, which must not be empty.
+  token:
+    content: ${BATCHMILL_TOKEN:-none}
 
 volumes:
   kafka:

@@ -34,7 +34,7 @@ parallelism: 2
 state: running
 # How state gets to the upgraded job: savepoint, last-state or stateless.
 upgradeMode: savepoint
-# A new number restarts the job, as after a change to a Secret.
+# A new number restarts the job and the servers, as after a change to a Secret.
 restartNonce: 0
 restore:
   # The savepoint or checkpoint that a new release starts from.
@@ -61,6 +61,29 @@ taskManager:
   gpus: 0
   gpuResource: nvidia.com/gpu
   # More of the TaskManagers' pod spec, such as tolerations or runtimeClassName.
+  pod: {}
+
+# Copies of `batchmill serve`, behind the Service RELEASE-serve on port 8090. See docs/serving.md.
+serve:
+  enabled: false
+  replicas: 2
+  # Of the image's serve target, in image.repository. The default is the chart's appVersion with -serve.
+  tag: ""
+  # The Secret with the bearer token that clients must send. It is required.
+  token:
+    secret: ""
+    key: token
+  cpu: 1
+  # The whole container. What the heap leaves is the page cache that holds the graph.
+  memory: 4Gi
+  javaOptions: -XX:MaxRAMPercentage=40
+  # The node's disk space that is requested for the graph's files.
+  disk: 5Gi
+  # Each copy's own volume, with what it has read of the topics. It outlives the release.
+  storage:
+    storageClass: ""
+    size: 20Gi
+  # More of these pods' spec, such as topologySpreadConstraints.
   pod: {}
 
 # More of every pod's spec, such as nodeSelector or affinity.

@@ -35,9 +35,8 @@ metrics.reporter.prometheus.port: 9249
 web.submit.enable: false
 {{- end }}
 
-{{/* The spec that the JobManager's and the TaskManagers' pods share. */}}
-{{- define "batchmill.pod" -}}
-automountServiceAccountToken: {{ .Values.highAvailability }}
+{{/* What the pods of the job and of the server have in common. */}}
+{{- define "batchmill.podBasics" -}}
 # Kubernetes' variables for Services could hide the job file's own.
 enableServiceLinks: false
 securityContext:
@@ -53,20 +52,40 @@ imagePullSecrets:
   - name: {{ quote . }}
   {{- end }}
 {{- end }}
+{{- end }}
+
+{{- define "batchmill.containerBasics" -}}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- with .Values.secrets.variables }}
+envFrom:
+  {{- range . }}
+  - secretRef: {name: {{ quote . }}}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "batchmill.jobVolume" -}}
+- name: job
+  projected:
+    sources:
+      - configMap: {name: {{ .Release.Name | quote }}}
+      {{- range .Values.secrets.files }}
+      - secret: {name: {{ quote . }}}
+      {{- end }}
+{{- end }}
+
+{{/* The spec that the JobManager's and the TaskManagers' pods share. */}}
+{{- define "batchmill.pod" -}}
+automountServiceAccountToken: {{ .Values.highAvailability }}
+{{ include "batchmill.podBasics" . }}
 containers:
   - name: flink-main-container
-    securityContext:
-      allowPrivilegeEscalation: false
-      readOnlyRootFilesystem: true
-      capabilities: {drop: [ALL]}
+    {{- include "batchmill.containerBasics" . | nindent 4 }}
     ports:
       - {name: metrics, containerPort: 9249}
-    {{- with .Values.secrets.variables }}
-    envFrom:
-      {{- range . }}
-      - secretRef: {name: {{ quote . }}}
-      {{- end }}
-    {{- end }}
     volumeMounts:
       - {name: job, mountPath: /etc/batchmill, readOnly: true}
       - {name: tmp, mountPath: /tmp}
@@ -78,13 +97,7 @@ containers:
       - {{ toJson . }}
       {{- end }}
 volumes:
-  - name: job
-    projected:
-      sources:
-        - configMap: {name: {{ .Release.Name | quote }}}
-        {{- range .Values.secrets.files }}
-        - secret: {name: {{ quote . }}}
-        {{- end }}
+  {{- include "batchmill.jobVolume" . | nindent 2 }}
   # Flink's io.tmp.dirs, with the graph's files and RocksDB's.
   - {name: tmp, emptyDir: {}}
   - {name: log, emptyDir: {}}

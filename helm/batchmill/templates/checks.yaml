@@ -10,3 +10,6 @@
 {{- if and .Values.restore.nonce (not .Values.restore.path) }}
 {{- fail "restore.nonce needs restore.path, or the job would lose its state" }}
 {{- end }}
+{{- if and (.Values.serve).enabled (not .Values.serve.token.secret) }}
+{{- fail "serve.enabled needs serve.token.secret, the Secret with the token that clients must send" }}
+{{- end }}

@@ -25,6 +25,8 @@ import org.yaml.snakeyaml.Yaml;
 @EnabledIf("helmIsInstalled")
 class ChartTest {
   private static final String JOB = "--set-file=job=../docker/job.yaml";
+  private static final String MONITOR = "--set=podMonitor.enabled=true";
+  private static final String SERVE = "--set=serve.enabled=true,serve.token.secret=clients";
   private static final String POD = "/spec/podTemplate/spec";
 
   @TempDir Path folder;
@@ -106,6 +108,45 @@ class ChartTest {
         .isEqualTo(deployment.at("/spec/podTemplate/metadata/labels"));
   }
 
+  @Test
+  void theServersAreOffByDefaultAndLeaveTheJobAsItIs() throws Exception {
+    Map<String, JsonNode> without = render(JOB, MONITOR);
+    assertThat(without)
+        .doesNotContainKeys("serve StatefulSet", "serve Service", "serve PodMonitor");
+    assertThat(render(JOB, MONITOR, SERVE)).containsAllEntriesOf(without);
+  }
+
+  @Test
+  void eachServerHasAVolumeAndAllWhoCallItAgreeOnPortAndToken() throws Exception {
+    Map<String, JsonNode> kinds =
+        render(JOB, MONITOR, SERVE, "--set=serve.replicas=3,secrets.variables={kafka}");
+    JsonNode servers = kinds.get("serve StatefulSet").path("spec");
+    JsonNode labels = servers.at("/template/metadata/labels");
+    JsonNode container = servers.at("/template/spec/containers/0");
+    JsonNode service = kinds.get("serve Service").path("spec");
+    JsonNode monitor = kinds.get("serve PodMonitor").path("spec");
+    assertThat(servers.path("replicas").asInt()).isEqualTo(3);
+    assertThat(container.path("args").valueStream().map(JsonNode::asText))
+        .contains(
+            kinds.get("FlinkDeployment").at("/spec/job/args/0").asText(),
+            "--port=" + container.at("/ports/0/containerPort"),
+            "--state-dir=" + container.at("/volumeMounts/2/mountPath").asText() + "/serve");
+    assertThat(container.at("/volumeMounts/2/name"))
+        .isEqualTo(servers.at("/volumeClaimTemplates/0/metadata/name"));
+    assertThat(container.at("/envFrom/0/secretRef/name").asText()).isEqualTo("kafka");
+    assertThat(container.at("/readinessProbe/httpGet/path").asText()).isEqualTo("/ready");
+    assertThat(List.of(service.path("selector"), monitor.at("/selector/matchLabels")))
+        .containsOnly(labels)
+        .doesNotContain(kinds.get("PodMonitor").at("/spec/selector/matchLabels"));
+    assertThat(
+            List.of(service.at("/ports/0/targetPort"), monitor.at("/podMetricsEndpoints/0/port")))
+        .containsOnly(container.at("/ports/0/name"));
+    assertThat(container.at("/env/0/name").asText()).isEqualTo("BATCHMILL_TOKEN");
+    assertThat(container.at("/env/0/valueFrom/secretKeyRef"))
+        .hasToString("{\"key\":\"token\",\"name\":\"clients\"}")
+        .isEqualTo(monitor.at("/podMetricsEndpoints/0/authorization/credentials"));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -115,6 +156,8 @@ class ChartTest {
         "taskManager.memory=4 | memory",
         "jobManager.replicas=2,highAvailability=false | needs highAvailability",
         "storage.uri=s3://b,storage.claim=c | not both",
+        "serve.enabled=true | needs serve.token.secret",
+        "serve.memory=4g | memory",
         "restore.nonce=1 | needs restore.path"
       })
   void wrongValuesAreRefused(String values, String reason) throws Exception {
@@ -134,7 +177,8 @@ class ChartTest {
     Map<String, JsonNode> kinds = new HashMap<>();
     for (Object document : new Yaml().loadAll(template(flags).output())) {
       JsonNode object = new ObjectMapper().valueToTree(document);
-      kinds.put(object.path("kind").asText(), object);
+      boolean ofServers = object.at("/metadata/name").asText().endsWith("-serve");
+      kinds.put((ofServers ? "serve " : "") + object.path("kind").asText(), object);
     }
     return kinds;
   }
