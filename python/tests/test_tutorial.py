@@ -15,7 +15,7 @@ from broker import LAUNCHER, ROOT
 pytestmark = pytest.mark.integration
 
 PAGE = ROOT / "docs" / "tutorial.md"
-PORT_IN_PAGE = "9092"
+BROKER_PORT, SERVER_PORT = "9092", "8090"
 PATIENCE_SECONDS = 300
 TRAINER_LINE = re.compile(r"step (\d+): (\d+) edges from members (\d+) to (\d+), AUC (\d\.\d\d)\n")
 
@@ -98,20 +98,23 @@ class Terminal:
 
 
 class Reader:
-    """Does what the page says, except that the broker is on a free port."""
+    """Does what the page says, except that the broker and the server are on free ports."""
 
     def __init__(self, root: Path, cleanup: ExitStack) -> None:
         (root / "batchmill").symlink_to(LAUNCHER)
         self.folder = root / "tutorial"
         self.folder.mkdir()
-        self.port = "0"
+        self.ports = {BROKER_PORT: "0", SERVER_PORT: "0"}
         self._cleanup = cleanup
         self._logs = (root / f"terminal-{number}.log" for number in range(100))
 
+    def _with_ports(self, text: str) -> str:
+        return re.sub("|".join(self.ports), lambda port: self.ports[port[0]], text)
+
     def start(self, step: Step) -> Terminal:
         for name, content in step.files.items():
-            (self.folder / name).write_text(content.replace(PORT_IN_PAGE, self.port))
-        *first, last = step.commands.replace(PORT_IN_PAGE, self.port).splitlines()
+            (self.folder / name).write_text(self._with_ports(content))
+        *first, last = self._with_ports(step.commands).splitlines()
         if "--bootstrap-server" in last:
             # On a busy test machine, the broker can take longer than the default of 5 s.
             last += " -X request.timeout.ms=60000"
@@ -119,6 +122,11 @@ class Reader:
         terminal = Terminal("\n".join([*first, f"exec {last}"]), self.folder, next(self._logs))
         self._cleanup.callback(terminal.stop)
         return terminal
+
+    def listen(self, step: Step, port_in_page: str, last_words: str) -> None:
+        ready = self.start(step).wait_until(lambda printed: last_words in printed)
+        port = self.ports[port_in_page] = re.search(r"127\.0\.0\.1:(\d+)", ready)[1]
+        assert_shows(ready.replace(port, port_in_page), step.shown[0])
 
     def run(self, step: Step, any_numbers: bool = False) -> str:
         printed = self.start(step).finish()
@@ -139,21 +147,22 @@ def trained_edges(printed: str) -> int:
     return sum(int(line[2]) for line in TRAINER_LINE.finditer(printed))
 
 
-def test_the_tutorial_goes_from_a_csv_to_a_live_topic(reader):
-    install, *on_files, train, broker, history, job, trainer, newcomers = steps_of(PAGE.read_text())
+def test_the_tutorial_goes_from_a_data_frame_to_recommendations(reader):
+    *training, server, newest, recommend = steps_of(PAGE.read_text())
+    install, *on_files, train, broker, history, job, trainer, newcomers = training
     # Installing needs a network, so the environment of the tests stands in for this step.
     assert "pip install '../python[pyg]'" in install.commands
 
     for step in on_files:
         reader.run(step)
+    drawn = (reader.folder / "pair.svg").read_text()
+    assert drawn == PAGE.with_name("tutorial-pair.svg").read_text(), f"copy it from {reader.folder}"
     before, after = map(float, re.findall(r"training: (.*)", reader.run(train, any_numbers=True)))
     shown_before, shown_after = map(float, re.findall(r"training: (.*)", train.shown[0]))
     assert before == pytest.approx(shown_before, abs=0.1)
     assert after == pytest.approx(shown_after, abs=0.03)
 
-    ready = reader.start(broker).wait_until(lambda printed: "topics.\n" in printed)
-    reader.port = re.search(r"127\.0\.0\.1:(\d+)", ready)[1]
-    assert_shows(ready.replace(reader.port, PORT_IN_PAGE), broker.shown[0])
+    reader.listen(broker, BROKER_PORT, "topics.\n")
     reader.run(history)
     running_job = reader.start(job)
     running_job.wait_until(lambda printed: "Running." in printed)
@@ -174,3 +183,10 @@ def test_the_tutorial_goes_from_a_csv_to_a_live_topic(reader):
     later = TRAINER_LINE.findall(learned[len(caught_up) :])
     assert all(int(lowest) >= 600 for _, _, lowest, _, _ in later)
     assert sum(int(edges) * float(auc) for _, edges, _, _, auc in later) / 1000 > 0.8
+
+    reader.listen(server, SERVER_PORT, "Ready.\n")
+    reader.run(newest)
+    recommended = reader.run(recommend, any_numbers=True)
+    assert_shows(recommended, recommend.shown[0].splitlines()[0])
+    # The weights depend on how the windows fell. By chance, one in 20 would be of the circle.
+    assert re.findall(r"\d+", recommended.partition("circles:")[2]).count("3") >= 4
