@@ -12,7 +12,7 @@ from pathlib import Path
 from batchmill._errors import JobError, SettingError
 
 _WRONG_SETTING = 2
-_SECONDS_TO_STOP = 5
+_SECONDS_TO_STOP = 30
 _LINES_OF_A_CRASH = 20
 
 
