@@ -413,7 +413,7 @@ class AuditTest {
 
   @Test
   void inspectShowsWhichTokensAreTrainedOn() {
-    for (String feed : List.of("answers", "shifted-answers")) {
+    for (String feed : List.of("answers", "shifted-answers", "table-answers")) {
       assertThat(Call.of("inspect", job.folder.resolve(feed)).out())
           .contains("of the tokens are trained on")
           .containsPattern("q \\[\\[ (w\\d+ )+eos ]]");

@@ -112,6 +112,9 @@ final class AuditedJob {
         "shifted-answers",
         answers
             + "pack: 6, batch-size: 4, labels: shifted, ignore-label: 3, overlong: truncate-keep-closing");
+    Files.writeString(folder.resolve("answers.csv"), "prompt,completion\nq q,w1 w2\n");
+    toFolder(
+        "table-answers", "kind: text, input: {file: answers.csv, format: table}, end-token: eos");
     toFolder("mixed", answers + "batch-size: 8, mix: {answers: 0.3, rare: 0.7}, " + SPLITS);
     toFolder("samples", SAMPLES + "drop-labels: [unsure], " + SPLITS);
     toFolder(

@@ -93,7 +93,11 @@ final class TableFields implements Fields {
         byField.put(entry.getKey(), new Columns(source, indexes));
       }
     }
-    if (!byField.containsKey("tokens") && !byField.containsKey("input_ids")) {
+    // A column of prompts alone is plain text, and the first rules knew no such columns at all.
+    if (format.isV1() || !byField.containsKey("completion")) {
+      byField.remove("prompt");
+    }
+    if (Stream.of("tokens", "input_ids", "messages", "prompt").noneMatch(byField::containsKey)) {
       bindEndpointsByName();
       bindByPosition();
     }
