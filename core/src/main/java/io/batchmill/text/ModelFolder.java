@@ -109,6 +109,9 @@ record ModelFolder(
 
   private static JsonNode json(Path folder, String name) throws IOException {
     String text = text(folder, name);
+    if (text != null && text.isBlank()) {
+      throw new IOException("its " + name + " is empty");
+    }
     try {
       return text == null ? MissingNode.getInstance() : JSON.readTree(text);
     } catch (JsonProcessingException e) {

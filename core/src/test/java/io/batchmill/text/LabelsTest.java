@@ -72,6 +72,8 @@ class LabelsTest {
     assertThat(Texts.rows(batch, "input_ids")[0]).containsExactly(TinyModel.id("a"), end, end, end);
     assertThat(Texts.rows(batch, "labels")[0]).containsExactly(TinyModel.id("a"), end, NO, NO);
 
+    Files.writeString(folder.resolve("config.json"), "");
+    assertThatThrownBy(() -> feed("tokenizer", folder)).hasMessageEndingWith("is empty");
     Files.writeString(folder.resolve("config.json"), "{");
     assertThatThrownBy(() -> feed("tokenizer", folder))
         .hasMessageContaining("config.json is not JSON");
