@@ -118,9 +118,10 @@ class BackfillTest {
     assertSameBatches(troubled, calm, "nodes", 39);
 
     String kafka = "-Dkafka.bootstrap.servers=" + TestBroker.bootstrapServers();
-    String ofEdges = Files.readString(calm.resolve("job.yaml")).replaceFirst("(?s)  nodes:.*", "");
-    Call audit = Call.of("audit", Files.writeString(calm.resolve("job.yaml"), ofEdges), kafka);
-    assertThat(audit.status()).as(audit.out() + audit.err()).isZero();
+    for (Path run : List.of(calm, troubled)) {
+      Call audit = Call.of("audit", run.resolve("job.yaml"), kafka);
+      assertThat(audit.status()).as(audit.out() + audit.err()).isZero();
+    }
     Call check = Call.of("check", folder.resolve("fresh/job.yaml"), kafka);
     assertThat(check.out())
         .contains("edges, input.backfill", "nodes, targets.backfill", "0 problems");
