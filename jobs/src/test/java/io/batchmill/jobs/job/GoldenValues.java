@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.batchmill.batch.Safetensors;
+import io.batchmill.batch.Tensor;
 import io.batchmill.testing.TestJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -81,7 +84,21 @@ final class GoldenValues {
   }
 
   void addBatches(String output, List<byte[]> batches) {
-    values.put(output + " batches", digest(TestJob.digests(batches)));
+    values.put(
+        output + " batches",
+        digest(TestJob.digests(batches.stream().map(GoldenValues::withoutNewTensors).toList())));
+  }
+
+  /**
+   * A tensor that the first release lacked is left out, so that its digests still hold for the
+   * rest.
+   */
+  private static byte[] withoutNewTensors(byte[] bytes) {
+    Safetensors batch = Safetensors.parse(bytes);
+    Map<String, Tensor> tensors = new HashMap<>(batch.tensors());
+    return tensors.remove("target_id") == null
+        ? bytes
+        : new Safetensors(batch.metadata(), tensors).toBytes();
   }
 
   /** A long list is cut short, and a digest stands for the whole. */
