@@ -1,7 +1,6 @@
 package io.batchmill.benchmarks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.batchmill.connectors.reader.BatchReader;
 import io.batchmill.jobs.job.LocalRun;
@@ -27,47 +26,36 @@ final class JobBenchmarks {
 
   private JobBenchmarks() {}
 
-  private record Progress(long written, double flink, double broker, double wall) {}
+  record Progress(long written, double flink, double broker, double wall) {}
 
-  /**
-   * The graph's last pairs are one window of targets. The first quarter of its batches warms the
-   * JVM up.
-   */
-  static void sampler(BrokerProcess broker) throws Exception {
-    BenchmarkJobs.sendGraph(broker, Rmat.STANDARD.pairs() - TARGETS);
-    broker.sendBlocks(
-        BenchmarkJobs.INPUT,
-        BenchmarkJobs.time(BenchmarkJobs.WINDOWS),
-        Rmat.STANDARD.pairs(Rmat.STANDARD.pairs() - TARGETS, TARGETS));
-    broker.flush();
-    TreeMap<Long, Progress> samples = new TreeMap<>();
-    long edges;
-    try (LocalRun run =
-        BenchmarkJobs.start(
-            broker,
-            "output",
-            Map.of("format", "safetensors", "until", "end"),
-            BenchmarkJobs.sampling(BenchmarkJobs.time(BenchmarkJobs.WINDOWS)),
-            Map.of())) {
-      CompletableFuture<Map<String, Object>> result = run.result();
-      while (!result.isDone()) {
-        Thread.sleep(250);
-        long written = broker.written("output");
-        samples.putIfAbsent(
-            written,
-            new Progress(
-                written, Meter.cpuSeconds(), broker.cpuSeconds(), System.nanoTime() / 1e9));
-      }
-      edges = (Long) requireNonNull(result.get().get("feed/sampled_edges"));
+  /** A finished job, with its progress at six marks from a quarter of its output on. */
+  record Sampled(Map<String, Object> counts, long written, List<Progress> marks) {
+    long count(String name) {
+      return (Long) counts.getOrDefault("feed/" + name, 0L);
     }
-    long total = broker.written("output");
-    List<Progress> marks =
-        LongStream.rangeClosed(0, 5)
-            .mapToObj(i -> samples.floorEntry(total * (25 + 14 * i) / 100).getValue())
-            .toList();
-    printRates("job-sampler", marks, Progress::flink, (double) edges / total);
-    printRates("job-sampler-broker", marks, Progress::broker, (double) edges / total);
-    printRates("job-batches-per-second", marks, Progress::wall, TARGETS / 1024.0 / total);
+
+    /** Prints the rates between the marks, for a job that made this many items in all. */
+    void printRates(String name, ToDoubleFunction<Progress> seconds, long items) {
+      Meter.print(
+          name,
+          IntStream.range(1, marks.size())
+              .mapToDouble(
+                  i ->
+                      (double) items
+                          / written
+                          * (marks.get(i).written() - marks.get(i - 1).written())
+                          / (seconds.applyAsDouble(marks.get(i))
+                              - seconds.applyAsDouble(marks.get(i - 1))))
+              .toArray());
+    }
+  }
+
+  static void sampler(BrokerProcess broker) throws Exception {
+    sendGraphAndTargets(broker, TARGETS);
+    Sampled run = sample(broker, "output", Map.of());
+    run.printRates("job-sampler", Progress::flink, run.count("sampled_edges"));
+    run.printRates("job-sampler-broker", Progress::broker, run.count("sampled_edges"));
+    run.printRates("job-batches-per-second", Progress::wall, TARGETS / 1024);
     BatchCheck check =
         new BatchCheck(LongStream.range(0, Rmat.STANDARD.pairs()).map(Rmat.STANDARD::pair));
     try (BatchReader reader = BatchReader.ofTopic(broker.kafka(), "output")) {
@@ -77,18 +65,43 @@ final class JobBenchmarks {
     }
   }
 
-  private static void printRates(
-      String name, List<Progress> marks, ToDoubleFunction<Progress> seconds, double perRecord) {
-    Meter.print(
-        name,
-        IntStream.range(1, marks.size())
-            .mapToDouble(
-                i ->
-                    perRecord
-                        * (marks.get(i).written() - marks.get(i - 1).written())
-                        / (seconds.applyAsDouble(marks.get(i))
-                            - seconds.applyAsDouble(marks.get(i - 1))))
-            .toArray());
+  /** The graph's last pairs are one window of targets. */
+  static void sendGraphAndTargets(BrokerProcess broker, int targets) {
+    BenchmarkJobs.sendGraph(broker, Rmat.STANDARD.pairs() - targets);
+    broker.sendBlocks(
+        BenchmarkJobs.INPUT,
+        BenchmarkJobs.time(BenchmarkJobs.WINDOWS),
+        Rmat.STANDARD.pairs(Rmat.STANDARD.pairs() - targets, targets));
+    broker.flush();
+  }
+
+  /** Makes the standard batches of those targets. The first quarter warms the JVM up. */
+  static Sampled sample(BrokerProcess broker, String output, Map<String, Object> moreKeys)
+      throws Exception {
+    Map<String, Object> keys = BenchmarkJobs.sampling(BenchmarkJobs.time(BenchmarkJobs.WINDOWS));
+    keys.putAll(moreKeys);
+    TreeMap<Long, Progress> samples = new TreeMap<>();
+    try (LocalRun run =
+        BenchmarkJobs.start(
+            broker, output, Map.of("format", "safetensors", "until", "end"), keys, Map.of())) {
+      CompletableFuture<Map<String, Object>> result = run.result();
+      while (!result.isDone()) {
+        Thread.sleep(250);
+        long written = broker.written(output);
+        samples.putIfAbsent(
+            written,
+            new Progress(
+                written, Meter.cpuSeconds(), broker.cpuSeconds(), System.nanoTime() / 1e9));
+      }
+      long total = broker.written(output);
+      return new Sampled(
+          result.get(),
+          total,
+          LongStream.rangeClosed(0, 5)
+              .mapToObj(i -> samples.floorEntry(total * (25 + 14 * i) / 100).getValue())
+              .distinct()
+              .toList());
+    }
   }
 
   static void ingestBlocks(BrokerProcess broker) throws Exception {

@@ -17,6 +17,7 @@ public final class Measure {
       case "update" -> CoreBenchmarks.update("update", Rmat.STANDARD);
       case "update-large" -> CoreBenchmarks.update("update-large", Rmat.LARGE);
       case "hubs" -> HubBenchmarks.print();
+      case "share-source" -> FeatureBenchmarks.sharedSources();
       case "exclusion" -> CoreBenchmarks.exclusion();
       case "scale" -> ScaleBenchmarks.print();
       case "kernels" -> KernelBenchmarks.print();
@@ -30,6 +31,7 @@ public final class Measure {
     try (BrokerProcess broker = new BrokerProcess()) {
       switch (args[0]) {
         case "job" -> JobBenchmarks.sampler(broker);
+        case "features" -> FeatureBenchmarks.delivery(broker);
         case "blocks" -> JobBenchmarks.ingestBlocks(broker);
         case "json" -> JobBenchmarks.ingestJson(broker);
         case "parquet" -> FormatBenchmarks.parquet(broker, Path.of(args[1]));
