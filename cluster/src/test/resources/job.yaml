@@ -48,3 +48,23 @@ feeds:
     batch-size: 32
     splits: {train: 0.8, val: 0.2}
     balance: oversample
+  verdicts:
+    kind: graph
+    task: node
+    input: {topic: edges, until: "${UNTIL}"}
+    node-features:
+      node: {topic: profiles, until: "${UNTIL}"}
+    targets: {topic: verdicts, until: "${UNTIL}"}
+    output: {topic: "${RUN}.verdicts", partitions: 2}
+    window: 1 s
+    out-of-order: 200 ms
+    idle: off
+    batch-size: 32
+    node-ids: dense
+    fanouts: [3]
+    visibility: before-target
+    history: 5 s
+    retention: 20 s
+    # A batch then has a checksum of its versions, and the changes must arrive exactly once too.
+    feature-delivery: mirror
+    shards: 4

@@ -7,6 +7,7 @@ import io.batchmill.connectors.kafka.KafkaCluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,9 @@ final class Committed implements AutoCloseable {
   }
 
   private static boolean holdsBatches(String topic) {
-    return !topic.endsWith("-dictionary") && !topic.endsWith("-rejected");
+    return !topic.endsWith("-dictionary")
+        && !topic.endsWith("-rejected")
+        && !topic.endsWith("-features");
   }
 
   /** The start of the latest window that every topic of batches has reached. */
@@ -93,6 +96,9 @@ final class Committed implements AutoCloseable {
       window = Long.parseLong(Safetensors.parse(record.value()).metadata().get("window_start"));
       latestWindowByTopic.merge(record.topic(), window, Math::max);
       content = new String(record.key(), UTF_8) + " " + UUID.nameUUIDFromBytes(record.value());
+    } else if (record.topic().endsWith("-features")) {
+      window = Long.parseLong(content.replaceFirst(".*\"tick\":(\\d+).*", "$1"));
+      content = new String(record.key(), UTF_8) + " " + content;
     }
     byPartition
         .get(record.topic().substring(prefix.length()) + "-" + record.partition())
@@ -109,9 +115,17 @@ final class Committed implements AutoCloseable {
         (name, entries) -> {
           Stream<String> kept =
               entries.stream().filter(entry -> entry.window() < time).map(Entry::content);
-          contents.put(name, (name.contains("-rejected") ? kept.sorted() : kept).toList());
+          contents.put(name, inPromisedOrder(name, kept).toList());
         });
     return contents;
+  }
+
+  /** Only the changes of one node's features are in order, and the sort is stable. */
+  private static Stream<String> inPromisedOrder(String partition, Stream<String> records) {
+    if (partition.contains("-features")) {
+      return records.sorted(Comparator.comparing(record -> record.split(":", 3)[1]));
+    }
+    return partition.contains("-rejected") ? records.sorted() : records;
   }
 
   @Override

@@ -17,9 +17,10 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** Sends seeded edges, sentences and samples without a break. Some are late, and some broken. */
+/** Sends seeded records for every kind of input without a break. Some are late, and some broken. */
 final class Traffic implements AutoCloseable {
-  static final List<String> TOPICS = List.of("edges", "sentences", "samples");
+  static final List<String> TOPICS =
+      List.of("edges", "sentences", "samples", "profiles", "verdicts");
   static final int PARTITIONS = 3;
   private static final int MILLIS_PER_RECORD = 10;
   private static final int OLD_EDGES = 50_000;
@@ -69,7 +70,7 @@ final class Traffic implements AutoCloseable {
       for (int i = 0; i < 20; i++) {
         long time = time() - random.nextInt(300);
         for (String topic : TOPICS) {
-          String value = random.nextInt(200) == 0 ? "{broken" : next(topic);
+          String value = random.nextInt(200) == 0 ? "{broken" : next(topic, time);
           send(topic, random.nextInt(PARTITIONS), time, value);
         }
         sent.incrementAndGet();
@@ -80,7 +81,7 @@ final class Traffic implements AutoCloseable {
     }
   }
 
-  private String next(String topic) {
+  private String next(String topic, long time) {
     return switch (topic) {
       case "edges" ->
           "{\"src\":\"%s\",\"dst\":\"%s\",\"op\":\"%s\"}"
@@ -89,6 +90,15 @@ final class Traffic implements AutoCloseable {
           Stream.generate(() -> key("w"))
               .limit(1 + random.nextInt(12))
               .collect(Collectors.joining(" ", "{\"text\":\"", "\"}"));
+      case "profiles" ->
+          random.nextInt(10) == 0
+              ? "{\"node\":\"%s\",\"op\":\"delete\"}".formatted(key("n"))
+              : "{\"node\":\"%s\",\"features\":[%d%s]}"
+                  .formatted(key("n"), sent.get(), sent.get() % 100 == 99 ? "" : ",1");
+      // Some are older than the feed's history.
+      case "verdicts" ->
+          "{\"node\":\"%s\",\"label\":\"c%d\",\"as-of\":%d}"
+              .formatted(key("n"), random.nextInt(3), time - random.nextInt(6_000));
       default ->
           "{\"label\":\"c%d\",\"features\":[%d,%d]}"
               .formatted(random.nextInt(1 + random.nextInt(4)), sent.get(), random.nextInt(100));
@@ -122,9 +132,16 @@ final class Traffic implements AutoCloseable {
     long last = time() / 1000 * 1000 + 10_000;
     Map<String, String> familiar =
         Map.of(
-            "edges", "{\"src\":\"n0\",\"dst\":\"n0\"}",
-            "sentences", "{\"text\":\"w0\"}",
-            "samples", "{\"label\":\"c0\",\"features\":[0,0]}");
+            "edges",
+            "{\"src\":\"n0\",\"dst\":\"n0\"}",
+            "sentences",
+            "{\"text\":\"w0\"}",
+            "samples",
+            "{\"label\":\"c0\",\"features\":[0,0]}",
+            "profiles",
+            "{\"node\":\"n0\",\"features\":[0,0]}",
+            "verdicts",
+            "{\"node\":\"n0\",\"label\":\"c0\"}");
     for (int partition = 0; partition < PARTITIONS; partition++) {
       for (String topic : TOPICS) {
         send(topic, partition, last, familiar.get(topic));
