@@ -1,6 +1,7 @@
 package io.batchmill.cli;
 
 import io.batchmill.counts.Counts;
+import io.batchmill.graph.GraphFeed;
 import io.batchmill.jobs.job.ConfiguredFeed;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -68,7 +69,12 @@ final class ProgressLine {
     long expected = 0;
     boolean reading = false;
     for (ConfiguredFeed feed : feeds) {
-      expected += count(counts, feed.name(), Counts.ACCEPTED) * feed.feed().settings().epochs();
+      long rows =
+          feed.feed() instanceof GraphFeed graph && graph.graph().targets().areSeparate()
+              ? count(counts, feed.name(), GraphFeed.TARGET_ROWS)
+              : count(counts, feed.name(), Counts.ACCEPTED)
+                  - count(counts, feed.name(), GraphFeed.FEATURE_ROWS);
+      expected += rows * feed.feed().settings().epochs();
       reading |=
           count(counts, feed.name(), Counts.BATCHES) + count(counts, feed.name(), Counts.ENDED)
               == 0;

@@ -96,7 +96,8 @@ final class FileInput extends InputConnector {
     try {
       format.open(files().get(0), ReadingRules.LATEST).close();
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      String message = role.definition().qualify(String.valueOf(e.getMessage()));
+      throw new UncheckedIOException(message.equals(e.getMessage()) ? e : new IOException(message));
     }
   }
 

@@ -1,6 +1,7 @@
 package io.batchmill.jobs.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.batchmill.block.RowBlock;
 import io.batchmill.connectors.source.ScanListener;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,5 +63,18 @@ class TargetColumnsTest {
             parsed -> blocks.addAll(parsed.blocks()));
 
     assertThat(EdgeColumns.asOf(blocks.get(0).table()).toLongs()).containsExactly(asOf);
+  }
+
+  @Test
+  void aMissingColumnPointsToTheKeysOfTheTargets() throws IOException {
+    Files.writeString(folder.resolve("t.csv"), "src,dst\n1,2\n");
+    Path job =
+        Files.writeString(
+            folder.resolve("job.yaml"),
+            "feeds: {g: {kind: graph, task: edge, input: {file: t.csv}, targets: {file: t.csv}, output: {dir: out}}}");
+
+    assertThatThrownBy(
+            Job.load(job, List.of()).feeds().get(0).inputs().all().get(1)::checkFreshStart)
+        .hasMessageContainingAll("'label'", "targets.fields");
   }
 }
