@@ -2,7 +2,7 @@ package io.batchmill.adjacency;
 
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.Table;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
@@ -28,6 +28,10 @@ public enum EdgeField {
 
   /** Makes a table with one column for each field. */
   public static Table tableOf(Function<EdgeField, Column> columnOf) {
-    return new Table(Arrays.stream(values()).map(columnOf).toList(), List.of());
+    List<Column> columns = new ArrayList<>();
+    for (EdgeField field : values()) {
+      columns.add(columnOf.apply(field));
+    }
+    return new Table(columns, List.of());
   }
 }

@@ -2,12 +2,14 @@ package io.batchmill.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +17,8 @@ import java.util.TreeMap;
 
 /** Lays out {@link Safetensors} documents. */
 public final class SafetensorsWriter {
+  private static final JsonFactory JSON = new JsonFactory();
+
   private SafetensorsWriter() {}
 
   /** The same content always gives the same bytes. Wide types come first, so all are aligned. */
@@ -23,18 +27,11 @@ public final class SafetensorsWriter {
     List<Map.Entry<String, WritableTensor>> ordered =
         new ArrayList<>(new TreeMap<String, WritableTensor>(tensors).entrySet());
     ordered.sort(Comparator.comparingInt(named -> -named.getValue().type().bytes));
-    ObjectNode header = JsonNodeFactory.instance.objectNode();
-    new TreeMap<>(metadata).forEach(header.putObject(Safetensors.METADATA)::put);
     int end = 0;
     for (Map.Entry<String, WritableTensor> named : ordered) {
-      WritableTensor tensor = named.getValue();
-      ObjectNode entry = header.putObject(named.getKey()).put("dtype", tensor.type().name());
-      Arrays.stream(tensor.shape()).forEach(entry.putArray("shape")::add);
-      int start = end;
-      end = Math.addExact(start, byteCount(tensor));
-      entry.putArray("data_offsets").add(start).add(end);
+      end = Math.addExact(end, byteCount(named.getValue()));
     }
-    byte[] text = header.toString().getBytes(UTF_8);
+    byte[] text = header(metadata, ordered).getBytes(UTF_8);
     int padded = (text.length + 7) & -8;
     ByteBuffer out = ByteBuffer.allocate(Math.addExact(Long.BYTES + padded, end));
     out.order(ByteOrder.LITTLE_ENDIAN).putLong(padded).put(text);
@@ -46,6 +43,36 @@ public final class SafetensorsWriter {
       at += length;
     }
     return out.array();
+  }
+
+  private static String header(
+      Map<String, String> metadata, List<Map.Entry<String, WritableTensor>> tensors) {
+    StringWriter text = new StringWriter(1024);
+    try (JsonGenerator json = JSON.createGenerator(text)) {
+      json.writeStartObject();
+      json.writeObjectFieldStart(Safetensors.METADATA);
+      for (Map.Entry<String, String> entry : new TreeMap<>(metadata).entrySet()) {
+        json.writeStringField(entry.getKey(), entry.getValue());
+      }
+      json.writeEndObject();
+      int start = 0;
+      for (Map.Entry<String, WritableTensor> named : tensors) {
+        WritableTensor tensor = named.getValue();
+        int end = start + byteCount(tensor);
+        json.writeObjectFieldStart(named.getKey());
+        json.writeStringField("dtype", tensor.type().name());
+        json.writeFieldName("shape");
+        json.writeArray(tensor.shape(), 0, tensor.shape().length);
+        json.writeFieldName("data_offsets");
+        json.writeArray(new int[] {start, end}, 0, 2);
+        json.writeEndObject();
+        start = end;
+      }
+      json.writeEndObject();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
   }
 
   private static int byteCount(WritableTensor tensor) {

@@ -103,7 +103,11 @@ public record Tensor(Type type, int[] shape, ByteBuffer data) implements Writabl
   }
 
   static int size(int[] shape) {
-    return Arrays.stream(shape).reduce(1, Math::multiplyExact);
+    int size = 1;
+    for (int length : shape) {
+      size = Math.multiplyExact(size, length);
+    }
+    return size;
   }
 
   /** The elements of an integer tensor, widened. */

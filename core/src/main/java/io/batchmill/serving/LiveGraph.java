@@ -86,7 +86,7 @@ public final class LiveGraph implements AutoCloseable {
     this.ids = new ServerIds(feed, jobIds);
     this.state = stores.apply("server");
     state.find(FORMAT, PROGRESS).ifPresent(this::restore);
-    int shards = feed.graph().shards();
+    int shards = layout.feed().graph().shards();
     this.store =
         new GraphStore(
             layout.settings(),

@@ -29,6 +29,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Answers requests from a {@link LiveGraph} with the job's own {@link Sampler}, on any thread. */
 public final class RequestSampler {
@@ -36,6 +37,7 @@ public final class RequestSampler {
   private final GraphFeed feed;
   private final GraphSchema schema;
   private final GraphFeed ofPairs;
+  private final List<GraphFeed> ofNodesByType;
 
   /** Negatives would need the list of nodes, and answers have none. */
   private final NodeList noNodes;
@@ -48,6 +50,10 @@ public final class RequestSampler {
     this.feed = graph.feed;
     this.schema = feed.graph().schema();
     this.ofPairs = ServedFeeds.ofPairs(feed);
+    this.ofNodesByType =
+        IntStream.range(0, schema.nodeTypes().size())
+            .mapToObj(type -> ServedFeeds.ofNodes(feed, type))
+            .toList();
     this.noNodes = new NodeList(graph.files);
   }
 
@@ -72,7 +78,7 @@ public final class RequestSampler {
       Column src = ids(request.sources(), srcType);
       Column dst = request.isForPairs() ? ids(request.destinations(), dstType) : src;
       long asOf = asOf(request, version);
-      GraphFeed served = request.isForPairs() ? ofPairs : ServedFeeds.ofNodes(feed, srcType);
+      GraphFeed served = request.isForPairs() ? ofPairs : ofNodesByType.get(srcType);
       RowBlock targets =
           new RowBlock(
               feed.graph().isTemporal()

@@ -17,6 +17,12 @@ import java.util.List;
 final class ServedFeeds {
   static final String SPLIT = "serve";
 
+  /**
+   * Fewer shards make small updates and requests cheaper, and each merge longer. State depends on
+   * it.
+   */
+  private static final int MAX_SHARDS = 16;
+
   private ServedFeeds() {}
 
   static GraphFeed ofNodes(GraphFeed job, int nodeType) {
@@ -55,7 +61,7 @@ final class ServedFeeds {
             graph.retention(),
             Long.MIN_VALUE,
             graph.edgeFields(),
-            graph.shards(),
+            Math.min(graph.shards(), MAX_SHARDS),
             new TargetSettings(
                 task,
                 TimestampUnit.MS,

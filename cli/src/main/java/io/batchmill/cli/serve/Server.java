@@ -109,8 +109,8 @@ public final class Server implements AutoCloseable {
               .resolve(feed.name());
       feeds.put(feed.name(), new ServedFeed(feed, kafka, folder, local.path(), metrics));
     }
-    ExecutorService handlers =
-        Executors.newFixedThreadPool(HttpApi.THREADS, new ExecutorThreadFactory("http"));
+    // This pool wakes the thread that worked last, whose caches are still warm.
+    ExecutorService handlers = Executors.newWorkStealingPool(HttpApi.THREADS);
     resources.push(handlers::shutdownNow);
     http.setExecutor(handlers);
     http.createContext("/", new HttpApi(feeds, metrics, token));
