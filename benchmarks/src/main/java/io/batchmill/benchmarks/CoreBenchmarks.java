@@ -5,8 +5,11 @@ import io.batchmill.sparse.EdgeExcluder;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -23,17 +26,47 @@ final class CoreBenchmarks {
   static void sampler() throws Exception {
     CoreGraphFeed graph = new CoreGraphFeed(CoreGraphFeed.KEYS);
     graph.load(Rmat.STANDARD, WINDOWS);
+    printEdgeRates("sampler", graph);
+    check(graph, Rmat.STANDARD.pairs());
+  }
+
+  /** Each pair of a batch gets its latest neighbours before its own time. */
+  static void temporal() throws Exception {
+    Map<String, Object> keys = new HashMap<>(CoreGraphFeed.KEYS);
+    keys.putAll(
+        Map.of(
+            "visibility", "before-target", "strategy", "recent", "edge-fields", List.of("time")));
+    CoreGraphFeed graph = new CoreGraphFeed(keys);
+    IntStream.Builder times = IntStream.builder();
+    for (int window = 0; window < WINDOWS; window++) {
+      long[] pairs = Rmat.STANDARD.window(window, WINDOWS);
+      IntUnaryOperator millis = index -> index * 1000 / pairs.length;
+      graph.add(pairs, millis);
+      for (int i = 0; i < pairs.length; i++) {
+        times.add(1000 * window + millis.applyAsInt(i));
+      }
+    }
+    printEdgeRates("temporal", graph);
+    TemporalCheck check = new TemporalCheck(Rmat.STANDARD, times.build().toArray());
+    for (int batch = 0; batch < 5; batch++) {
+      check.check(graph.sample());
+    }
+  }
+
+  private static void printEdgeRates(String name, CoreGraphFeed graph) throws Exception {
+    long[] batches = {0};
     Meter.printRates(
-        "sampler",
+        name,
         10,
         7,
         1.5,
         () -> {
           long before = graph.sampledEdges();
           graph.sample();
+          batches[0]++;
           return graph.sampledEdges() - before;
         });
-    check(graph, Rmat.STANDARD.pairs());
+    Meter.print(name + "-edges", (double) graph.sampledEdges() / batches[0]);
   }
 
   private static void check(CoreGraphFeed graph, int pairs) {

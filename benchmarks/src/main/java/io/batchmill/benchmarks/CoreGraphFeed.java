@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -144,11 +145,16 @@ final class CoreGraphFeed {
 
   /** Adds a window of edges and applies it to every shard, compactions included. */
   void add(long[] pairs) throws Rejection {
+    add(pairs, index -> 0);
+  }
+
+  /** The same, with each pair's time in milliseconds from the start of the window. */
+  void add(long[] pairs, IntUnaryOperator millis) throws Rejection {
     tick += 1000;
     Pair pair = new Pair();
     for (int i = 0; i < pairs.length; i++) {
       pair.packed = pairs[i];
-      recordsBuilder.accept(pair, tick, tick, ++position);
+      recordsBuilder.accept(pair, tick, tick + millis.applyAsInt(i), ++position);
       if (recordsBuilder.isFull() || i == pairs.length - 1) {
         ParsedRecords taken = recordsBuilder.take();
         taken.blocks().forEach(windowBuffer::add);

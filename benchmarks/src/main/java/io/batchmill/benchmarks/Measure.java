@@ -14,6 +14,7 @@ public final class Measure {
     switch (args[0]) {
       case "write-graph" -> writeGraph(Path.of(args[1]));
       case "sampler" -> CoreBenchmarks.sampler();
+      case "temporal" -> CoreBenchmarks.temporal();
       case "update" -> CoreBenchmarks.update("update", Rmat.STANDARD);
       case "update-large" -> CoreBenchmarks.update("update-large", Rmat.LARGE);
       case "hubs" -> HubBenchmarks.print();
