@@ -15,7 +15,9 @@ public record ConcatenatedIntTensor(Tensor.Type type, int[] shape, List<int[]> p
     // A negative value needs as many bits as its complement.
     int bits = 0;
     long size = 0;
-    for (int[] part : parts) {
+    // In a subgraph, the largest values come last.
+    for (int index = parts.size() - 1; index >= 0; index--) {
+      int[] part = parts.get(index);
       size += part.length;
       // Once a value needs 32 bits, the others cannot change the type.
       for (int i = part.length - 1; i >= 0 && bits <= Short.MAX_VALUE; i--) {

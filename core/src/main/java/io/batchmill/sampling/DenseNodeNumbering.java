@@ -40,7 +40,7 @@ final class DenseNodeNumbering {
 
   /** Returns the layer that follows the given ones, or empty if the ids lie too far apart. */
   static Optional<SubgraphLayer> layer(
-      List<SubgraphLayer> layers, Column neighbours, int[] to, Table edges) {
+      List<SubgraphLayer> layers, Column neighbours, int[] starts, Table edges) {
     long min = neighbours.min();
     long range = neighbours.max() - min;
     if (range < 0 || range >= Math.min(1 << 30, (long) MAX_IDS_PER_EDGE * neighbours.size())) {
@@ -78,7 +78,7 @@ final class DenseNodeNumbering {
     }
     return Optional.of(
         new SubgraphLayer(
-            nodes, Column.constant(count, 0), Column.constant(count, 0), from, to, edges));
+            nodes, Column.constant(count, 0), Column.constant(count, 0), from, starts, edges));
   }
 
   /**

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.batch.Batch;
 import io.batchmill.batch.ConcatenatedIntTensor;
+import io.batchmill.batch.ConcatenatedLongTensor;
+import io.batchmill.batch.EdgeIndexTensor;
 import io.batchmill.batch.Tensor;
 import io.batchmill.batch.WritableTensor;
 import io.batchmill.columnar.Column;
@@ -15,14 +17,12 @@ import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
 import io.batchmill.graph.TargetSettings;
 import io.batchmill.planner.PlannedBatch;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Lays a finished subgraph out as the tensors and metadata of a batch, under PyG's names. {@link
@@ -49,7 +49,10 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     TargetSettings settings = graph.targets();
     Table targets = subgraph.targets();
     if (!graph.predictsNodes()) {
-      tensors.put("edge_label_index", edgeIndex(subgraph.layers().subList(0, 1)));
+      tensors.put(
+          "edge_label_index",
+          ConcatenatedIntTensor.of(
+              List.of(subgraph.layers().get(0).from()), 2, subgraph.pairCount()));
     }
     if (settings.haveValues()) {
       tensors.put(
@@ -87,8 +90,13 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     List<SubgraphLayer> hops = layers.subList(1, layers.size());
 
     Map<String, WritableTensor> tensors = new TreeMap<>();
-    tensors.put("n_id", nodeIds(layers));
-    tensors.put("edge_index", edgeIndex(hops));
+    tensors.put(
+        "n_id", ConcatenatedLongTensor.of(layers.stream().map(SubgraphLayer::nodes).toList()));
+    tensors.put(
+        "edge_index",
+        new EdgeIndexTensor(
+            hops.stream().map(SubgraphLayer::from).toList(),
+            hops.stream().map(SubgraphLayer::starts).toList()));
 
     tensors.put(
         "num_sampled_nodes",
@@ -98,7 +106,8 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
         "num_sampled_edges",
         Tensor.of(hops.stream().mapToInt(layer -> layer.from().length).toArray(), hops.size()));
     if (PartialSubgraph.relationCount(subgraph.planned()) > 1) {
-      tensors.put("edge_type", vector(edgeColumn(hops, EdgeField.RELATION)));
+      int[] relations = edgeColumn(hops, EdgeField.RELATION).toInts();
+      tensors.put("edge_type", Tensor.of(relations, relations.length));
     }
     if (graph.edgeFields().contains(EdgeField.ID)) {
       tensors.put("e_id", vector(edgeColumn(hops, EdgeField.ID)));
@@ -164,28 +173,11 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     return types.toString();
   }
 
-  private static Tensor nodeIds(List<SubgraphLayer> layers) {
-    LongArrayList ids =
-        new LongArrayList(layers.stream().mapToInt(layer -> layer.nodes().length).sum());
-    layers.forEach(layer -> ids.addElements(ids.size(), layer.nodes()));
-    return Tensor.of(ids.elements(), ids.size());
-  }
-
-  private static WritableTensor edgeIndex(List<SubgraphLayer> layers) {
-    int edges = layers.stream().mapToInt(layer -> layer.from().length).sum();
-    return ConcatenatedIntTensor.of(
-        Stream.concat(
-                layers.stream().map(SubgraphLayer::from), layers.stream().map(SubgraphLayer::to))
-            .toList(),
-        2,
-        edges);
-  }
-
   private static Column edgeColumn(List<SubgraphLayer> hops, EdgeField field) {
     return Column.concat(hops.stream().map(layer -> field.columnIn(layer.edges())).toList());
   }
 
-  private static Tensor vector(Column column) {
-    return Tensor.of(column.toLongs(), column.size());
+  private static WritableTensor vector(Column column) {
+    return ConcatenatedLongTensor.of(List.of(column.toLongs()));
   }
 }

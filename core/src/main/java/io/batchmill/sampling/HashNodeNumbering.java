@@ -71,11 +71,11 @@ final class HashNodeNumbering {
     return size - 1;
   }
 
-  int type(int position) {
+  private int type(int position) {
     return (int) tag(position);
   }
 
-  int subgraph(int position) {
+  private int subgraph(int position) {
     return (int) (tag(position) >>> 32);
   }
 
@@ -84,13 +84,13 @@ final class HashNodeNumbering {
   }
 
   /** Returns a layer with the given edges and the nodes that were new. */
-  SubgraphLayer layer(int[] from, int[] to, Table edges) {
+  SubgraphLayer layer(int[] from, int[] starts, Table edges) {
     int added = size - knownCount;
     Column types =
         tags == null ? Column.constant(added, 0) : Column.of(added, i -> type(knownCount + i));
     Column subgraphs =
         tags == null ? Column.constant(added, 0) : Column.of(added, i -> subgraph(knownCount + i));
     return new SubgraphLayer(
-        Arrays.copyOfRange(ids, knownCount, size), types, subgraphs, from, to, edges);
+        Arrays.copyOfRange(ids, knownCount, size), types, subgraphs, from, starts, edges);
   }
 }

@@ -18,7 +18,6 @@ import io.batchmill.graph.GraphSettings;
 import io.batchmill.input.FeedLimit;
 import io.batchmill.kernel.Kernels;
 import java.util.IntSummaryStatistics;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -42,8 +41,6 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     GraphSettings graph = feed.graph();
     PartialSubgraph subgraph = input.withSeedNodes(graph);
     SubgraphLayer frontier = subgraph.layers().get(hop);
-    int firstPosition =
-        subgraph.layers().subList(0, hop).stream().mapToInt(layer -> layer.nodes().length).sum();
     Table rows =
         new HopEdgeSets(graph)
             .expand(
@@ -51,7 +48,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
                     frontier.types(),
                     Column.of(frontier.nodes()),
                     frontier.subgraphs(),
-                    Column.range(firstPosition, frontier.nodes().length)),
+                    Column.range(subgraph.firstPosition(hop), frontier.nodes().length)),
                 hop);
     Column types = rows.column(0);
     Column nodes = rows.column(1);
@@ -148,42 +145,50 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
   public PartialSubgraph applyResponse(
       PartialSubgraph input, SamplingResponse response, Counts counts) {
     PartialSubgraph subgraph = input.withSeedNodes(feed.graph());
-    int[] to = response.edgeOrigins();
-    counts.add("sampled_edges", to.length);
+    int edges = response.edges().size();
+    int[] starts =
+        response.startsByOrigin(
+            subgraph.firstPosition(hop), subgraph.layers().get(hop).nodes().length);
+    counts.add("sampled_edges", edges);
     counts.add(DiagnosticCounts.batchesOfHop(hop), 1);
-    counts.add(DiagnosticCounts.edgesOfHop(hop), to.length);
+    counts.add(DiagnosticCounts.edgesOfHop(hop), edges);
     counts.add("excluded_edges", response.excluded());
     FeedLimit.BATCH_EDGES.check(
-        to.length + subgraph.layers().stream().skip(1).mapToLong(layer -> layer.to().length).sum());
+        edges + subgraph.layers().stream().skip(1).mapToLong(layer -> layer.from().length).sum());
     Table fields =
         EdgeField.tableOf(
             field ->
                 field == EdgeField.NEIGHBOUR
-                    ? Column.constant(to.length, 0)
+                    ? Column.constant(edges, 0)
                     : field.columnIn(response.edges()));
     boolean oneTypeAndSubgraph =
         feed.graph().schema().nodeTypes().size() == 1 && !feed.graph().isTemporal();
     Optional<SubgraphLayer> dense =
         oneTypeAndSubgraph
-            ? DenseNodeNumbering.layer(subgraph.layers(), response.neighbours(), to, fields)
+            ? DenseNodeNumbering.layer(subgraph.layers(), response.neighbours(), starts, fields)
             : Optional.empty();
     return subgraph.with(
         dense
-            .orElseGet(() -> hashedLayer(subgraph.layers(), response.neighbours(), to, fields))
+            .orElseGet(() -> hashedLayer(subgraph, response.neighbours(), starts, fields))
             .withEdgeFeatures(response.features()));
   }
 
   private SubgraphLayer hashedLayer(
-      List<SubgraphLayer> layers, Column neighbours, int[] to, Table fields) {
+      PartialSubgraph subgraph, Column neighbours, int[] starts, Table fields) {
     GraphSchema schema = feed.graph().schema();
     Column relations = EdgeField.RELATION.columnIn(fields);
-    HashNodeNumbering nodes = new HashNodeNumbering(layers, neighbours.size());
-    int[] from = new int[to.length];
+    SubgraphLayer frontier = subgraph.layers().get(hop);
+    HashNodeNumbering nodes = new HashNodeNumbering(subgraph.layers(), neighbours.size());
+    int[] from = new int[neighbours.size()];
     boolean oneType = schema.nodeTypes().size() == 1;
-    for (int edge = 0; edge < from.length; edge++) {
-      int type = oneType ? 0 : schema.otherType(relations.getInt(edge), nodes.type(to[edge]));
-      from[edge] = nodes.position(neighbours.get(edge), type, nodes.subgraph(to[edge]));
+    for (int node = 0; node < frontier.nodes().length; node++) {
+      int nodeType = frontier.types().getInt(node);
+      int nodeSubgraph = frontier.subgraphs().getInt(node);
+      for (int edge = starts[node]; edge < starts[node + 1]; edge++) {
+        int type = oneType ? 0 : schema.otherType(relations.getInt(edge), nodeType);
+        from[edge] = nodes.position(neighbours.get(edge), type, nodeSubgraph);
+      }
     }
-    return nodes.layer(from, to, fields);
+    return nodes.layer(from, starts, fields);
   }
 }

@@ -69,6 +69,15 @@ public record PartialSubgraph(
     return Column.of(subgraphs.size(), row -> asOf.get(targetOf(pairOf(subgraphs.getInt(row)))));
   }
 
+  /** Returns the position of a layer's first node. */
+  int firstPosition(int layer) {
+    int position = 0;
+    for (int i = 0; i < layer; i++) {
+      position += layers.get(i).nodes().length;
+    }
+    return position;
+  }
+
   /** Returns the type of each node of the batch. */
   Column nodeTypes() {
     return Column.concat(layers.stream().map(SubgraphLayer::types).toList());
@@ -127,18 +136,19 @@ public record PartialSubgraph(
     Column sources = targets().column(EdgeColumns.SRC);
 
     HashNodeNumbering nodes = new HashNodeNumbering(layers, 2 * pairCount());
-    int[] from = new int[pairCount()];
-    int[] to = new int[pairCount()];
-    for (int pair = 0; pair < from.length; pair++) {
+    int pairs = pairCount();
+    int[] ends = new int[2 * pairs];
+    for (int pair = 0; pair < pairs; pair++) {
       // If the target's own ends shared a subgraph, its shape would differ from a negative's.
       int subgraph =
           graph.sharesSources() ? pairCount() + targetOf(pair) : graph.isTemporal() ? pair : 0;
-      from[pair] = nodes.position(sources.get(targetOf(pair)), srcType, subgraph);
+      ends[pair] = nodes.position(sources.get(targetOf(pair)), srcType, subgraph);
     }
-    for (int pair = 0; pair < to.length; pair++) {
-      to[pair] = nodes.position(destination(pair), dstType, graph.isTemporal() ? pair : 0);
+    for (int pair = 0; pair < pairs; pair++) {
+      ends[pairs + pair] =
+          nodes.position(destination(pair), dstType, graph.isTemporal() ? pair : 0);
     }
-    return with(nodes.layer(from, to, noEdges));
+    return with(nodes.layer(ends, new int[0], noEdges));
   }
 
   @Override

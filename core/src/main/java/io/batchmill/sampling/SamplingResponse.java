@@ -134,6 +134,23 @@ public record SamplingResponse(
     return EdgeField.NEIGHBOUR.columnIn(edges);
   }
 
+  /**
+   * Returns where the edges of each of some consecutive origins start, and where the last one's
+   * end. The rows must be in order of origin.
+   */
+  int[] startsByOrigin(int first, int count) {
+    int[] byOrigin = new int[count + 1];
+    for (int row = 0; row < origins.size(); row++) {
+      byOrigin[origins.getInt(row) - first + 1] = starts[row + 1];
+    }
+    for (int i = 0; i < count; i++) {
+      if (byOrigin[i + 1] < byOrigin[i]) {
+        byOrigin[i + 1] = byOrigin[i];
+      }
+    }
+    return byOrigin;
+  }
+
   /** Returns, for each edge, the origin of its row. */
   int[] edgeOrigins() {
     int[] perEdge = new int[edges.size()];

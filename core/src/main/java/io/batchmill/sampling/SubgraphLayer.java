@@ -8,15 +8,17 @@ import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
 
 /**
- * The edges that one hop sampled, and the nodes that it added to the batch. In a batch's first
- * layer, the edges are the labelled pairs.
+ * The edges that one hop sampled, and the nodes that it added to the batch. A batch's first layer
+ * has the seed nodes and the labelled pairs.
  *
  * @param nodes the id of each new node
  * @param types the type of each new node
  * @param subgraphs for each new node, 0 if all share one subgraph; else see {@link
  *     PartialSubgraph#pairOf}
- * @param from each edge's neighbour, as a position among the batch's nodes
- * @param to the position of the node that each edge was sampled for
+ * @param from each edge's neighbour, as a position among the batch's nodes. In the first layer, the
+ *     sources of all pairs and then their destinations
+ * @param starts for each node of the previous layer, where the edges that were sampled for it
+ *     start, and where the last node's end. The first layer has none
  * @param edges one column for each {@link EdgeField}
  */
 public record SubgraphLayer(
@@ -24,16 +26,17 @@ public record SubgraphLayer(
     Column types,
     Column subgraphs,
     int[] from,
-    int[] to,
+    int[] starts,
     Table edges,
     FloatLists edgeFeatures)
     implements WireWritable {
-  SubgraphLayer(long[] nodes, Column types, Column subgraphs, int[] from, int[] to, Table edges) {
-    this(nodes, types, subgraphs, from, to, edges, FloatLists.NONE);
+  SubgraphLayer(
+      long[] nodes, Column types, Column subgraphs, int[] from, int[] starts, Table edges) {
+    this(nodes, types, subgraphs, from, starts, edges, FloatLists.NONE);
   }
 
   SubgraphLayer withEdgeFeatures(FloatLists features) {
-    return new SubgraphLayer(nodes, types, subgraphs, from, to, edges, features);
+    return new SubgraphLayer(nodes, types, subgraphs, from, starts, edges, features);
   }
 
   @Override
@@ -42,7 +45,7 @@ public record SubgraphLayer(
         .put(types)
         .put(subgraphs)
         .put(Column.of(from))
-        .put(Column.of(to))
+        .put(Column.of(starts))
         .put(edges)
         .put(edgeFeatures);
   }
