@@ -121,7 +121,7 @@ class LimitsTest {
     writeEdges("src,dst,time", 200_000, edge -> (edge + 1) + ",0," + edge);
     assertStops(
         "fanouts: [-1], visibility: before-target",
-        "g: hop 1: over the limit of 16,777,216 sampled edges in one batch; lower fanouts");
+        "g: graph: over the limit of 16,777,216 sampled edges in one batch; lower fanouts");
   }
 
   @Test

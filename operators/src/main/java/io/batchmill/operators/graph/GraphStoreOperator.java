@@ -11,8 +11,10 @@ import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.planner.PlannedBatch;
 import io.batchmill.sampling.FeatureMirror;
 import io.batchmill.sampling.GraphLayout;
+import io.batchmill.sampling.GraphProgress;
 import io.batchmill.sampling.GraphWriter;
-import io.batchmill.sampling.PartialSubgraph;
+import io.batchmill.sampling.SharedSnapshots;
+import java.util.function.Consumer;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
@@ -24,13 +26,12 @@ import org.apache.flink.util.IOUtils;
  * Owns the state of the shards of one subtask, and runs their {@link GraphWriter}. Batches pass
  * through it, so that the planner is held back while a large tick is applied.
  */
-final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
-    implements TwoInputStreamOperator<ShardUpdates, PlannedBatch, PartialSubgraph> {
+abstract class GraphStoreOperator<T> extends AbstractStreamOperator<T>
+    implements TwoInputStreamOperator<ShardUpdates, PlannedBatch, T> {
   private static final long serialVersionUID = 1L;
 
-  private final GraphFeed feed;
+  final GraphFeed feed;
   private final KeyGroups shards;
-  private transient LocalGraph local;
   private transient GraphStore store;
   private transient GraphWriter writer;
   private transient GraphMetrics graphMetrics;
@@ -40,9 +41,13 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
     this.shards = shards;
   }
 
-  @Override
-  public void open() {
-    local = LocalGraph.open(this, feed.settings().name(), false);
+  /** Takes a batch, whose tick the writer may not have published yet. */
+  abstract void onBatch(PlannedBatch planned);
+
+  /** Is told, ahead of the writer, that all batches up to a tick have come. */
+  abstract void onBatchWatermark(long tick);
+
+  final void openStore(SharedSnapshots snapshots, Consumer<GraphProgress> progress) {
     store =
         new GraphStore(
             new GraphLayout(feed).settings(),
@@ -54,12 +59,8 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
           new FeatureMirror(
               feed, change -> output.collect(FeedMessages.NOTES, new StreamRecord<>(change))));
     }
-    writer =
-        new GraphWriter(
-            store,
-            local.snapshots,
-            getRuntimeContext().getTaskInfo().getIndexOfThisSubtask(),
-            progress -> output.collect(SamplingMessages.PROGRESS, new StreamRecord<>(progress)));
+    int subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+    writer = new GraphWriter(store, snapshots, subtask, progress);
     graphMetrics = new GraphMetrics(FeedMetrics.of(this, feed.settings()), feed.graph(), store);
   }
 
@@ -70,8 +71,12 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
 
   @Override
   public void processElement2(StreamRecord<PlannedBatch> planned) {
-    FeedLimitGuard.run(this, writer::compactForReads);
-    output.collect(new StreamRecord<>(PartialSubgraph.of(planned.getValue())));
+    FeedLimitGuard.run(
+        this,
+        () -> {
+          writer.compactForReads();
+          onBatch(planned.getValue());
+        });
   }
 
   @Override
@@ -81,9 +86,12 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
 
   @Override
   public void processWatermark2(Watermark mark) {
-    // The watermark goes first, so that the tick's new nodes can be listed as they arrive.
-    output.emitWatermark(mark);
-    FeedLimitGuard.run(this, () -> writer.onBatchWatermark(mark.getTimestamp()));
+    FeedLimitGuard.run(
+        this,
+        () -> {
+          onBatchWatermark(mark.getTimestamp());
+          writer.onBatchWatermark(mark.getTimestamp());
+        });
   }
 
   @Override
@@ -94,7 +102,7 @@ final class GraphStoreOperator extends AbstractStreamOperator<PartialSubgraph>
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(store, local);
+    IOUtils.closeAll(store);
     super.close();
   }
 }

@@ -1,6 +1,7 @@
 package io.batchmill.operators.graph;
 
 import io.batchmill.adjacency.ShardUpdates;
+import io.batchmill.batch.Batch;
 import io.batchmill.block.RowBlock;
 import io.batchmill.columnar.Table;
 import io.batchmill.graph.GraphFeed;
@@ -19,6 +20,7 @@ import io.batchmill.sampling.GraphLayout;
 import io.batchmill.sampling.PartialSubgraph;
 import io.batchmill.sampling.SamplingStep;
 import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -27,6 +29,7 @@ import org.apache.flink.util.Collector;
 /**
  * Wires the operators of a graph feed. Each planned batch passes the {@link GraphStoreOperator},
  * then every {@link SamplingStep} as a scatter, a shard server and a gather, and is then encoded.
+ * With one subtask, the store does all of that itself.
  *
  * <p>The operator names here become uids, so they must not change. In format 1, each step kept a
  * copy of the graph under its name. The store goes on with the state of the first hop, the {@link
@@ -53,25 +56,53 @@ public final class GraphTopology {
   private FeedStreams build() {
     DataStream<PlannedBatch> planned = topology.plan(targets(feed));
     List<SamplingStep> steps = SamplingStep.of(feed);
+    return topology.finish(
+        parallelism == 1 && !steps.isEmpty()
+            ? sampleInStore(planned, steps)
+            : sampleStepByStep(planned, steps));
+  }
+
+  private DataStream<Batch> sampleInStore(
+      DataStream<PlannedBatch> planned, List<SamplingStep> steps) {
+    DataStream<Batch> batches =
+        topology.withCounts(
+            addStore(planned, FeedStreams.BATCH, new WholeGraphOperator(feed, shards)));
+    for (SamplingStep step : steps) {
+      batches = addStandIn("ask-" + step.name(), batches);
+      batches = addStandIn(step.name(), batches).uid(serverUid(step));
+      batches = addStandIn("gather-" + step.name(), batches);
+    }
+    return addStandIn("encode", batches);
+  }
+
+  /**
+   * Chains an operator that only keeps a uid, so that every parallelism has the same ones. Flink
+   * takes an operator that a savepoint lacks for a running one, and refuses it in a finished feed.
+   */
+  private <T> SingleOutputStreamOperator<T> addStandIn(String name, DataStream<T> input) {
+    return onShardSubtasks(
+        name,
+        "Passes records on, and has no work in this job",
+        input.map(same -> same, input.getType()));
+  }
+
+  private DataStream<Batch> sampleStepByStep(
+      DataStream<PlannedBatch> planned, List<SamplingStep> steps) {
     SingleOutputStreamOperator<PartialSubgraph> subgraphs =
         steps.isEmpty()
             ? onShardSubtasks(
                 "draft",
                 "Starts a batch from its targets",
                 planned.map(PartialSubgraph::of, SamplingMessages.SUBGRAPH))
-            : addStore(planned, feed, shards);
-    if (feed.graph().features().areMirrored()) {
-      topology.addNotesOf(subgraphs);
-    }
+            : addStore(planned, SamplingMessages.SUBGRAPH, new GraphPartOperator(feed, shards));
     for (int i = 0; i < steps.size(); i++) {
       subgraphs = addStep(steps.get(i), subgraphs, i == 0, i == steps.size() - 1);
     }
-    return topology.finish(
-        topology.withCounts(
-            onShardSubtasks(
-                "encode",
-                "Lays each batch out as a safetensors document",
-                subgraphs.process(new EncodeSubgraph(new GraphEncoder(feed)), FeedStreams.BATCH))));
+    return topology.withCounts(
+        onShardSubtasks(
+            "encode",
+            "Lays each batch out as a safetensors document",
+            subgraphs.process(new EncodeSubgraph(new GraphEncoder(feed)), FeedStreams.BATCH)));
   }
 
   private DataStream<RowBlock> targets(GraphFeed graph) {
@@ -90,9 +121,11 @@ public final class GraphTopology {
                 FeedMessages.ROWS));
   }
 
-  private SingleOutputStreamOperator<PartialSubgraph> addStore(
-      DataStream<PlannedBatch> planned, GraphFeed graph, KeyGroups keys) {
-    GraphLayout layout = new GraphLayout(graph);
+  private <T> SingleOutputStreamOperator<T> addStore(
+      DataStream<PlannedBatch> planned, TypeInformation<T> type, GraphStoreOperator<T> operator) {
+    // The lambdas go to the cluster, so they must not capture this object.
+    KeyGroups keys = shards;
+    GraphLayout layout = new GraphLayout(feed);
     DataStream<ShardUpdates> updates =
         onWindowSubtasks(
             "route-to-graph",
@@ -103,20 +136,25 @@ public final class GraphTopology {
                     (RowBlock rows, Collector<ShardUpdates> out) ->
                         ShardUpdates.emit(layout.updates(rows.table()), rows.tick(), out::collect),
                     SamplingMessages.SHARD_UPDATES));
-    if (graph.graph().negatives() > 0) {
+    if (feed.graph().negatives() > 0) {
       updates = updates.union(importedLinks(keys));
     }
-    return besideStore(
-            "graph",
-            "Holds the graph, and publishes a snapshot of it for each window",
-            updates
-                .connect(planned)
-                .keyBy(
-                    update -> keys.key(update.shard()),
-                    batch -> keys.spread(batch.sequenceNumber()),
-                    Types.INT)
-                .transform("graph", SamplingMessages.SUBGRAPH, new GraphStoreOperator(graph, keys)))
-        .uid(topology.uid("hop-1"));
+    SingleOutputStreamOperator<T> store =
+        besideStore(
+                "graph",
+                "Holds the graph, and publishes a snapshot of it for each window",
+                updates
+                    .connect(planned)
+                    .keyBy(
+                        update -> keys.key(update.shard()),
+                        batch -> keys.spread(batch.sequenceNumber()),
+                        Types.INT)
+                    .transform("graph", type, operator))
+            .uid(topology.uid("hop-1"));
+    if (feed.graph().features().areMirrored()) {
+      topology.addNotesOf(store);
+    }
+    return store;
   }
 
   private DataStream<ShardUpdates> importedLinks(KeyGroups keys) {
@@ -179,9 +217,7 @@ public final class GraphTopology {
                     .connect(requests)
                     .transform(step.name(), SamplingMessages.RESPONSE, server)
                 : requests.transform(step.name(), SamplingMessages.RESPONSE, server));
-    if (step.name().equals("negatives") || step.name().equals("hop-1")) {
-      responses.uid(topology.uid("draw-" + step.name()));
-    }
+    responses.uid(serverUid(step));
     return topology.withCounts(
         onShardSubtasks(
             "gather-" + step.name(),
@@ -192,6 +228,12 @@ public final class GraphTopology {
                     responses.partitionCustom(
                         (Integer subtask, int subtasks) -> subtask, RoutedResponse::subtask))
                 .transform("gather", SamplingMessages.SUBGRAPH, new GatherResponses(step))));
+  }
+
+  /** The store and an import have taken over the uids of two steps. */
+  private String serverUid(SamplingStep step) {
+    boolean isTaken = step.name().equals("negatives") || step.name().equals("hop-1");
+    return topology.uid(isTaken ? "draw-" + step.name() : step.name());
   }
 
   /**
