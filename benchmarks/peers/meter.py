@@ -1,6 +1,7 @@
 """Measures as Batchmill's side does: in the CPU time of the whole process."""
 
 import json
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,10 +11,14 @@ from numpy.typing import NDArray
 
 NODES = 1 << 20
 PAIRS = 1 << 23
+WINDOWS = 100
 BATCH = 1024
 FANOUTS = [10, 10]
 
 Ids = NDArray[np.int64]
+
+Round = Callable[[str], None]
+"""Measures once, and reports under the given name."""
 
 
 def read_pairs(file: str) -> tuple[Ids, Ids]:
@@ -30,13 +35,25 @@ def report(name: str, samples: list[float]) -> None:
     print(json.dumps({"name": name, "samples": samples}), flush=True)
 
 
-def report_rates(name: str, count: int, seconds: float, work: Callable[[], int]) -> None:
-    """Repeats the work, which returns how much it did. One more round ahead warms it up."""
-    rates = []
-    for _ in range(count + 1):
-        start = time.process_time()
-        done = work()
-        while time.process_time() - start < seconds:
+def rate(seconds: float, work: Callable[[], int]) -> Round:
+    """Makes a round that repeats the work, which returns how much it did."""
+
+    def run(name: str) -> None:
+        start, done, calls = time.process_time(), 0, 0
+        while (spent := time.process_time() - start) < seconds:
             done += work()
-        rates.append(done / (time.process_time() - start))
-    report(name, rates[1:])
+            calls += 1
+        report(name, [done / spent])
+        report(name + "-size", [done / calls])
+
+    return run
+
+
+def take_turns(works: dict[str, Callable[[], Round]]) -> None:
+    """Runs a round of each work that is named on the input. A work is set up when first named."""
+    rounds: dict[str, Round] = {}
+    for name in map(str.strip, sys.stdin):
+        if name not in rounds:
+            rounds[name] = works[name]()
+        rounds[name](name)
+        print("pass", flush=True)

@@ -11,9 +11,20 @@ import dgl.graphbolt as gb
 import numpy as np
 import scipy.sparse
 import torch
-from meter import BATCH, FANOUTS, NODES, PAIRS, Ids, both_ways, read_pairs, report, report_rates
+from meter import (
+    BATCH,
+    FANOUTS,
+    NODES,
+    PAIRS,
+    WINDOWS,
+    Ids,
+    both_ways,
+    rate,
+    read_pairs,
+    report,
+    take_turns,
+)
 
-WINDOWS = 100
 PAIRS_PER_UPDATE = 50_000
 
 
@@ -62,10 +73,14 @@ def update(matrix: Any, src: Ids, dst: Ids) -> float:
 def main() -> None:
     torch.set_num_threads(1)
     src, dst = read_pairs(sys.argv[1])
-    report_rates("dgl", 5, 1.5, data_loader(src[:PAIRS], dst[:PAIRS]).__next__)
-    matrix = csc(src[:PAIRS], dst[:PAIRS])
-    report_rates("graphbolt", 5, 1.5, graphbolt(matrix, src[:PAIRS], dst[:PAIRS]).__next__)
-    report("scipy-graphbolt", [update(matrix, src[PAIRS:], dst[PAIRS:])])
+    graph, added = (src[:PAIRS], dst[:PAIRS]), (src[PAIRS:], dst[PAIRS:])
+    take_turns(
+        {
+            "DGL": lambda: rate(1.5, data_loader(*graph).__next__),
+            "GraphBolt": lambda: rate(1.5, graphbolt(csc(*graph), *graph).__next__),
+            "update": lambda: lambda name: report(name, [update(csc(*graph), *added)]),
+        }
+    )
 
 
 if __name__ == "__main__":

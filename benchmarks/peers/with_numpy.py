@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from meter import Ids, report_rates
+from meter import Ids, rate, take_turns
 
 BUCKETS = [4, 8, 12, 16, 32]
 TEXT_BATCH = 512
@@ -39,11 +39,14 @@ def main() -> None:
     random = np.random.default_rng(1)
     ids = random.integers(0, 1 << 24, 1_000_000)
     hidden = random.choice(ids, 2_000)
-    report_rates("isin-sort", 5, 0.5, partial(exclude, ids, hidden, "sort"))
-    report_rates("isin-table", 5, 0.5, partial(exclude, ids, hidden, "table"))
-    if len(sys.argv) > 1:
-        lines = Path(sys.argv[1]).read_text(encoding="utf-8").splitlines()
-        report_rates("numpy-text", 5, 1, partial(bucket_text, lines, {}))
+    lines = Path(sys.argv[1]).read_text(encoding="utf-8").splitlines() if sys.argv[1:] else []
+    take_turns(
+        {
+            "isin-sort": lambda: rate(0.5, partial(exclude, ids, hidden, "sort")),
+            "isin-table": lambda: rate(0.5, partial(exclude, ids, hidden, "table")),
+            "numpy": lambda: rate(1.5, partial(bucket_text, lines, {})),
+        }
+    )
 
 
 if __name__ == "__main__":

@@ -21,6 +21,10 @@ final class JobBenchmarks {
   private static final int RUNS = 3;
   private static final int TARGETS = 2500 * 1024;
   private static final int TEXT_COPIES = 200;
+
+  /** The interval of checkpoints. A shorter turn would bring more of them. */
+  private static final int TURN_SECONDS = 2;
+
   static final Map<String, Object> INGEST =
       Map.of("fanouts", List.of(10, 10), "train-from", BenchmarkJobs.time(BenchmarkJobs.WINDOWS));
 
@@ -55,6 +59,8 @@ final class JobBenchmarks {
     Sampled run = sample(broker, "output", Map.of());
     run.printRates("job-sampler", Progress::flink, run.count("sampled_edges"));
     run.printRates("job-sampler-broker", Progress::broker, run.count("sampled_edges"));
+    run.printRates(
+        "job-sampler-with-broker", at -> at.flink() + at.broker(), run.count("sampled_edges"));
     run.printRates("job-batches-per-second", Progress::wall, TARGETS / 1024);
     BatchCheck check =
         new BatchCheck(LongStream.range(0, Rmat.STANDARD.pairs()).map(Rmat.STANDARD::pair));
@@ -85,13 +91,17 @@ final class JobBenchmarks {
         BenchmarkJobs.start(
             broker, output, Map.of("format", "safetensors", "until", "end"), keys, Map.of())) {
       CompletableFuture<Map<String, Object>> result = run.result();
+      double turnEnd = 0;
       while (!result.isDone()) {
         Thread.sleep(250);
         long written = broker.written(output);
         samples.putIfAbsent(
             written,
-            new Progress(
-                written, Meter.cpuSeconds(), broker.cpuSeconds(), System.nanoTime() / 1e9));
+            new Progress(written, Meter.cpuSeconds(), broker.cpuSeconds(), Turns.wallSeconds()));
+        if (written > 0 && Turns.wallSeconds() >= turnEnd) {
+          Turns.pass();
+          turnEnd = Turns.wallSeconds() + TURN_SECONDS;
+        }
       }
       long total = broker.written(output);
       return new Sampled(

@@ -49,12 +49,15 @@ public final class Meter {
     return done / (cpuSeconds() - start);
   }
 
-  /** Prints rates, after a few that warm the JVM up. */
+  /** Prints rates, after a few that warm the JVM up. The peers have a turn around each. */
   static void printRates(String name, int warmUps, int count, double seconds, Work work)
       throws Exception {
     double[] rates = new double[warmUps + count];
     for (int i = 0; i < rates.length; i++) {
       rates[i] = rate(seconds, work);
+      if (i >= warmUps - 1) {
+        Turns.pass();
+      }
     }
     print(name, Arrays.copyOfRange(rates, warmUps, rates.length));
   }

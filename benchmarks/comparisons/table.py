@@ -1,0 +1,22 @@
+"""Prints the rows of the Markdown table."""
+
+import statistics
+
+from comparisons.sides import Figures
+
+
+def spread(samples: list[float], scale: float, unit: str) -> str:
+    low, middle, high = (f(samples) * scale for f in (min, statistics.median, max))
+    return f"{middle:.3g} {unit}" + (f" ({low:.3g} to {high:.3g})" if len(samples) > 1 else "")
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def rates(work: str, mine: list[float], others: Figures, target: float) -> None:
+    """A row that holds a rate against the best of some others."""
+    best = max(statistics.median(samples) for samples in others.values())
+    against = "; ".join(f"{name} {spread(samples, 1e-6, 'M')}" for name, samples in others.items())
+    ratio = statistics.median(mine) / best
+    row(work, spread(mine, 1e-6, "M"), against, f"{ratio:.2f}x", f"{target}x")
