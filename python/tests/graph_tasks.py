@@ -116,6 +116,7 @@ def prepare(folder: Path, kafka: dict) -> list[str]:
         "verdicts-folder": shop(inputs, verdicts=True, **mirror),
         "verdicts-topic": shop(inputs, verdicts=True, **mirror, output={"topic": "verdicts"}),
         "buys": shop(inputs, verdicts=False),
+        "buys-csc": shop(inputs, verdicts=False) | {"edge-layout": "csc"},
         "buys-topic": shop(inputs, verdicts=False, **mirror, output={"topic": "buys"}),
         "payments": payments
         | accounts

@@ -2,6 +2,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 from safetensors import SafetensorError
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from batchmill._dictionary import Dictionary
 
 FORMAT = "1"
+CSC_FORMAT = "1-csc"
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -99,15 +101,29 @@ def decode(document: bytes, origin: str = "the document") -> Arrays:
         version = metadata["format"]
     except (ValueError, KeyError, TypeError):
         raise FormatError(f"{origin} is not a Batchmill batch") from None
-    if version != FORMAT:
+    if version not in (FORMAT, CSC_FORMAT):
         raise FormatError(
-            f"{origin} has format version {version!r}, but this package reads only {FORMAT!r}; "
-            "install the package that came with the job"
+            f"{origin} has format version {version!r}, but this package reads only {FORMAT!r} "
+            f"and {CSC_FORMAT!r}; install the package that came with the job"
         )
     try:
-        return Batch(safetensors.numpy.load(document), metadata)
-    except SafetensorError as error:
+        tensors = safetensors.numpy.load(document)
+        if version == CSC_FORMAT:
+            tensors["edge_index"] = _expand(tensors.pop("edge_row"), tensors.pop("edge_count"))
+            metadata["format"] = FORMAT
+    except KeyError as error:
+        raise FormatError(f"{origin} is damaged: it lacks {error}") from None
+    except (SafetensorError, ValueError, TypeError) as error:
         raise FormatError(f"{origin} is damaged: {error}") from None
+    return Batch(tensors, metadata)
+
+
+def _expand(rows: NDArray[Any], counts: NDArray[Any]) -> NDArray[Any]:
+    """The `edge_index` of a batch in the CSC layout."""
+    if counts.ndim != 1 or rows.shape != (counts.sum(),):
+        raise ValueError("edge_count does not add up to the length of edge_row")
+    # The type of the rows holds every column that has an edge.
+    return np.stack([rows, np.repeat(np.arange(len(counts)).astype(rows.dtype), counts)])
 
 
 def require_kind(batch: Batch[Any], kind: str) -> None:

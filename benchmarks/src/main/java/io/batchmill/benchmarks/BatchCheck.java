@@ -1,5 +1,6 @@
 package io.batchmill.benchmarks;
 
+import io.batchmill.batch.CscLayout;
 import io.batchmill.batch.Safetensors;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
@@ -36,7 +37,7 @@ final class BatchCheck {
   }
 
   void check(byte[] bytes) {
-    Safetensors batch = Safetensors.parse(bytes);
+    Safetensors batch = CscLayout.expand(Safetensors.parse(bytes));
     long[] ids = batch.tensor("n_id").longs();
     long[] pairs = batch.tensor("edge_label_index").longs();
     require(pairs.length == 4 * 1024, "1,024 targets with a negative each");

@@ -54,9 +54,9 @@ final class JobBenchmarks {
     }
   }
 
-  static void sampler(BrokerProcess broker) throws Exception {
+  static void sampler(BrokerProcess broker, String edgeLayout) throws Exception {
     sendGraphAndTargets(broker, TARGETS);
-    Sampled run = sample(broker, "output", Map.of());
+    Sampled run = sample(broker, "output", Map.of("edge-layout", edgeLayout));
     run.printRates("job-sampler", Progress::flink, run.count("sampled_edges"));
     run.printRates("job-sampler-broker", Progress::broker, run.count("sampled_edges"));
     run.printRates(

@@ -31,7 +31,8 @@ public final class Measure {
   private static void withBroker(String[] args) throws Exception {
     try (BrokerProcess broker = new BrokerProcess()) {
       switch (args[0]) {
-        case "job" -> JobBenchmarks.sampler(broker);
+        case "job" -> JobBenchmarks.sampler(broker, "coo");
+        case "job-csc" -> JobBenchmarks.sampler(broker, "csc");
         case "features" -> FeatureBenchmarks.delivery(broker);
         case "blocks" -> JobBenchmarks.ingestBlocks(broker);
         case "json" -> JobBenchmarks.ingestJson(broker);

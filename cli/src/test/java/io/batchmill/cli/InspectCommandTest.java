@@ -76,6 +76,24 @@ class InspectCommandTest {
   }
 
   @Test
+  void describesAGraphInTheCscLayout() throws IOException {
+    write(
+        "train",
+        0,
+        batch(
+            "format=1-csc kind=graph relation=edge src_type=node dst_type=node",
+            Map.of(
+                "n_id", Tensor.of(new int[] {7, 8, 9}, 3),
+                "edge_label_index", Tensor.of(new int[] {0, 1}, 2, 1),
+                "edge_label", Tensor.of(new float[] {1}, 1),
+                "edge_row", Tensor.of(new int[] {2}, 1),
+                "edge_count", Tensor.of(new int[] {0, 1}, 2),
+                "num_sampled_edges", Tensor.of(new int[] {1}, 1))));
+
+    assertThat(Call.of("inspect", dir).out()).contains("edge_count", "8 <- 9", "1 sampled edge");
+  }
+
+  @Test
   void describesNodeTargetsWithLabelsAndFeatures() throws IOException {
     write(
         "train",

@@ -46,6 +46,14 @@ public final class EdgeIndexTensor implements WritableTensor {
     return last;
   }
 
+  WritableTensor rows() {
+    return rows;
+  }
+
+  List<int[]> starts() {
+    return starts;
+  }
+
   @Override
   public Tensor.Type type() {
     return rows.type();

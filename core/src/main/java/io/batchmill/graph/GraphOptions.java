@@ -90,7 +90,8 @@ public final class GraphOptions {
             targets,
             FeatureOptions.read(feed, schema, edgeFields.contains(Field.FEATURES)),
             FeedOptions.millisOrForever(feed, "look-back").orElse(Retention.FOREVER),
-            feed.flag("share-source", false));
+            feed.flag("share-source", false),
+            feed.choice("edge-layout", GraphSettings.EdgeLayout.COO));
     if (!temporal && (graph.lookBack() != Retention.FOREVER || graph.sharesSources())) {
       throw feed.error(
           graph.sharesSources() ? "share-source" : "look-back", "needs visibility: before-target");

@@ -33,7 +33,8 @@ public record GraphSettings(
     TargetSettings targets,
     FeatureSettings features,
     long lookBack,
-    boolean sharesSources)
+    boolean sharesSources,
+    EdgeLayout edgeLayout)
     implements Serializable {
   /** Whether the input's node ids are used as they are, or numbered from 0. */
   public enum NodeIds {
@@ -68,6 +69,12 @@ public record GraphSettings(
     WINDOW,
     BEFORE_WINDOW,
     BEFORE_TARGET
+  }
+
+  /** Whether a batch has {@code edge_index}, or the shorter form that a reader expands to it. */
+  public enum EdgeLayout {
+    COO,
+    CSC
   }
 
   /** The most negatives that are drawn for a target of any split. */

@@ -36,7 +36,7 @@ public record PlannedBatch(
         .forEach(space -> sizes.put(space.name(), rows.dictionary().size(space.name())));
     Windows windows = feed.settings().windows();
     Map<String, String> all = new TreeMap<>(metadata);
-    all.put("format", "1");
+    all.putIfAbsent("format", "1");
     all.put("feed", feed.settings().name());
     all.put("kind", feed.kind());
     all.put("split", split);

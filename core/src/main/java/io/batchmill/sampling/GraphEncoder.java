@@ -6,6 +6,7 @@ import io.batchmill.adjacency.EdgeField;
 import io.batchmill.batch.Batch;
 import io.batchmill.batch.ConcatenatedIntTensor;
 import io.batchmill.batch.ConcatenatedLongTensor;
+import io.batchmill.batch.CscLayout;
 import io.batchmill.batch.EdgeIndexTensor;
 import io.batchmill.batch.Tensor;
 import io.batchmill.batch.WritableTensor;
@@ -38,10 +39,24 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     PlannedBatch planned = subgraph.planned();
     Map<String, String> metadata = metadata(planned);
     Map<String, WritableTensor> tensors = tensors(subgraph);
+    addEdges(subgraph, metadata, tensors);
     addTargets(subgraph, tensors);
     new FeatureTensors(feed, subgraph).addTo(metadata, tensors);
     adjust.accept(tensors);
     return planned.toBatch(feed, metadata, tensors);
+  }
+
+  private void addEdges(
+      PartialSubgraph subgraph, Map<String, String> metadata, Map<String, WritableTensor> tensors) {
+    List<SubgraphLayer> hops = subgraph.layers().subList(1, subgraph.layers().size());
+    EdgeIndexTensor edges =
+        new EdgeIndexTensor(
+            hops.stream().map(SubgraphLayer::from).toList(),
+            hops.stream().map(SubgraphLayer::starts).toList());
+    switch (feed.graph().edgeLayout()) {
+      case COO -> tensors.put("edge_index", edges);
+      case CSC -> CscLayout.put(edges, metadata, tensors);
+    }
   }
 
   private void addTargets(PartialSubgraph subgraph, Map<String, WritableTensor> tensors) {
@@ -92,11 +107,6 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     Map<String, WritableTensor> tensors = new TreeMap<>();
     tensors.put(
         "n_id", ConcatenatedLongTensor.of(layers.stream().map(SubgraphLayer::nodes).toList()));
-    tensors.put(
-        "edge_index",
-        new EdgeIndexTensor(
-            hops.stream().map(SubgraphLayer::from).toList(),
-            hops.stream().map(SubgraphLayer::starts).toList()));
 
     tensors.put(
         "num_sampled_nodes",

@@ -77,6 +77,7 @@ final class ServedFeeds {
                 graph.features().ofEdges(),
                 FeatureSettings.Delivery.INLINE),
             graph.lookBack(),
-            false));
+            false,
+            graph.edgeLayout()));
   }
 }

@@ -55,6 +55,7 @@ class ServedSampleTest {
             seed % 2 == 0 ? "dense" : "as-is",
             "visibility",
             job.isTemporal() ? "before-target" : "window"));
+    job.keys.put("edge-layout", seed % 3 == 0 ? "csc" : "coo");
     GraphFeed feed = InMemoryFeed.read(job.keys, GraphOptions::read);
     List<Row> rows =
         job.rows.stream().filter(row -> row.kind() != Kind.TARGET && row.tick() < 240).toList();

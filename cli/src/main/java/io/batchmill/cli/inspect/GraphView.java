@@ -1,6 +1,7 @@
 package io.batchmill.cli.inspect;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.batchmill.batch.CscLayout;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.batch.Tensor;
 import io.batchmill.cli.report.ReportText;
@@ -126,7 +127,7 @@ final class GraphView implements BatchView {
 
   /** The first few nodes that these edges were sampled for, each with its neighbours. */
   private List<String> neighbourhoods(int start, int end, DictionaryKeys dictionary) {
-    long[] index = batch.tensor("edge_index").longs();
+    long[] index = CscLayout.expand(batch).tensor("edge_index").longs();
     long[] relations = BatchView.longs(batch, "edge_type");
     Map<Long, List<String>> neighbours = new LinkedHashMap<>();
     for (int edge = start; edge < end; edge++) {

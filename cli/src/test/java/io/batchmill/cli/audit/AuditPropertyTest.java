@@ -3,6 +3,7 @@ package io.batchmill.cli.audit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.batchmill.batch.CscLayout;
 import io.batchmill.batch.Note;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.cli.Call;
@@ -44,6 +45,7 @@ class AuditPropertyTest {
   @MethodSource("fileSeeds")
   void passesRightBatchesAndFindsAMissingEdge(long seed) throws IOException {
     RandomHistory history = new RandomHistory(seed);
+    history.keys.put("edge-layout", seed % 3 == 0 ? "csc" : "coo");
     InMemoryFeed feed = new InMemoryFeed(InMemoryFeed.read(history.keys, GraphOptions::read), 1);
     history.updates.forEach(update -> feed.add(update.time(), RandomHistory.fields(update)));
     List<Safetensors> batches = publish(history, feed);
@@ -55,6 +57,7 @@ class AuditPropertyTest {
 
     Safetensors last =
         batches.stream()
+            .map(CscLayout::expand)
             .filter(batch -> batch.tensor("edge_index").size() > 0)
             .reduce(null, (earlier, later) -> later);
     if (last != null) {

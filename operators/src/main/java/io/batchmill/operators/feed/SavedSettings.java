@@ -40,7 +40,7 @@ public record SavedSettings(
   private static final Pattern MAY_CHANGE =
       Pattern.compile(
           "kernels|idle|out-of-order|max-ahead|late|(input|targets|node-features\\..*)(\\.backfill)?\\.(encoding|quotes|comments|format|fields|separator|header|time-unit|start|schema|schema-registry.*)|output\\.(partitions|retention)"
-              + "|train-from|exclude|look-back|share-source|negative-check|labels|ignore-label|end-token|train-on|chat-template|chat-date|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
+              + "|train-from|exclude|look-back|share-source|edge-layout|negative-check|labels|ignore-label|end-token|train-on|chat-template|chat-date|overlong|vocabulary\\.(frozen|max-size)|drop-labels|keep-labels");
 
   /**
    * These options decide how a window is cut into batches, so they must stay the same within one.

@@ -1,6 +1,7 @@
 package io.batchmill.cli.audit.output;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.batchmill.batch.CscLayout;
 import io.batchmill.batch.Safetensors;
 import io.batchmill.cli.readback.FeedOutput;
 import io.batchmill.feed.Feed;
@@ -20,7 +21,7 @@ public record Batch(
   static Batch parse(String split, long step, byte[] bytes, Feed feed) {
     String where = place(split, step);
     try {
-      Safetensors content = Safetensors.parse(bytes);
+      Safetensors content = CscLayout.expand(Safetensors.parse(bytes));
       requireMetadata(where, content, "feed", feed.settings().name());
       requireMetadata(where, content, "format", "1");
       requireMetadata(where, content, "kind", feed.kind());
