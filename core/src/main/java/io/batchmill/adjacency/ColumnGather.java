@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * the fewer the instructions between two loads, the more cache misses overlap.
  */
 final class ColumnGather {
-  static final int LOADS_PER_PASS = 1 << 10;
+  private static final int LOADS_PER_PASS = 1 << 10;
 
   /** Reads the edges at the first offsets of a segment, each for the target of the same index. */
   interface Loader {
@@ -15,6 +15,7 @@ final class ColumnGather {
   }
 
   private final Loader loader;
+  private final RowGather rows;
   private final int[] offsets;
 
   /** For each offset, the index of its value. */
@@ -25,8 +26,14 @@ final class ColumnGather {
 
   ColumnGather(Loader loader, int size) {
     this.loader = loader;
+    this.rows = new RowGather(loader);
     this.offsets = new int[Math.min(LOADS_PER_PASS, size + 1)];
     this.targets = new int[offsets.length];
+  }
+
+  /** Returns what reads the rows of plain segments for the same loader. */
+  RowGather rows() {
+    return rows;
   }
 
   /** Says which segment holds the edges that are added next. */
@@ -41,22 +48,6 @@ final class ColumnGather {
     if (++count == offsets.length) {
       load();
     }
-  }
-
-  /** Adds {@code ranks[from..to)} of a row that starts at an offset and has no deleted edges. */
-  void addAll(int first, int[] ranks, int from, int to) {
-    if (to - from >= offsets.length - count) {
-      for (int at = from; at < to; at++) {
-        add(first + ranks[at], at);
-      }
-      return;
-    }
-    int shift = count - from;
-    for (int at = from; at < to; at++) {
-      offsets[shift + at] = first + ranks[at];
-      targets[shift + at] = at;
-    }
-    count += to - from;
   }
 
   /**

@@ -72,6 +72,23 @@ final class NeighbourIndex {
     return (1 << (key & 7)) | (1 << ((key >> 3) & 7));
   }
 
+  /** Does what {@link Segment#markPossibleLinks} does for the rows that have a list. */
+  void markPossibleLinks(
+      int[] rows, int count, long[] ranges, long[] neighbours, boolean[] possible) {
+    int[] indexes = new int[count];
+    for (int i = 0; i < count; i++) {
+      long range = ranges[rows[i]];
+      indexes[i] =
+          listStarts.get(RowTable.start(range))
+              + expectedIndex(RowTable.sortKey(neighbours[rows[i]]), RowTable.length(range));
+    }
+    long[] filters = new long[count];
+    file.column(FILTER).load(indexes, count, filters);
+    for (int i = 0; i < count; i++) {
+      possible[rows[i]] |= (~filters[i] & filterBits(RowTable.sortKey(neighbours[rows[i]]))) == 0;
+    }
+  }
+
   /** See {@link Segment#anyTo}. */
   boolean anyTo(int from, int to, long neighbour, OptionalLong id, IntPredicate test) {
     PackedColumn positions = file.column(POSITIONS);

@@ -90,13 +90,57 @@ public final class Neighbourhoods {
   }
 
   /**
+   * Sets {@code possible[row]} unless the row surely has no edge to {@code neighbours[row]}. That
+   * is much cheaper than asking {@link #edgesOf} each row.
+   */
+  public void markPossibleLinks(long[] neighbours, boolean[] possible) {
+    long[] byPlace = new long[neighbours.length];
+    for (int place = 0; place < byPlace.length; place++) {
+      byPlace[place] = neighbours[rowsByGroup[place]];
+    }
+    boolean[] found = new boolean[byPlace.length];
+    forEachSegment(
+        (live, inSegment, from, to) ->
+            live.segment().markPossibleLinks(inSegment, byPlace, from, to, found));
+    for (int place = 0; place < found.length; place++) {
+      possible[rowsByGroup[place]] |= found[place];
+    }
+  }
+
+  /** Takes a segment, the ranges in it by place, and the places of its group. */
+  private interface SegmentConsumer {
+    void accept(LiveSegment live, long[] ranges, int from, int to);
+  }
+
+  private void forEachSegment(SegmentConsumer action) {
+    for (int group = 0; group < edgeSets.size(); group++) {
+      List<LiveSegment> segments = edgeSets.get(group).segments();
+      for (int i = 0; i < segments.size(); i++) {
+        action.accept(
+            segments.get(i),
+            ranges.get(i),
+            groupStarts.getInt(group),
+            groupStarts.getInt(group + 1));
+      }
+    }
+  }
+
+  /**
    * Selects, for each {@code i}, the edges of {@code rows[i]} whose ranks are {@code
-   * ranks[starts[i]..starts[i + 1])}. The edges must be in order of arrival.
+   * ranks[starts[i]..starts[i + 1])}. The rows must differ, and the edges be in order of arrival.
    */
   public SelectedEdges select(int[] rows, int[] starts, int[] ranks) {
-    int[] byPlace = EdgeOrder.sortBy(IndexSort.identity(rows.length), i -> placeOfRow[rows[i]]);
+    int[] indexAtPlace = new int[placeOfRow.length];
+    for (int i = 0; i < rows.length; i++) {
+      indexAtPlace[placeOfRow[rows[i]]] = i + 1;
+    }
+    int[] byPlace = new int[rows.length];
     int[] places = new int[rows.length];
-    Arrays.setAll(places, next -> placeOfRow[rows[byPlace[next]]]);
+    for (int place = 0, next = 0; next < rows.length; place++) {
+      byPlace[next] = indexAtPlace[place] - 1;
+      places[next] = place;
+      next += Math.min(1, indexAtPlace[place]);
+    }
     return new SelectedEdges(
         edgeSets, starts, out -> listRanks(places, byPlace, starts, ranks, out));
   }
@@ -115,12 +159,16 @@ public final class Neighbourhoods {
       to = BinarySearch.first(from, places.length, next -> places[next] >= end);
       List<LiveSegment> segments = edgeSets.get(group).segments();
       if (edgeSets.get(group).isPlainCsr()) {
-        out.from(segments.get(0).segment());
+        Segment segment = segments.get(0).segment();
+        RowGather rows = out.rows();
         long[] found = ranges.get(0);
         for (int next = from; next < to; next++) {
           int i = indexes[next];
-          out.addAll(RowTable.start(found[places[next]]), ranks, starts[i], starts[i + 1]);
+          if (rows.add(RowTable.start(found[places[next]]), starts[i], starts[i + 1])) {
+            rows.load(segment, ranks);
+          }
         }
+        rows.load(segment, ranks);
         continue;
       }
       // Each segment takes the ranks that fall into its part of a row.

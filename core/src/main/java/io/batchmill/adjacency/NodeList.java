@@ -102,6 +102,18 @@ public final class NodeList implements AutoCloseable {
     public long idAt(int rank) {
       return row.sequence(row.at(rank));
     }
+
+    /** Returns the id at each rank, and 0 for a negative one. The cache misses overlap. */
+    public long[] idsAt(int[] ranks) {
+      long[] found = new long[ranks.length];
+      for (int i = 0; i < ranks.length; i++) {
+        found[i] = ranks[i] < 0 ? NodeEdges.NO_EDGE : row.at(ranks[i]);
+      }
+      for (int i = 0; i < ranks.length; i++) {
+        found[i] = found[i] == NodeEdges.NO_EDGE ? 0 : row.sequence(found[i]);
+      }
+      return found;
+    }
   }
 
   public long mappedBytes() {

@@ -93,23 +93,61 @@ record PackedColumn(ByteBuffer bytes, long base, int width, long mask, long min,
   }
 
   /**
-   * Sets {@code out[targets[i]]} to the value at {@code indexes[i]}, for each i below the count.
+   * Sets {@code out[i]} to the value at {@code indexes[i]}, for each i below the count. The loop
+   * does little but load, so that its cache misses overlap.
    */
-  void gather(int[] indexes, int count, long[] scratch, int[] targets, long[] out) {
+  void load(int[] indexes, int count, long[] out) {
     ByteBuffer source = bytes;
     int stride = width;
-    // A narrow load reaches into a second cache line less often.
-    for (int i = 0; i < count && stride <= Integer.BYTES; i++) {
-      scratch[i] = source.getInt(indexes[i] * stride);
-    }
-    for (int i = 0; i < count && stride > Integer.BYTES; i++) {
-      scratch[i] = source.getLong(indexes[i] * stride);
-    }
     long lowest = base;
     long bits = mask;
     for (int i = 0; i < count; i++) {
-      out[targets[i]] = lowest + (scratch[i] & bits);
+      out[i] = lowest + (source.getLong(indexes[i] * stride) & bits);
     }
+  }
+
+  /**
+   * Sets {@code out[targets[i]]} to the value at {@code indexes[i]}, for each i below the count.
+   */
+  void gather(int[] indexes, int count, int[] targets, long[] out) {
+    long[] values = new long[count];
+    load(indexes, count, values);
+    for (int i = 0; i < count; i++) {
+      out[targets[i]] = values[i];
+    }
+  }
+
+  /**
+   * Does the same with each value's distance from an origin, which must fit an int. It overwrites
+   * the indexes.
+   */
+  void gather(int[] indexes, int count, int[] targets, long origin, int[] out) {
+    replaceByInts(bytes, width, indexes, count);
+    int lowest = (int) (base - origin);
+    int bits = (int) mask;
+    for (int i = 0; i < count; i++) {
+      out[targets[i]] = lowest + (indexes[i] & bits);
+    }
+  }
+
+  /** A narrow load reaches into a second cache line less often. */
+  private static void replaceByInts(ByteBuffer source, int stride, int[] indexes, int count) {
+    for (int i = 0; i < count; i++) {
+      indexes[i] = source.getInt(indexes[i] * stride);
+    }
+  }
+
+  /** Whether no value in a range is below the one before it. */
+  boolean ascends(int from, int to) {
+    long previous = Long.MIN_VALUE;
+    for (int i = from; i < to; i++) {
+      long value = get(i);
+      if (value < previous) {
+        return false;
+      }
+      previous = value;
+    }
+    return true;
   }
 
   /** Returns the first index in a range that holds the value, or the range's end. */

@@ -166,7 +166,7 @@ record RowTable(
   /** Returns the range of a node's edges. */
   long find(long node) {
     int slot = homeSlot(node);
-    return probe(slot, startAt(slot), node);
+    return probe(slot, nodeAt(slot), node);
   }
 
   private int homeSlot(long node) {
@@ -176,16 +176,18 @@ record RowTable(
         : (int) (((hash - firstHash) * scale) >>> 32);
   }
 
-  private long probe(int homeSlot, int homeStart, long node) {
-    int start = homeStart;
-    for (int slot = homeSlot; ; slot++) {
-      int end = startAt(slot + 1);
+  private long probe(int homeSlot, long nodeAtHome, long node) {
+    int start = startAt(homeSlot);
+    long found = nodeAtHome;
+    for (int slot = homeSlot + 1; ; slot++) {
+      int end = startAt(slot);
       if (end == start) {
         return 0;
-      } else if (nodeAt(slot) == node) {
+      } else if (found == node) {
         return range(start, end);
       }
       start = end;
+      found = nodeAt(slot);
     }
   }
 
@@ -193,18 +195,19 @@ record RowTable(
    * Sets {@code ranges[i]} to the range of {@code nodes[i]}, for each i from one index to another.
    */
   void findAll(long[] nodes, int from, int to, long[] ranges) {
-    int[] homeSlots = new int[Math.min(LOADS_PER_PASS, to - from)];
+    int[] indexes = new int[2 * Math.min(LOADS_PER_PASS, to - from)];
+    long[] loaded = new long[indexes.length];
     for (int first = from; first < to; first += LOADS_PER_PASS) {
       int count = Math.min(LOADS_PER_PASS, to - first);
+      // Most probes end within three slots, which may reach into a second cache line.
       for (int i = 0; i < count; i++) {
-        homeSlots[i] = homeSlot(nodes[first + i]);
+        int slot = homeSlot(nodes[first + i]);
+        indexes[2 * i] = 2 * slot;
+        indexes[2 * i + 1] = 2 * Math.min(slot + 3, slotCount) + 1;
       }
-      // This loop does nothing but load, so that its cache misses overlap.
+      slots.load(indexes, 2 * count, loaded);
       for (int i = 0; i < count; i++) {
-        ranges[first + i] = startAt(homeSlots[i]);
-      }
-      for (int i = 0; i < count; i++) {
-        ranges[first + i] = probe(homeSlots[i], (int) ranges[first + i], nodes[first + i]);
+        ranges[first + i] = probe(indexes[2 * i] >> 1, minNode + loaded[2 * i], nodes[first + i]);
       }
     }
   }

@@ -123,6 +123,45 @@ final class Segment implements AutoCloseable {
   }
 
   /**
+   * Sets {@code possible[i]} unless {@code ranges[i]} surely has no edge to {@code neighbours[i]},
+   * for each i from one index to another. Unlike those of {@link #anyTo}, its cache misses overlap.
+   */
+  void markPossibleLinks(long[] ranges, long[] neighbours, int from, int to, boolean[] possible) {
+    NeighbourIndex index = neighbourIndex;
+    int[] indexed = new int[to - from];
+    int indexedCount = 0;
+    int[] scanned = new int[to - from];
+    int scannedCount = 0;
+    for (int i = from; i < to; i++) {
+      if (RowTable.length(ranges[i]) <= MAX_SCANNED_ROW) {
+        scanned[scannedCount] = i;
+        scannedCount += Math.min(1, RowTable.length(ranges[i]));
+      } else if (index != null) {
+        indexed[indexedCount++] = i;
+      } else {
+        possible[i] = true;
+      }
+    }
+    if (index != null) {
+      index.markPossibleLinks(indexed, indexedCount, ranges, neighbours, possible);
+    }
+    // Loading each row's first edge brings the start of all rows into the cache at once.
+    int[] firsts = new int[scannedCount];
+    for (int i = 0; i < scannedCount; i++) {
+      firsts[i] = RowTable.start(ranges[scanned[i]]);
+    }
+    PackedColumn column = column(EdgeField.NEIGHBOUR.index);
+    long[] firstNeighbours = new long[scannedCount];
+    column.load(firsts, scannedCount, firstNeighbours);
+    for (int i = 0; i < scannedCount; i++) {
+      long neighbour = neighbours[scanned[i]];
+      int end = RowTable.end(ranges[scanned[i]]);
+      possible[scanned[i]] |=
+          firstNeighbours[i] == neighbour || column.indexOf(neighbour, firsts[i] + 1, end) < end;
+    }
+  }
+
+  /**
    * Returns null until scans have cost as much as the index would. Many segments are merged away
    * before that, and only deletes and negatives need an index at all.
    */

@@ -1,9 +1,11 @@
 package io.batchmill.adjacency;
 
+import io.batchmill.columnar.Column;
 import io.batchmill.columnar.FloatLists;
 import io.batchmill.input.FeedLimit;
 import java.util.Arrays;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.function.Consumer;
 
 /**
@@ -35,17 +37,42 @@ public final class SelectedEdges {
    * means unknown.
    */
   public boolean allHave(EdgeField field, long value) {
-    return edgeSets.stream()
-        .flatMap(edgeSet -> edgeSet.segments().stream())
-        .allMatch(live -> live.segment().column(field.index).holdsOnly(value));
+    LongSummaryStatistics bounds = bounds(field);
+    return bounds.getMin() >= value && bounds.getMax() <= value;
+  }
+
+  /** Returns bounds of a field's values, from the segments that may be read. */
+  private LongSummaryStatistics bounds(EdgeField field) {
+    LongSummaryStatistics bounds = new LongSummaryStatistics();
+    for (EdgeSetVersion edgeSet : edgeSets) {
+      for (LiveSegment live : edgeSet.segments()) {
+        PackedColumn column = live.segment().column(field.index);
+        bounds.accept(column.min());
+        bounds.accept(column.max());
+      }
+    }
+    return bounds;
+  }
+
+  /** Does what {@link #read} does, with half the memory if the values lie close together. */
+  public Column readColumn(EdgeField field) {
+    LongSummaryStatistics bounds = bounds(field);
+    long origin = bounds.getMin();
+    if (Long.compareUnsigned(bounds.getMax() - origin, Integer.MAX_VALUE) > 0) {
+      return Column.of(read(field));
+    }
+    int[] values = new int[size()];
+    gather(
+        (segment, offsets, targets, count) ->
+            segment.column(field.index).gather(offsets, count, targets, origin, values));
+    return Column.ofOffsets(origin, values);
   }
 
   public long[] read(EdgeField field) {
     long[] values = new long[size()];
-    long[] scratch = new long[Math.min(ColumnGather.LOADS_PER_PASS, size() + 1)];
     gather(
         (segment, offsets, targets, count) ->
-            segment.column(field.index).gather(offsets, count, scratch, targets, values));
+            segment.column(field.index).gather(offsets, count, targets, values));
     return values;
   }
 

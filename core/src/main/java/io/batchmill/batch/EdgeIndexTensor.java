@@ -1,6 +1,9 @@
 package io.batchmill.batch;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 
 /**
@@ -8,6 +11,9 @@ import java.util.List;
  * exists only in the safetensors document, into which it is expanded from the column pointers.
  */
 public final class EdgeIndexTensor implements WritableTensor {
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   /** A run is written this many bytes at a time, so that most take one pass and no branch fails. */
   private static final int STRIDE = 6 * Long.BYTES;
 
@@ -80,6 +86,8 @@ public final class EdgeIndexTensor implements WritableTensor {
   private void expand(int[] part, int first, ByteBuffer out, int offset) {
     int width = type().bytes;
     long oneInEachElement = Long.divideUnsigned(-1L, (1L << (8 * width)) - 1);
+    byte[] bytes = out.array();
+    int base = out.arrayOffset();
     int lastStride = out.capacity() - STRIDE;
     for (int column = 0; column < part.length - 1; column++) {
       long repeated = (first + column) * oneInEachElement;
@@ -87,7 +95,7 @@ public final class EdgeIndexTensor implements WritableTensor {
       int end = offset + part[column + 1] * width;
       for (; at < end && at <= lastStride; at += STRIDE) {
         for (int i = 0; i < STRIDE; i += Long.BYTES) {
-          out.putLong(at + i, repeated);
+          LONG.set(bytes, base + at + i, repeated);
         }
       }
       for (; at < end; at++) {

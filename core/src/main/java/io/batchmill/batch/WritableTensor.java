@@ -8,6 +8,8 @@ public interface WritableTensor {
 
   int[] shape();
 
-  /** Writes the elements, from index 0 on, into a little-endian buffer of exactly their size. */
+  /**
+   * Writes the elements, from index 0 on, into a little-endian heap buffer of exactly their size.
+   */
   void writeTo(ByteBuffer out);
 }

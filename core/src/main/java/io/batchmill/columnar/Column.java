@@ -76,15 +76,25 @@ public final class Column implements WireWritable {
   }
 
   public static Column of(int[] values) {
+    return ofOffsets(0, values);
+  }
+
+  /** The column of a base plus each offset. */
+  public static Column ofOffsets(long base, int[] values) {
     int min = values.length == 0 ? 0 : values[0];
     int max = min;
     for (int value : values) {
       min = Math.min(min, value);
       max = Math.max(max, value);
     }
-    Column column = new Column(values.length, min, max, null);
-    for (int i = 0; i < values.length && min != max; i++) {
-      column.append(i, values[i]);
+    Column column =
+        values.length == 0
+            ? constant(0, 0)
+            : new Column(values.length, base + min, base + max, null);
+    if (min != max) {
+      for (int i = 0; i < values.length; i++) {
+        column.append(i, base + values[i]);
+      }
     }
     return column;
   }
@@ -215,6 +225,15 @@ public final class Column implements WireWritable {
       values[i] = getInt(i);
     }
     return values;
+  }
+
+  /** Each element's distance from the minimum. The range must fit an int. */
+  public int[] toOffsets() {
+    int[] offsets = new int[size];
+    for (int i = 0; i < size; i++) {
+      offsets[i] = (int) (get(i) - min);
+    }
+    return offsets;
   }
 
   /** The floats whose bits the column holds. */

@@ -115,52 +115,78 @@ final class NegativeSampler {
     int[] starts = new int[request.size() + 1];
     int[] counts = new int[request.size()];
     int all = candidates.size();
-    Arrays.setAll(
-        counts, row -> byTime ? candidates.countUpTo(request.timeLimits().get(row)) : all);
-    // The first tries are read together, so that their cache misses overlap.
+    // Most rows want one negative and take their first try, so those tries are checked together.
     int[] firstRanks = new int[counts.length];
-    Arrays.setAll(firstRanks, row -> Permutation.at(randomKeys[row], counts[row], 0));
-    long[] firstTries = new long[counts.length];
-    Arrays.setAll(firstTries, row -> counts[row] == 0 ? 0 : candidates.idAt(firstRanks[row]));
-    for (int row = 0; row < request.size(); row++) {
-      int count = counts[row];
-      int wanted = request.counts().getInt(row);
-      int end = drawn.size() + wanted;
-      LongPredicate isUnlinked = unlinkedFrom(row);
-      LongPredicate isAllowed =
-          request.hidden().length(row) == 0 ? isUnlinked : isUnlinked.and(notTheTarget(row));
-      if (pastLinks != null) {
-        isAllowed = drawPastLinks(pastLinks.edgesOf(row), row, end, isAllowed, randomKeys[row]);
-      }
-      if (popular != null && !popular.isEmpty()) {
-        popular.draw(
-            wanted,
-            byTime ? request.timeLimits().get(row) : Long.MAX_VALUE,
-            isAllowed,
-            randomKeys[row],
-            drawn);
-      } else if (!checksSameTime && degree(row) > count - count / 16) {
-        drawFromList(
-            unlinked(row, count, isUnlinked), count, notTheTarget(row), randomKeys[row], end);
+    for (int row = 0; row < counts.length; row++) {
+      counts[row] = byTime ? candidates.countUpTo(request.timeLimits().get(row)) : all;
+      firstRanks[row] = Permutation.at(randomKeys[row], counts[row], 0);
+    }
+    long[] firstTries = candidates.idsAt(firstRanks);
+    boolean[] mayBeLinked = new boolean[counts.length];
+    boolean isUniform = pastLinks == null && popular == null;
+    if (isUniform) {
+      linkEdges.forEach(edges -> edges.markPossibleLinks(firstTries, mayBeLinked));
+    }
+    Column wanted = request.counts();
+    Column sources = request.nodes();
+    for (int row = 0; row < counts.length; row++) {
+      if (isUniform
+          && !mayBeLinked[row]
+          && wanted.get(row) == 1
+          && counts[row] > 0
+          && !linksToMost(row, counts[row])
+          && firstTries[row] != sources.get(row)
+          && !isTheTarget(row, firstTries[row])) {
+        drawn.add(firstTries[row]);
       } else {
-        for (int tried = 0; tried < count && drawn.size() < end; tried++) {
-          long node =
-              tried == 0
-                  ? firstTries[row]
-                  : candidates.idAt(Permutation.at(randomKeys[row], count, tried));
-          if (isAllowed.test(node)) {
-            drawn.add(node);
-          }
-        }
+        drawRow(row, counts[row], firstTries[row], randomKeys[row]);
       }
       starts[row + 1] = drawn.size();
     }
     return new ListColumn(starts, Column.of(drawn));
   }
 
-  private LongPredicate notTheTarget(int row) {
+  /** Draws a row's negatives among the first {@code count} candidates. */
+  private void drawRow(int row, int count, long firstTry, long randomKey) {
+    int wanted = request.counts().getInt(row);
+    int end = drawn.size() + wanted;
+    LongPredicate isUnlinked = unlinkedFrom(row);
+    LongPredicate isAllowed =
+        request.hidden().length(row) == 0 ? isUnlinked : isUnlinked.and(notTheTarget(row));
+    if (pastLinks != null) {
+      isAllowed = drawPastLinks(pastLinks.edgesOf(row), row, end, isAllowed, randomKey);
+    }
+    if (popular != null && !popular.isEmpty()) {
+      popular.draw(
+          wanted,
+          byTime ? request.timeLimits().get(row) : Long.MAX_VALUE,
+          isAllowed,
+          randomKey,
+          drawn);
+    } else if (linksToMost(row, count)) {
+      drawFromList(unlinked(row, count, isUnlinked), count, notTheTarget(row), randomKey, end);
+    } else {
+      for (int tried = 0; tried < count && drawn.size() < end; tried++) {
+        long node =
+            tried == 0 ? firstTry : candidates.idAt(Permutation.at(randomKey, count, tried));
+        if (isAllowed.test(node)) {
+          drawn.add(node);
+        }
+      }
+    }
+  }
+
+  private boolean linksToMost(int row, int count) {
+    return !checksSameTime && degree(row) > count - count / 16;
+  }
+
+  private boolean isTheTarget(int row, long node) {
     ListColumn targets = request.hidden();
-    return node -> targets.length(row) == 0 || node != targets.values().get(targets.starts()[row]);
+    return targets.length(row) > 0 && node == targets.values().get(targets.starts()[row]);
+  }
+
+  private LongPredicate notTheTarget(int row) {
+    return node -> !isTheTarget(row, node);
   }
 
   /**
@@ -191,8 +217,8 @@ final class NegativeSampler {
 
   private long degree(int row) {
     long degree = 0;
-    for (Neighbourhoods edges : linkEdges) {
-      degree += edges.degree(row);
+    for (int i = 0; i < linkEdges.size(); i++) {
+      degree += linkEdges.get(i).degree(row);
     }
     return degree;
   }

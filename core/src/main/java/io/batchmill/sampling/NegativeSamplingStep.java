@@ -67,7 +67,9 @@ record NegativeSamplingStep(GraphFeed feed) implements SamplingStep {
     long wanted = Arrays.stream(wanted(subgraph.targets()).toLongs()).sum();
     counts.add(DiagnosticCounts.WANTED_NEGATIVES, wanted);
     counts.add("missing_negatives", wanted - response.edges().size());
-    return subgraph.withNegatives(Column.of(response.edgeOrigins()), response.neighbours());
+    return subgraph
+        .withNegatives(Column.of(response.edgeOrigins()), response.neighbours())
+        .withSeedNodes(feed.graph());
   }
 
   @Override

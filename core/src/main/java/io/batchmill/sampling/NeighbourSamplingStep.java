@@ -67,7 +67,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     } else if (graph.isTemporal()) {
       hidden = TargetExclusion.hiddenByOwnPair(graph, subgraph, nodes, types, subgraphs);
     } else {
-      hidden = TargetExclusion.hiddenByAllTargets(graph, subgraph, nodes, types);
+      hidden = TargetExclusion.hiddenByAllTargets(graph, subgraph, origins);
     }
     return SamplingRequest.of(
         subgraph.planned(), name(), origins, nodes, edgeSets, subgraphs, limits, hidden);
@@ -135,7 +135,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
                   field == EdgeField.NEIGHBOUR
                       || graph.edgeFields().contains(field)
                       || (field == EdgeField.RELATION && request.relationCount() > 1);
-              return needed ? Column.of(selected.read(field)) : Column.constant(selected.size(), 0);
+              return needed ? selected.readColumn(field) : Column.constant(selected.size(), 0);
             }),
         graph.features().onEdges() ? selected.readFeatures() : FloatLists.NONE,
         exclusion.excluded());

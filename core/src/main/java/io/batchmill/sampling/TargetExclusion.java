@@ -11,11 +11,8 @@ import io.batchmill.graph.GraphSettings;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.random.Seeds;
 import io.batchmill.sparse.EdgeExcluder;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,41 +108,40 @@ final class TargetExclusion {
   }
 
   /**
-   * Lists, for each node, the other endpoints or the ids of the targets that touch it, ascending.
+   * Lists, for the seed nodes at some positions, the other endpoints or the ids of the targets that
+   * touch them, ascending.
    */
   static ListColumn hiddenByAllTargets(
-      GraphSettings graph, PartialSubgraph subgraph, Column nodes, Column types) {
+      GraphSettings graph, PartialSubgraph subgraph, Column positions) {
     Table targets = subgraph.targets();
-    int relation = PartialSubgraph.relation(subgraph.planned());
-    Map<Integer, Long2ObjectOpenHashMap<LongArrayList>> byType = new HashMap<>();
-    for (int end : new int[] {EdgeColumns.SRC, EdgeColumns.DST}) {
-      int type =
-          end == EdgeColumns.SRC
-              ? graph.schema().srcType(relation)
-              : graph.schema().dstType(relation);
-      Column otherEnds = targets.column(end == EdgeColumns.SRC ? EdgeColumns.DST : EdgeColumns.SRC);
-      Long2ObjectOpenHashMap<LongArrayList> byNode =
-          byType.computeIfAbsent(type, unused -> new Long2ObjectOpenHashMap<>(2 * targets.size()));
-      for (int target = 0; target < targets.size(); target++) {
-        addHidden(
-            graph,
-            targets,
-            target,
-            otherEnds.get(target),
-            byNode.computeIfAbsent(
-                targets.column(end).get(target), (long node) -> new LongArrayList(2)));
+    SubgraphLayer seeds = subgraph.layers().get(0);
+    int pairs = subgraph.pairCount();
+    LongArrayList values = new LongArrayList(2 * targets.size());
+    // The values of each node form a linked list, whose links are indexes plus one.
+    int[] lastOfNode = new int[seeds.nodes().length];
+    int[] previous = new int[2 * targets.size()];
+    for (int target = 0; target < targets.size(); target++) {
+      for (int end = 0; end < 2; end++) {
+        int node = seeds.from()[end * pairs + target];
+        long otherEnd = seeds.nodes()[seeds.from()[(1 - end) * pairs + target]];
+        int index = values.size();
+        addHidden(graph, targets, target, otherEnd, values);
+        if (values.size() > index) {
+          previous[index] = lastOfNode[node];
+          lastOfNode[node] = index + 1;
+        }
       }
     }
-    byType.values().forEach(byNode -> byNode.values().forEach(values -> values.unstableSort(null)));
-    int[] starts = new int[nodes.size() + 1];
-    LongArrayList all = new LongArrayList();
-    for (int row = 0; row < nodes.size(); row++) {
-      Long2ObjectOpenHashMap<LongArrayList> byNode = byType.get(types.getInt(row));
-      LongArrayList values = byNode == null ? null : byNode.get(nodes.get(row));
-      if (values != null) {
-        all.addElements(all.size(), values.elements(), 0, values.size());
+    int[] starts = new int[positions.size() + 1];
+    LongArrayList all = new LongArrayList(values.size());
+    for (int row = 0; row < positions.size(); row++) {
+      for (int link = lastOfNode[positions.getInt(row)]; link > 0; link = previous[link - 1]) {
+        all.add(values.getLong(link - 1));
       }
       starts[row + 1] = all.size();
+      if (all.size() - starts[row] > 1) {
+        Arrays.sort(all.elements(), starts[row], all.size());
+      }
     }
     return new ListColumn(starts, Column.of(all));
   }
@@ -186,8 +182,12 @@ final class TargetExclusion {
 
   /** Returns 1 for each visible edge and 0 for each hidden one. The next call reuses the array. */
   byte[] visible(int[] rows, int[] starts, SelectedEdges selected) {
-    int[] from = Arrays.stream(rows).map(row -> hidden.starts()[row]).toArray();
-    int[] to = Arrays.stream(rows).map(row -> hidden.starts()[row + 1]).toArray();
+    int[] from = new int[rows.length];
+    int[] to = new int[rows.length];
+    for (int i = 0; i < rows.length; i++) {
+      from[i] = hidden.starts()[rows[i]];
+      to[i] = hidden.starts()[rows[i] + 1];
+    }
     long[] values = selected.read(hiddenBy);
     if (hidesKeys) {
       long[] ids = selected.read(EdgeField.ID);
@@ -202,9 +202,11 @@ final class TargetExclusion {
         }
       }
     }
-    for (int at = 0; at < selected.size(); at++) {
-      excluded += 1 - keep[at];
+    int kept = 0;
+    for (int at = 0; at < values.length; at++) {
+      kept += keep[at];
     }
+    excluded += values.length - kept;
     if (heldOut != null) {
       long[] neighbours = selected.read(EdgeField.NEIGHBOUR);
       long[] relations = selected.read(EdgeField.RELATION);

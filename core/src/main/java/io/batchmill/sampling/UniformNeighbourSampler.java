@@ -59,17 +59,16 @@ record UniformNeighbourSampler(
    * many.
    */
   private int[] drawVisible(int[] rows, int attempt, int[][] chosen) {
-    int[] degrees = Arrays.stream(rows).map(neighbourhoods::degree).toArray();
-    long[] attemptKeys =
-        Arrays.stream(rows).mapToLong(row -> Seeds.derive(randomKeys[row], attempt)).toArray();
-    int[] starts =
-        ListColumn.starts(
-            rows.length,
-            i ->
-                (int)
-                    Math.min(
-                        degrees[i],
-                        ((long) wanted[rows[i]] + exclusion.hiddenCount(rows[i])) << attempt));
+    int[] degrees = new int[rows.length];
+    long[] attemptKeys = new long[rows.length];
+    int[] starts = new int[rows.length + 1];
+    for (int i = 0; i < rows.length; i++) {
+      degrees[i] = neighbourhoods.degree(rows[i]);
+      attemptKeys[i] = Seeds.derive(randomKeys[rows[i]], attempt);
+      long tries = ((long) wanted[rows[i]] + exclusion.hiddenCount(rows[i])) << attempt;
+      starts[i + 1] = Math.addExact(starts[i], (int) Math.min(degrees[i], tries));
+    }
+    long[] discardKeys = Seeds.deriveAll(attemptKeys, "spares");
     int[] ranks = new int[starts[rows.length]];
     kernels.draw(attemptKeys, degrees, starts, rows.length, ranks);
     byte[] visible = exclusion.visible(rows, starts, neighbourhoods.select(rows, starts, ranks));
@@ -85,9 +84,8 @@ record UniformNeighbourSampler(
         continue;
       }
       // The drawn set is uniform but its order is not, so the extra edges are discarded at random.
-      long discardKey = Seeds.derive(attemptKeys[i], "spares");
       for (int size = end - starts[i]; size > wanted[rows[i]]; size--) {
-        ranks[starts[i] + Seeds.below(Seeds.derive(discardKey, size), size)] = ranks[--end];
+        ranks[starts[i] + Seeds.below(Seeds.derive(discardKeys[i], size), size)] = ranks[--end];
       }
       chosen[rows[i]] = Arrays.copyOfRange(ranks, starts[i], end);
     }
