@@ -20,6 +20,7 @@ public final class Measure {
       case "hubs" -> HubBenchmarks.print();
       case "share-source" -> FeatureBenchmarks.sharedSources();
       case "exclusion" -> CoreBenchmarks.exclusion();
+      case "start" -> LauncherBenchmarks.start(List.of(args).subList(1, args.length));
       case "scale" -> ScaleBenchmarks.print();
       case "kernels" -> KernelBenchmarks.print();
       case "jmh" -> org.openjdk.jmh.Main.main(new String[0]);
@@ -43,6 +44,7 @@ public final class Measure {
         case "memory" -> GraphSizeBenchmarks.memory(broker);
         case "large" -> GraphSizeBenchmarks.large(broker);
         case "checkpoint" -> LiveBenchmarks.checkpoints(broker);
+        case "idle" -> LauncherBenchmarks.idle(broker, List.of(args).subList(1, args.length));
         case "serve" -> ServeBenchmarks.print(broker, List.of(args).subList(1, args.length));
         case "latency" -> LiveBenchmarks.latency(broker, Double.parseDouble(args[1]));
         default -> throw new IllegalArgumentException("there is no measurement " + args[0]);
