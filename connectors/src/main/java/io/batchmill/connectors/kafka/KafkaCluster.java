@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -48,7 +48,9 @@ public final class KafkaCluster implements AutoCloseable {
 
   private final Map<String, Object> settings;
   private final int timeoutSeconds;
+  private final SharedAdmin shared;
   private final Admin admin;
+  private final AtomicBoolean closed = new AtomicBoolean();
 
   /** A request that is made with an admin client. */
   public interface AdminCall<T> {
@@ -73,7 +75,8 @@ public final class KafkaCluster implements AutoCloseable {
     settings.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, timeoutSeconds * 1000);
     settings.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_SECONDS * 1000);
     try {
-      admin = Admin.create(settings);
+      shared = SharedAdmin.acquire(settings);
+      admin = shared.admin;
     } catch (KafkaException e) {
       if (ExceptionUtils.getRootCause(e) instanceof ConfigException wrong) {
         throw wrong;
@@ -235,6 +238,8 @@ public final class KafkaCluster implements AutoCloseable {
 
   @Override
   public void close() {
-    admin.close(Duration.ZERO);
+    if (!closed.getAndSet(true)) {
+      shared.release();
+    }
   }
 }

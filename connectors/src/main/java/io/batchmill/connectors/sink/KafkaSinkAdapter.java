@@ -72,7 +72,15 @@ final class KafkaSinkAdapter implements Serializable {
 
   /** Starts a writer, which first aborts the open transactions that its state does not name. */
   Writer restoreWriter(WriterInitContext context, Collection<Object> state) throws IOException {
-    return new Writer(withOpaqueState().restoreWriter(context, state));
+    TimerlessContext timerless = new TimerlessContext(context);
+    var writer = withOpaqueState().restoreWriter(timerless, state);
+    try {
+      // The writer needs its admin client only to start, and would never close it.
+      ((Admin) FieldUtils.readField(writer, ADMIN_FIELD, true)).close(Duration.ZERO);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+    return new Writer(writer, timerless);
   }
 
   SimpleVersionedSerializer<Object> writerStateSerializer() {
@@ -130,8 +138,12 @@ final class KafkaSinkAdapter implements Serializable {
       implements StatefulSinkWriter<ProducerRecord<byte[], byte[]>, Object>,
           CommittingSinkWriter<ProducerRecord<byte[], byte[]>, Transaction> {
     private final StatefulSinkWriter<ProducerRecord<byte[], byte[]>, Object> writer;
+    private final TimerlessContext timers;
 
-    private Writer(StatefulSinkWriter<ProducerRecord<byte[], byte[]>, Object> writer) {
+    private Writer(
+        StatefulSinkWriter<ProducerRecord<byte[], byte[]>, Object> writer,
+        TimerlessContext timers) {
+      this.timers = timers;
       this.writer = writer;
     }
 
@@ -144,6 +156,7 @@ final class KafkaSinkAdapter implements Serializable {
     @Override
     public void flush(boolean endOfInput) throws IOException, InterruptedException {
       writer.flush(endOfInput);
+      timers.fireTimers();
     }
 
     /** Returns the open transaction, or nothing if it has no records. */
@@ -160,7 +173,7 @@ final class KafkaSinkAdapter implements Serializable {
     }
 
     @Override
-    public void close() throws IllegalAccessException {
+    public void close() {
       try {
         writer.close();
       } catch (Exception e) {
@@ -169,8 +182,6 @@ final class KafkaSinkAdapter implements Serializable {
         // have thrown, and the next writer aborts what is left.
         log.debug("a Kafka writer closed with records unsent", e);
       }
-      // The connector leaves this open, so each restart would add a thread and its connections.
-      ((Admin) FieldUtils.readField(writer, ADMIN_FIELD, true)).close(Duration.ZERO);
     }
   }
 

@@ -15,6 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamUtils;
+import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.config.TopicConfig;
@@ -186,15 +189,16 @@ final class TopicOutput implements OutputConnector {
     RecordEncoding encoding = new RecordEncoding(topics);
     // No topic name has a colon, so no output's prefix starts with another's.
     String prefix = "batchmill:" + topics.base() + ":";
-    streams
-        .batches()
-        .transform(
-            feed + ": address batches",
-            PartitionedBatch.TYPE,
-            new AssignPartitionOperator(partitionsBySplit))
-        .setDescription("Gives each step its partition")
-        .uid(feed + "/address")
-        .keyBy(PartitionedBatch::partitionKey, Types.STRING)
+    DataStream<PartitionedBatch> addressed =
+        streams
+            .batches()
+            .transform(
+                feed + ": address batches",
+                PartitionedBatch.TYPE,
+                new AssignPartitionOperator(partitionsBySplit))
+            .setDescription("Gives each step its partition")
+            .uid(feed + "/address");
+    byPartition(addressed)
         .transform(feed + ": order batches", PartitionedBatch.TYPE, new StepOrderOperator())
         .setDescription("Puts each partition's batches in step order")
         .uid(feed + "/order")
@@ -211,6 +215,15 @@ final class TopicOutput implements OutputConnector {
         .setDescription("Writes dictionary entries and rejected records to Kafka")
         .uid(feed + "/publish-notes")
         .setParallelism(1);
+  }
+
+  /** One subtask has every key already, so its batches need not be copied through the network. */
+  private static KeyedStream<PartitionedBatch, String> byPartition(
+      DataStream<PartitionedBatch> batches) {
+    return batches.getParallelism() == 1
+        ? DataStreamUtils.reinterpretAsKeyedStream(
+            batches, PartitionedBatch::partitionKey, Types.STRING)
+        : batches.keyBy(PartitionedBatch::partitionKey, Types.STRING);
   }
 
   @Override

@@ -91,7 +91,7 @@ final class TopicWriter<T>
   }
 
   @Override
-  public void close() throws IllegalAccessException {
+  public void close() {
     try (token) {
       writer.close();
     }

@@ -38,8 +38,8 @@ import org.jspecify.annotations.Nullable;
  * whose records the task thread has emitted.
  */
 final class TopicFetcher implements AutoCloseable {
-  /** How long a poll waits for records, and so how long a request of the task thread may wait. */
-  private static final Duration POLL_TIMEOUT = Duration.ofMillis(50);
+  private static final long MIN_WAIT_MILLIS = 100;
+  private static final long MAX_WAIT_MILLIS = 500;
 
   private static final long END_OFFSETS_TIMEOUT_MILLIS = 1_000;
   private static final long CLOSE_TIMEOUT_MILLIS = 2_000;
@@ -63,6 +63,10 @@ final class TopicFetcher implements AutoCloseable {
 
   private final Map<String, Object> settings;
   private final Duration endOffsetsTimeout;
+
+  /** How long a poll waits for records, and so how long a request of the task thread may wait. */
+  private final Duration pollTimeout;
+
   private final Runnable onAvailable;
   private final Thread thread;
   private final BlockingQueue<Assignment> newAssignments = new LinkedBlockingQueue<>();
@@ -84,14 +88,17 @@ final class TopicFetcher implements AutoCloseable {
    * @param onAvailable runs on the fetcher thread whenever {@link #poll} has something new to
    *     return or throw
    */
-  TopicFetcher(Map<String, String> kafka, Runnable onAvailable) {
+  TopicFetcher(Map<String, String> kafka, long idleMillis, Runnable onAvailable) {
+    // Records end a wait at once. Longer waits cost a quiet topic less, but delay the idle check.
+    pollTimeout =
+        Duration.ofMillis(Math.max(MIN_WAIT_MILLIS, Math.min(idleMillis / 20, MAX_WAIT_MILLIS)));
     this.onAvailable = onAvailable;
     settings = new HashMap<>(kafka);
     settings.putIfAbsent(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1 << 14);
     settings.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
     // A request for end offsets queues behind the fetch that is waiting on its connection.
     String maxWait = ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG;
-    settings.putIfAbsent(maxWait, 100);
+    settings.putIfAbsent(maxWait, (int) pollTimeout.toMillis());
     endOffsetsTimeout =
         Duration.ofMillis(
             END_OFFSETS_TIMEOUT_MILLIS
@@ -190,7 +197,7 @@ final class TopicFetcher implements AutoCloseable {
   }
 
   private Fetch fetch(KafkaConsumer<byte[], byte[]> consumer) {
-    ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL_TIMEOUT);
+    ConsumerRecords<byte[], byte[]> records = consumer.poll(pollTimeout);
     Map<TopicPartition, Position> moved = new HashMap<>();
     assignments.replaceAll(
         (partition, before) -> {

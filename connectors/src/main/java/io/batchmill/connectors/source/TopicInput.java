@@ -276,6 +276,10 @@ final class TopicInput extends InputConnector {
   @Override
   SplitReader newSplitReader(RecordEmitter emitter, Runnable onAvailable) {
     return new TopicSplitReader(
-        feed.settings().name(), new TopicFetcher(kafka, onAvailable), format, timeOptions, emitter);
+        feed.settings().name(),
+        new TopicFetcher(kafka, timeOptions.idle(), onAvailable),
+        format,
+        timeOptions,
+        emitter);
   }
 }

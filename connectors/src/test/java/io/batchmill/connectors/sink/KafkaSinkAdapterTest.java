@@ -30,7 +30,9 @@ class KafkaSinkAdapterTest {
             - The writer initializes a transactional id only when it starts and in snapshotState,
               where TopicWriter checks its FencingToken first.
             - KafkaSink.addPostCommitTopology adds no operator.
-            - The writer still leaves its admin client open. If not, delete the reflection.
+            - The writer uses its admin client only while it starts, and still leaves it open. If it
+              closes it, delete the reflection.
+            - The writer's timers only update metrics, so they may wait for a flush.
             """)
         .isEqualTo("5.0.0-2.2");
   }

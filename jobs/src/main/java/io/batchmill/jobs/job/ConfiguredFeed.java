@@ -85,8 +85,8 @@ public record ConfiguredFeed(
     return feed.settings().name();
   }
 
-  void attach(StreamExecutionEnvironment env) {
-    FeedInput feedInput = new FeedInput(inputs.attach(env), inputs.uid(), saved);
+  void attach(StreamExecutionEnvironment env, boolean mayImport) {
+    FeedInput feedInput = new FeedInput(inputs.attach(env), inputs.uid(), saved, mayImport);
     output.attach(
         name(),
         feed instanceof GraphFeed graph

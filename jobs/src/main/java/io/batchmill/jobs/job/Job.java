@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.batchmill.connectors.source.InputConnector;
 import io.batchmill.jobs.jobfile.JobFile;
+import io.batchmill.operators.feed.FeedMessages;
+import io.batchmill.operators.feed.SavedFeeds;
+import io.batchmill.operators.graph.GraphTopology;
 import io.batchmill.options.OptionReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,9 +18,13 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamEdge;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.graph.StreamNode;
 
 /**
  * A job file, checked and ready to run.
@@ -46,10 +53,12 @@ public record Job(
           "true",
           "execution.checkpointing.interval",
           "2 s",
-          // A batch may wait this long at each of ten network exchanges, but a shorter interval
-          // wakes each exchange's flusher thread more often.
+          // Records are whole blocks or batches. A longer wait needs a thread for each exchange.
           "execution.buffer-timeout.interval",
-          "50 ms");
+          "0 ms",
+          // The source emits its own watermarks, so Flink need not keep a timer for them.
+          "pipeline.auto-watermark-interval",
+          "0 ms");
 
   /** Loads a job that runs in this process, which takes its file systems from the job file. */
   public static Job load(Path file, List<String> overrides) {
@@ -142,17 +151,39 @@ public record Job(
 
   /** The first half of {@link #build}, which changes no output. */
   void attach(StreamExecutionEnvironment env, boolean resuming) {
-    ResumeCheck.run(feeds, Configuration.fromMap(env.getConfiguration().toMap()));
+    Configuration flink = Configuration.fromMap(env.getConfiguration().toMap());
+    Optional<SavedFeeds> saved = ResumeCheck.run(feeds, flink);
     if (!resuming) {
       feeds.forEach(feed -> feed.inputs().all().forEach(InputConnector::checkFreshStart));
     }
-    feeds.forEach(feed -> feed.attach(env));
+    // A JobManager that recovers takes a checkpoint of its own, which cannot be seen from here.
+    boolean mayRecover = HighAvailabilityMode.isHighAvailabilityModeActivated(flink);
+    for (ConfiguredFeed feed : feeds) {
+      feed.attach(
+          env,
+          mayRecover
+              || saved
+                  .map(state -> GraphTopology.needsImports(feed.name(), state))
+                  .orElse(resuming));
+    }
   }
 
   StreamGraph prepare(StreamExecutionEnvironment env, boolean resuming) {
     feeds.forEach(feed -> feed.output().prepare(resuming));
     StreamGraph graph = env.getStreamGraph();
     graph.setJobName("batchmill: " + name);
+    bufferNotes(graph);
     return graph;
+  }
+
+  /** Notes are many and small, and none is published before the barrier that flushes it anyway. */
+  private static void bufferNotes(StreamGraph graph) {
+    for (StreamNode node : graph.getStreamNodes()) {
+      for (StreamEdge edge : node.getOutEdges()) {
+        if (FeedMessages.NOTES.equals(edge.getOutputTag())) {
+          edge.setBufferTimeout(ExecutionOptions.DISABLED_NETWORK_BUFFER_TIMEOUT);
+        }
+      }
+    }
   }
 }

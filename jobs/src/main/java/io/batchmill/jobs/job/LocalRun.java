@@ -34,6 +34,7 @@ import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.FunctionUtils;
@@ -58,7 +59,7 @@ public final class LocalRun implements AutoCloseable {
           // job.
           "heartbeat.timeout", "1 d",
           // Heartbeats bring the counts of a running job.
-          "heartbeat.interval", "500 ms");
+          "heartbeat.interval", "1 s");
 
   private final StateFolder state;
   private final MiniCluster cluster;
@@ -159,6 +160,8 @@ public final class LocalRun implements AutoCloseable {
   private static Configuration configuration(Job job, StateFolder state, List<String> temporary) {
     Configuration config = Configuration.fromMap(DEFAULTS);
     config.set(WebOptions.TMP_DIR, temporary.get(0));
+    // Each RocksDB would keep four threads to copy its files to a local folder.
+    config.set(RocksDBOptions.CHECKPOINT_TRANSFER_THREAD_NUM, 1);
     config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, StateFolder.forFlink(state.path()));
     config.addAll(job.flink());
     config.set(CoreOptions.TMP_DIRS, String.join(",", temporary));

@@ -5,6 +5,7 @@ import io.batchmill.operators.settings.SettingException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.runtime.jobmanager.HighAvailabilityMode;
@@ -17,10 +18,11 @@ final class ResumeCheck {
 
   private ResumeCheck() {}
 
-  static void run(List<ConfiguredFeed> feeds, Configuration flink) {
+  /** Returns that state, if there is one and it can be read. */
+  static Optional<SavedFeeds> run(List<ConfiguredFeed> feeds, Configuration flink) {
     String path = flink.get(StateRecoveryOptions.SAVEPOINT_PATH);
     if (path == null) {
-      return;
+      return Optional.empty();
     }
     SavedFeeds saved;
     try {
@@ -28,7 +30,7 @@ final class ResumeCheck {
     } catch (IOException e) {
       // The cluster may reach storage that its client cannot, and each planner checks again.
       log.warn("cannot compare the job file with the state in {}: {}", path, e.getMessage());
-      return;
+      return Optional.empty();
     }
     if (!flink.get(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE)) {
       refuseMissingFeeds(feeds, saved);
@@ -45,6 +47,7 @@ final class ResumeCheck {
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
+    return Optional.of(saved);
   }
 
   private static void refuseMissingFeeds(List<ConfiguredFeed> feeds, SavedFeeds saved) {

@@ -27,7 +27,7 @@ import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.slf4j.Logger;
@@ -35,10 +35,10 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Adds up a feed's counts, for its metrics, the job's accumulators and its summary, and logs its
- * warnings.
+ * warnings. The other notes pass through it, so that their sink can share its task.
  */
 final class CountsOperator extends AbstractStreamOperator<Note>
-    implements OneInputStreamOperator<Counts, Note> {
+    implements TwoInputStreamOperator<Counts, Note, Note> {
   private static final long serialVersionUID = 1L;
   private static final StoredFormat FORMAT = new StoredFormat("counts", 2);
   private static final Logger log = LoggerFactory.getLogger(CountsOperator.class);
@@ -140,7 +140,12 @@ final class CountsOperator extends AbstractStreamOperator<Note>
   }
 
   @Override
-  public void processElement(StreamRecord<Counts> counts) {
+  public void processElement2(StreamRecord<Note> note) {
+    output.collect(note);
+  }
+
+  @Override
+  public void processElement1(StreamRecord<Counts> counts) {
     add(counts.getValue());
     logInputOnce(counts.getValue().inputDescription());
     counts.getValue().warnings().forEach(this::warn);

@@ -101,6 +101,11 @@ public final class FeedTopology {
     return rows;
   }
 
+  /** See {@link FeedInput#mayImport}. */
+  public boolean mayImport() {
+    return input.mayImport();
+  }
+
   /** The job's parallelism. */
   public int parallelism() {
     return parallelism;
@@ -124,13 +129,18 @@ public final class FeedTopology {
   /** Adds the operator that adds up the counts. Call it last, after every {@link #withCounts}. */
   public FeedStreams finish(DataStream<Batch> batches) {
     DataStream<Counts> all = countStreams.stream().reduce(DataStream::union).orElseThrow();
-    DataStream<Note> summary =
+    SingleOutputStreamOperator<Note> allNotes =
         named(
                 "counts",
                 "Adds up the feed's counts; see this operator's metrics",
-                all.transform("counts", FeedStreams.NOTE, new CountsOperator(feed)))
-            .forceNonParallel();
-    return new FeedStreams(batches.union(requireNonNull(endMarkers)), notes.union(summary));
+                all.connect(notes).transform("counts", FeedStreams.NOTE, new CountsOperator(feed)))
+            .setParallelism(1);
+    // A chain takes its head's maximum parallelism, and only one that is not set fits the states of
+    // both this operator and the sink of the notes.
+    if (allNotes.getExecutionEnvironment().getMaxParallelism() > 0) {
+      allNotes.forceNonParallel().disableChaining();
+    }
+    return new FeedStreams(batches.union(requireNonNull(endMarkers)), allNotes);
   }
 
   /**

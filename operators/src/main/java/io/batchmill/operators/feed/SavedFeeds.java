@@ -2,6 +2,7 @@ package io.batchmill.operators.feed;
 
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -22,6 +23,7 @@ public final class SavedFeeds {
   private static final String PLANNER_UID_SUFFIX = "/" + FeedTopology.PLAN;
 
   private final Map<String, OperatorState> planners = new TreeMap<>();
+  private final Set<String> uidsWithKeyedState = new HashSet<>();
 
   public SavedFeeds(String path) throws IOException {
     CompletedCheckpointStorageLocation location =
@@ -32,11 +34,19 @@ public final class SavedFeeds {
                   in, getClass().getClassLoader(), location.getExternalPointer())
               .getOperatorStates()) {
         String uid = operator.getOperatorUid().orElse("");
+        if (operator.getStates().stream()
+            .anyMatch(state -> state.getManagedKeyedState().hasState())) {
+          uidsWithKeyedState.add(uid);
+        }
         if (uid.endsWith(PLANNER_UID_SUFFIX)) {
           planners.put(uid.substring(0, uid.length() - PLANNER_UID_SUFFIX.length()), operator);
         }
       }
     }
+  }
+
+  public boolean hasKeyedState(String uid) {
+    return uidsWithKeyedState.contains(uid);
   }
 
   public Set<String> names() {

@@ -75,7 +75,7 @@ public final class GraphBatches {
             .uid(name + "/read")
             .setParallelism(records.getParallelism());
     return GraphTopology.attach(
-        feed, new FeedInput(parsed, null, SavedSettings.of(feed.settings(), options)));
+        feed, new FeedInput(parsed, null, SavedSettings.of(feed.settings(), options), true));
   }
 
   /** Sends all updates of one node or pair to the same subtask, which keeps them in order. */

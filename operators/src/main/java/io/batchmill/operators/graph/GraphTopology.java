@@ -10,6 +10,7 @@ import io.batchmill.operators.feed.FeedInput;
 import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.operators.feed.FeedStreams;
 import io.batchmill.operators.feed.FeedTopology;
+import io.batchmill.operators.feed.SavedFeeds;
 import io.batchmill.operators.graph.SamplingMessages.PendingSubgraph;
 import io.batchmill.operators.graph.SamplingMessages.RoutedRequest;
 import io.batchmill.operators.graph.SamplingMessages.RoutedResponse;
@@ -37,6 +38,9 @@ import org.apache.flink.util.Collector;
  * state.
  */
 public final class GraphTopology {
+  private static final String LINKS_UID = "negatives";
+  private static final String NODE_IDS_UID = "negative-ids";
+
   private final GraphFeed feed;
   private final FeedTopology topology;
   private final KeyGroups shards;
@@ -51,6 +55,12 @@ public final class GraphTopology {
 
   public static FeedStreams attach(GraphFeed feed, FeedInput input) {
     return new GraphTopology(feed, new FeedTopology(feed, input)).build();
+  }
+
+  /** Returns whether a feed's state may hold anything for the {@link ImportOperator}s. */
+  public static boolean needsImports(String feed, SavedFeeds state) {
+    return state.hasKeyedState(feed + "/" + LINKS_UID)
+        || state.hasKeyedState(feed + "/" + NODE_IDS_UID);
   }
 
   private FeedStreams build() {
@@ -136,8 +146,12 @@ public final class GraphTopology {
                     (RowBlock rows, Collector<ShardUpdates> out) ->
                         ShardUpdates.emit(layout.updates(rows.table()), rows.tick(), out::collect),
                     SamplingMessages.SHARD_UPDATES));
-    if (feed.graph().negatives() > 0) {
-      updates = updates.union(importedLinks(keys));
+    boolean hasImports = feed.graph().negatives() > 0;
+    if (hasImports) {
+      DataStream<ShardUpdates> watermarks = routeToImport();
+      if (topology.mayImport()) {
+        updates = updates.union(importedLinks(watermarks));
+      }
     }
     SingleOutputStreamOperator<T> store =
         besideStore(
@@ -154,33 +168,42 @@ public final class GraphTopology {
     if (feed.graph().features().areMirrored()) {
       topology.addNotesOf(store);
     }
+    if (hasImports && !topology.mayImport()) {
+      // These save two tasks, each with a RocksDB that every checkpoint would copy.
+      DataStream<T> links = addStandIn("import-links", store).uid(topology.uid(LINKS_UID));
+      if (importsNodeIds()) {
+        addStandIn("import-node-ids", links).uid(topology.uid(NODE_IDS_UID));
+      }
+    }
     return store;
   }
 
-  private DataStream<ShardUpdates> importedLinks(KeyGroups keys) {
-    DataStream<ShardUpdates> watermarks =
-        onWindowSubtasks(
-            "route-to-import",
-            "Passes on only the watermarks",
-            topology
-                .rows()
-                .flatMap(
-                    (RowBlock rows, Collector<ShardUpdates> out) -> {},
-                    SamplingMessages.SHARD_UPDATES));
+  private boolean importsNodeIds() {
+    return feed.graph().nodeIds() != GraphSettings.NodeIds.DENSE;
+  }
+
+  private DataStream<ShardUpdates> routeToImport() {
+    return onWindowSubtasks(
+        "route-to-import",
+        "Passes on only the watermarks",
+        topology
+            .rows()
+            .flatMap(
+                (RowBlock rows, Collector<ShardUpdates> out) -> {},
+                SamplingMessages.SHARD_UPDATES));
+  }
+
+  private DataStream<ShardUpdates> importedLinks(DataStream<ShardUpdates> watermarks) {
     DataStream<ShardUpdates> links =
-        addImport("links", "negatives", watermarks, new ImportOperator.Links(feed, keys), keys);
-    return feed.graph().nodeIds() == GraphSettings.NodeIds.DENSE
-        ? links
-        : addImport(
-            "node-ids", "negative-ids", links, new ImportOperator.NodeIds(feed, keys), keys);
+        addImport("links", LINKS_UID, watermarks, new ImportOperator.Links(feed, shards));
+    return importsNodeIds()
+        ? addImport("node-ids", NODE_IDS_UID, links, new ImportOperator.NodeIds(feed, shards))
+        : links;
   }
 
   private DataStream<ShardUpdates> addImport(
-      String name,
-      String uid,
-      DataStream<ShardUpdates> input,
-      ImportOperator operator,
-      KeyGroups keys) {
+      String name, String uid, DataStream<ShardUpdates> input, ImportOperator operator) {
+    KeyGroups keys = shards;
     return onShardSubtasks(
             "import-" + name,
             "Moves state of the first release into the graph, and is idle otherwise",

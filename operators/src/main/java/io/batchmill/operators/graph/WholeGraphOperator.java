@@ -17,6 +17,7 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.Preconditions;
 
 /** Holds every shard of a graph, and so makes whole batches itself, in a {@link SamplingQueue}. */
 final class WholeGraphOperator extends GraphStoreOperator<Batch> {
@@ -34,6 +35,9 @@ final class WholeGraphOperator extends GraphStoreOperator<Batch> {
 
   @Override
   public void open() {
+    Preconditions.checkState(
+        getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() == 1,
+        "a job of parallelism 1 cannot be rescaled in place; resume it from a savepoint");
     snapshots = new SharedSnapshots();
     nodes = new NodeList(new SegmentFiles(LocalGraph.folder(this)));
     kernels =
