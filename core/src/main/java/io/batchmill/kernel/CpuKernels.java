@@ -1,6 +1,6 @@
 package io.batchmill.kernel;
 
-import io.batchmill.random.Permutation;
+import io.batchmill.random.WholePermutation;
 import java.util.Arrays;
 
 /** Runs the kernels as plain Java loops on the calling thread. */
@@ -16,9 +16,7 @@ public final class CpuKernels implements Kernels {
 
   @Override
   public void shuffle(long key, int size, int[] out) {
-    for (int i = 0; i < size; i++) {
-      out[i] = Permutation.at(key, size, i);
-    }
+    WholePermutation.fill(key, size, out);
   }
 
   @Override

@@ -45,8 +45,7 @@ public final class Permutation {
     int lowBits = bits >> 1;
     int lowMask = (1 << lowBits) - 1;
     int highMask = (1 << (bits - lowBits)) - 1;
-    // Narrow halves collide more often, so they take more rounds to separate two inputs.
-    int rounds = bits < 10 ? 12 : bits < 16 ? 8 : 6;
+    int rounds = rounds(bits);
     int value = index;
     do {
       int low = value & lowMask;
@@ -60,7 +59,12 @@ public final class Permutation {
     return value;
   }
 
-  private static int bitLength(int positive) {
+  /** Narrow halves collide more often, so they take more rounds to separate two inputs. */
+  static int rounds(int bits) {
+    return bits < 10 ? 12 : bits < 16 ? 8 : 6;
+  }
+
+  static int bitLength(int positive) {
     int top = positive > 0xFFFF ? 16 : 0;
     top += (positive >> top) > 0xFF ? 8 : 0;
     top += (positive >> top) > 0xF ? 4 : 0;

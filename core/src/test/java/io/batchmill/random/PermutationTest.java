@@ -34,6 +34,14 @@ class PermutationTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 33, 127, 128, 129, 512, 513, 4096, 32_768, 32_769, 200_000})
+  void theWholePermutationHasTheSameElements(int size) {
+    int[] values = new int[size];
+    WholePermutation.fill(size + 5, size, values);
+    assertThat(values).isEqualTo(whole(size + 5, size));
+  }
+
   @Test
   void anIndexOutsideGivesMinusOne() {
     assertThat(Permutation.at(1, 100, 100)).isEqualTo(-1);
