@@ -57,22 +57,13 @@ record NodeFeatureStep(GraphFeed feed) implements SamplingStep {
   @Override
   public SamplingResponse respond(SamplingRequest request, GraphView view, Kernels kernels) {
     Neighbourhoods versions = view.visible(feed.graph(), request);
-    int[] starts = new int[request.size() + 1];
-    long[] addresses = new long[request.size()];
-    for (int row = 0; row < request.size(); row++) {
-      long version =
-          versions.degree(row) == 0
-              ? NodeEdges.NO_EDGE
-              : FeatureResolver.versionBefore(
-                  versions.edgesOf(row),
-                  feed.graph().isTemporal() ? request.timeLimits().get(row) : Long.MAX_VALUE);
-      addresses[starts[row]] = version;
-      starts[row + 1] = starts[row] + (version == NodeEdges.NO_EDGE ? 0 : 1);
-    }
-    SelectedEdges known = versions.selectAddresses(starts, addresses);
+    SelectedEdges known =
+        feed.graph().isTemporal()
+            ? knownBefore(versions, request.timeLimits())
+            : knownNow(versions, request.size());
     boolean mirrored = feed.graph().features().areMirrored();
     return request.toResponse(
-        starts,
+        known.starts(),
         EdgeField.tableOf(
             field ->
                 mirrored && field == EdgeField.ID
@@ -80,6 +71,39 @@ record NodeFeatureStep(GraphFeed feed) implements SamplingStep {
                     : Column.constant(known.size(), 0)),
         mirrored ? FloatLists.NONE : known.readFeatures(),
         0);
+  }
+
+  private static SelectedEdges knownBefore(Neighbourhoods versions, Column times) {
+    int[] starts = new int[times.size() + 1];
+    long[] addresses = new long[times.size()];
+    for (int row = 0; row < times.size(); row++) {
+      long version =
+          versions.degree(row) == 0
+              ? NodeEdges.NO_EDGE
+              : FeatureResolver.versionBefore(versions.edgesOf(row), times.get(row));
+      addresses[starts[row]] = version;
+      starts[row + 1] = starts[row] + (version == NodeEdges.NO_EDGE ? 0 : 1);
+    }
+    return versions.selectAddresses(starts, addresses);
+  }
+
+  /** Without history the store keeps only a node's latest version, so all can be read at once. */
+  private static SelectedEdges knownNow(Neighbourhoods versions, int rows) {
+    int[] ranks = new int[rows];
+    int[] starts = ListColumn.starts(rows, versions::degree);
+    SelectedEdges latest = versions.selectInAllRows(starts, ranks);
+    if (latest.allHave(EdgeField.RELATION, FeatureResolver.KNOWN)) {
+      return latest;
+    }
+    long[] relations = latest.read(EdgeField.RELATION);
+    return versions.selectInAllRows(
+        ListColumn.starts(
+            rows,
+            row ->
+                versions.degree(row) > 0 && relations[starts[row]] == FeatureResolver.KNOWN
+                    ? 1
+                    : 0),
+        ranks);
   }
 
   @Override
