@@ -60,6 +60,9 @@ public record ListColumn(int[] starts, Column values) implements WireWritable {
   }
 
   public ListColumn select(int[] rows) {
+    if (values.size() == 0) {
+      return empty(rows.length);
+    }
     int[] selected = new int[rows.length + 1];
     for (int i = 0; i < rows.length; i++) {
       selected[i + 1] = Math.addExact(selected[i], length(rows[i]));

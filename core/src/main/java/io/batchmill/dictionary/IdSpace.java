@@ -24,7 +24,7 @@ public record IdSpace(
     Map<String, Integer> preset)
     implements Serializable {
   /** This limit lets an entry fit in one Kafka record, even if JSON escapes each of its bytes. */
-  private static final int MAX_KEY_BYTES = 1 << 16;
+  public static final int MAX_KEY_BYTES = 1 << 16;
 
   /** Says who gets to see the keys. Keys that anyone sees are UTF-8 text. */
   public enum Audience {

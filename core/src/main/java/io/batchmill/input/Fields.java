@@ -21,6 +21,12 @@ public interface Fields {
   /** Returns the field's text, or null if it is absent or empty. Numbers keep their spelling. */
   @Nullable String text(String field) throws Rejection;
 
+  /** Returns {@link #text} in UTF-8. The caller must not change the bytes. */
+  default byte @Nullable [] utf8(String field) throws Rejection {
+    String text = text(field);
+    return text == null ? null : text.getBytes(UTF_8);
+  }
+
   /** Returns the text of a list's elements, or null if the field is absent. */
   default @Nullable List<String> list(String field) throws Rejection {
     return null;

@@ -36,7 +36,7 @@ final class SentenceParser {
             case "tokens" -> ofTokens(fields.list(field), block);
             case "messages" -> ofConversation(Conversation.ofMessages(fields));
             case "prompt" -> ofCompletion(fields, block);
-            default -> ofText(fields.text(field), block);
+            default -> ofText(fields, field, block);
           };
       if (found != null) {
         return found;
@@ -68,7 +68,9 @@ final class SentenceParser {
     return ofWords("tokens", null, -1, block);
   }
 
-  private @Nullable Sentence ofText(@Nullable String line, RowBlockBuilder block) throws Rejection {
+  private @Nullable Sentence ofText(Fields fields, String field, RowBlockBuilder block)
+      throws Rejection {
+    byte[] line = fields.utf8(field);
     if (line == null) {
       return null;
     }
@@ -78,7 +80,8 @@ final class SentenceParser {
       return ofWords("text", text.endToken(), -1, block);
     }
     // The words choose the split, so that a change of tokenizer moves no sentence into training.
-    return numbered(ended(tokenizer.encode(line)), null, () -> words.hash(splitSeed));
+    return numbered(
+        ended(tokenizer.encode(fields.required(field))), null, () -> words.hash(splitSeed));
   }
 
   private @Nullable Sentence ofCompletion(Fields fields, RowBlockBuilder block) throws Rejection {

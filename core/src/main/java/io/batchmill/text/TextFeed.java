@@ -75,16 +75,16 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
 
   @Override
   public Table replaceKeysWithIds(Table block, BlockIds ids, Counts counts) {
-    int[] starts = block.list(TOKENS).starts();
-    long[] tokens = block.list(TOKENS).values().toLongs();
+    ListColumn sentences = block.list(TOKENS);
+    Column numbered = block.column(NUMBERED);
+    int[] starts = sentences.starts();
+    long[] tokens = sentences.values().toLongs();
     int unknown = 0;
-    for (int row = 0; row < block.size(); row++) {
-      if (block.column(NUMBERED).get(row) == 0) {
-        for (int i = starts[row]; i < starts[row + 1]; i++) {
-          int id = ids.ids()[(int) tokens[i]];
-          unknown += id == BlockIds.ABSENT ? 1 : 0;
-          tokens[i] = id == BlockIds.ABSENT ? text.unknownId() : id;
-        }
+    // Rows mostly agree, and one loop over all their tokens is faster than a short one for each.
+    for (int from = 0, to; from < block.size(); from = to) {
+      to = numbered.isConstant() ? block.size() : from + 1;
+      if (numbered.get(from) == 0) {
+        unknown += replaceKeys(tokens, starts[from], starts[to], ids.ids());
       }
     }
     counts.add("tokens", tokens.length);
@@ -92,6 +92,17 @@ public record TextFeed(FeedSettings settings, TextSettings text) implements Feed
     return new Table(
         block.columns(),
         List.of(new ListColumn(starts, Column.of(tokens)), block.listOrEmpty(LABELS)));
+  }
+
+  /** Returns how many of the tokens are unknown. */
+  private int replaceKeys(long[] tokens, int from, int to, int[] idOfKey) {
+    int unknown = 0;
+    for (int i = from; i < to; i++) {
+      int id = idOfKey[(int) tokens[i]];
+      unknown += id == BlockIds.ABSENT ? 1 : 0;
+      tokens[i] = id == BlockIds.ABSENT ? text.unknownId() : id;
+    }
+    return unknown;
   }
 
   @Override

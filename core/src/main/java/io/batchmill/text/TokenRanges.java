@@ -6,13 +6,15 @@ import io.batchmill.block.RowBlockBuilder;
 import io.batchmill.dictionary.IdSpace;
 import io.batchmill.input.Rejection;
 import io.batchmill.random.Seeds;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.io.ByteArrayOutputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Holds the tokens of one sentence as ranges of its UTF-8 bytes. One instance is reused for all
@@ -22,36 +24,84 @@ final class TokenRanges {
   private static final Pattern WHITE_SPACE = Pattern.compile("\\p{IsWhite_Space}");
   private static final int TOKEN_SPACE = 0;
 
-  /** Limits the memory that stays allocated after a very long line. */
-  private static final int MAX_RETAINED_BOUNDS = 1 << 16;
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
+  private static final long HIGH_BITS = 0x80 * ONES;
 
-  /** For each byte, 0 if it is white space and 1 if not. */
-  private static final int[] IN_TOKEN =
-      IntStream.range(0, 256).map(b -> b == ' ' || (b >= '\t' && b <= '\r') ? 0 : 1).toArray();
+  /** Limits the memory that stays allocated after a very long line. */
+  private static final int MAX_RETAINED_SIZE = 1 << 16;
 
   /** The start and the end of each token. */
   private final IntArrayList bounds = new IntArrayList();
 
+  /** The tokens lie within the first {@link #length} bytes. */
   private byte[] bytes = new byte[0];
 
+  private int length;
+
   void splitAtWhiteSpace(String sentence) {
-    bytes = sentence.getBytes(UTF_8);
-    if (bytes.length != sentence.length()) {
-      bytes = WHITE_SPACE.matcher(sentence).replaceAll(" ").getBytes(UTF_8);
+    splitAtWhiteSpace(sentence.getBytes(UTF_8));
+  }
+
+  void splitAtWhiteSpace(byte[] sentence) {
+    boolean isAscii = splitAtAsciiSpace(sentence);
+    if (!isAscii) {
+      splitAtAsciiSpace(
+          WHITE_SPACE.matcher(new String(sentence, UTF_8)).replaceAll(" ").getBytes(UTF_8));
     }
+  }
+
+  /**
+   * Makes a bit for each byte, eight at a time, and finds the bounds where the bits change. A
+   * branch on each byte would be mispredicted at every word. Returns whether all bytes are ASCII.
+   */
+  private boolean splitAtAsciiSpace(byte[] sentence) {
+    copy(sentence);
     bounds.clear();
-    bounds.trim(MAX_RETAINED_BOUNDS);
-    bounds.size(bytes.length + 2);
-    int[] found = bounds.elements();
-    int count = 0;
-    // The count is odd inside a token. The loop has no branch, since one would be mispredicted at
-    // every word.
-    for (int i = 0; i < bytes.length; i++) {
-      found[count] = i;
-      count += (count ^ IN_TOKEN[bytes[i] & 0xFF]) & 1;
+    bounds.trim(MAX_RETAINED_SIZE);
+    long allBits = 0;
+    long lastBit = 0;
+    for (int first = 0; first <= length; first += Long.SIZE) {
+      long inToken = 0;
+      int count = Math.min(Long.SIZE, length + 1 - first);
+      for (int at = 0; at < count; at += Long.BYTES) {
+        long eight = (long) LONG.get(bytes, first + at);
+        allBits |= eight;
+        inToken |= tokenBits(eight) << at;
+      }
+      for (long changes = inToken ^ (inToken << 1 | lastBit);
+          changes != 0;
+          changes &= changes - 1) {
+        bounds.add(first + Long.numberOfTrailingZeros(changes));
+      }
+      lastBit = inToken >>> 63;
     }
-    found[count] = bytes.length;
-    bounds.size(count + (count & 1));
+    return (allBits & HIGH_BITS) == 0;
+  }
+
+  /** Eight spaces follow the copy. They end its last token, and allow reads of whole longs. */
+  private void copy(byte[] sentence) {
+    length = sentence.length;
+    if (bytes.length < length + Long.BYTES || bytes.length > MAX_RETAINED_SIZE) {
+      bytes = new byte[length + Long.BYTES];
+    }
+    System.arraycopy(sentence, 0, bytes, 0, length);
+    LONG.set(bytes, length, ' ' * ONES);
+  }
+
+  /** A bit for each of eight bytes, which is set unless the byte is ASCII white space. */
+  private static long tokenBits(long eight) {
+    long low = eight & ~HIGH_BITS;
+    long space = atLeast(low, ' ') & ~atLeast(low, ' ' + 1);
+    long control = atLeast(low, '\t') & ~atLeast(low, '\r' + 1);
+    // The product gathers the high bits in its top byte.
+    return ((eight | ~(space | control)) & HIGH_BITS) * 0x0002040810204081L >>> 56;
+  }
+
+  /** Sets the high bit of each seven-bit byte that has at least this value. */
+  private static long atLeast(long eight, int value) {
+    return eight + (0x80 - value) * ONES;
   }
 
   void set(List<String> tokens) {
@@ -63,6 +113,7 @@ final class TokenRanges {
       bounds.add(joined.size());
     }
     bytes = joined.toByteArray();
+    length = bytes.length;
   }
 
   boolean endsWith(byte[] token) {
@@ -73,9 +124,11 @@ final class TokenRanges {
   /** Appends a token, unless it is the last one already. */
   void endWith(byte[] token) {
     if (!endsWith(token)) {
-      bounds.add(bytes.length);
-      bytes = ArrayUtils.addAll(bytes, token);
-      bounds.add(bytes.length);
+      bounds.add(length);
+      bytes = ByteArrays.grow(bytes, length + token.length);
+      System.arraycopy(token, 0, bytes, length, token.length);
+      length += token.length;
+      bounds.add(length);
     }
   }
 
@@ -84,7 +137,7 @@ final class TokenRanges {
   }
 
   void checkLengths(String field) throws Rejection {
-    for (int token = 0; token < size(); token++) {
+    for (int token = 0; length > IdSpace.MAX_KEY_BYTES && token < size(); token++) {
       IdSpace.checkKeyLength(field, end(token) - start(token));
     }
   }
