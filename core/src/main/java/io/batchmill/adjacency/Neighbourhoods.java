@@ -6,6 +6,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.function.IntFunction;
 
 /**
@@ -68,15 +69,55 @@ public final class Neighbourhoods {
       long[] found = ranges.get(i);
       LiveSegment live = edgeSet.segments().get(i);
       live.segment().rowTable.findAll(ids, from, to, found);
-      for (int place = from; place < to; place++) {
-        degrees[rowsByGroup[place]] +=
-            live.deleted().liveBetween(RowTable.start(found[place]), RowTable.end(found[place]));
-      }
+      addDegrees(live, found, from, to);
+    }
+  }
+
+  private void addDegrees(LiveSegment live, long[] found, int from, int to) {
+    for (int place = from; place < to; place++) {
+      degrees[rowsByGroup[place]] +=
+          live.deleted().liveBetween(RowTable.start(found[place]), RowTable.end(found[place]));
     }
   }
 
   public int degree(int row) {
     return degrees[row];
+  }
+
+  /**
+   * Returns true if every edge is known to have this value in the field. It reads no edge, so false
+   * means unknown.
+   */
+  public boolean allHave(EdgeField field, long value) {
+    LongSummaryStatistics bounds = bounds(field);
+    return bounds.getMin() >= value && bounds.getMax() <= value;
+  }
+
+  /** Returns bounds of a field's values, from the segments that may be read. */
+  LongSummaryStatistics bounds(EdgeField field) {
+    LongSummaryStatistics bounds = new LongSummaryStatistics();
+    forEachSegment(
+        (live, index, from, to) -> {
+          PackedColumn column = live.segment().column(field.index);
+          bounds.accept(column.min());
+          bounds.accept(column.max());
+        });
+    return bounds;
+  }
+
+  /** Forgets each row's edges from its limit on. The edges must be in order of time. */
+  public void keepBefore(Column limits) {
+    long[] byPlace = new long[degrees.length];
+    for (int place = 0; place < byPlace.length; place++) {
+      byPlace[place] = limits.get(rowsByGroup[place]);
+    }
+    Arrays.fill(degrees, 0);
+    forEachSegment(
+        (live, index, from, to) -> {
+          PackedColumn times = live.segment().column(EdgeField.TIME.index);
+          TimeSearch.keepBefore(times, ranges.get(index), byPlace, from, to);
+          addDegrees(live, ranges.get(index), from, to);
+        });
   }
 
   public NodeEdges edgesOf(int row) {
@@ -100,27 +141,23 @@ public final class Neighbourhoods {
     }
     boolean[] found = new boolean[byPlace.length];
     forEachSegment(
-        (live, inSegment, from, to) ->
-            live.segment().markPossibleLinks(inSegment, byPlace, from, to, found));
+        (live, index, from, to) ->
+            live.segment().markPossibleLinks(ranges.get(index), byPlace, from, to, found));
     for (int place = 0; place < found.length; place++) {
       possible[rowsByGroup[place]] |= found[place];
     }
   }
 
-  /** Takes a segment, the ranges in it by place, and the places of its group. */
+  /** Takes a segment, its index in its edge set, and the places of its group. */
   private interface SegmentConsumer {
-    void accept(LiveSegment live, long[] ranges, int from, int to);
+    void accept(LiveSegment live, int index, int from, int to);
   }
 
   private void forEachSegment(SegmentConsumer action) {
     for (int group = 0; group < edgeSets.size(); group++) {
       List<LiveSegment> segments = edgeSets.get(group).segments();
       for (int i = 0; i < segments.size(); i++) {
-        action.accept(
-            segments.get(i),
-            ranges.get(i),
-            groupStarts.getInt(group),
-            groupStarts.getInt(group + 1));
+        action.accept(segments.get(i), i, groupStarts.getInt(group), groupStarts.getInt(group + 1));
       }
     }
   }
@@ -141,15 +178,14 @@ public final class Neighbourhoods {
       places[next] = place;
       next += Math.min(1, indexAtPlace[place]);
     }
-    return new SelectedEdges(
-        edgeSets, starts, out -> listRanks(places, byPlace, starts, ranks, out));
+    return new SelectedEdges(this, starts, out -> listRanks(places, byPlace, starts, ranks, out));
   }
 
   /** Calls {@link #select} for all rows, in order. */
   public SelectedEdges selectInAllRows(int[] starts, int[] ranks) {
     int[] places = IndexSort.identity(degrees.length);
     return new SelectedEdges(
-        edgeSets, starts, out -> listRanks(places, rowsByGroup, starts, ranks, out));
+        this, starts, out -> listRanks(places, rowsByGroup, starts, ranks, out));
   }
 
   /** Lists the ranks of the rows at ascending places, each with its index into {@code starts}. */
@@ -192,27 +228,62 @@ public final class Neighbourhoods {
     }
   }
 
-  /** Selects each row's edges by address: {@code addresses[starts[row]..starts[row + 1])}. */
-  public SelectedEdges selectAddresses(int[] starts, long[] addresses) {
-    return new SelectedEdges(edgeSets, starts, out -> listAddresses(starts, addresses, out));
-  }
-
-  private void listAddresses(int[] starts, long[] addresses, ColumnGather out) {
+  /**
+   * Starts a selection in which each row's tail has up to a wanted number of edges. A row that
+   * wants none has no tail.
+   */
+  public EdgeSelection newSelection(int[] wanted) {
+    int[] tails = new int[degrees.length];
+    Arrays.fill(tails, EdgeSelection.NO_TAIL);
     for (int group = 0; group < edgeSets.size(); group++) {
-      List<LiveSegment> segments = edgeSets.get(group).segments();
-      for (int index = 0; index < segments.size(); index++) {
-        out.from(segments.get(index).segment());
-        for (int place = groupStarts.getInt(group);
-            place < groupStarts.getInt(group + 1);
-            place++) {
-          int row = rowsByGroup[place];
-          for (int at = starts[row]; at < starts[row + 1]; at++) {
-            if (NodeEdges.segmentOf(addresses[at]) == index) {
-              out.add(NodeEdges.offsetOf(addresses[at]), at);
-            }
-          }
-        }
+      if (edgeSets.get(group).isPlainCsr()) {
+        findTails(
+            edgeSets.get(group).segments().get(0).segment(),
+            groupStarts.getInt(group),
+            groupStarts.getInt(group + 1),
+            wanted,
+            tails);
       }
     }
+    return new EdgeSelection(this, tails, wanted);
+  }
+
+  private void findTails(Segment segment, int from, int to, int[] wanted, int[] tails) {
+    long[] found = ranges.get(0);
+    int[] rows = new int[to - from];
+    int[] ends = new int[2 * rows.length];
+    int count = 0;
+    for (int place = from; place < to; place++) {
+      int row = rowsByGroup[place];
+      int length = Math.min(wanted[row], RowTable.length(found[place]));
+      rows[count] = row;
+      ends[2 * count] = RowTable.end(found[place]) - length;
+      ends[2 * count + 1] = RowTable.end(found[place]) - 1;
+      count += Math.min(1, length);
+    }
+    // Loading both ends of all tails first lets their cache misses overlap.
+    long[] sequences = new long[2 * count];
+    segment.column(EdgeRows.SEQUENCE).load(ends, 2 * count, sequences);
+    for (int i = 0; i < count; i++) {
+      if (sequences[2 * i] <= sequences[2 * i + 1]
+          && segment.areLiveAndInOrder(ends[2 * i], ends[2 * i + 1] + 1)) {
+        tails[rows[i]] = ends[2 * i];
+      }
+    }
+  }
+
+  /** Lists the selected edges that a segment has of the rows {@code group[from..to)}. */
+  interface Lister {
+    void list(Segment segment, int index, int[] group, int from, int to, ColumnGather out);
+  }
+
+  SelectedEdges select(int[] starts, Lister lister) {
+    return new SelectedEdges(
+        this,
+        starts,
+        out ->
+            forEachSegment(
+                (live, index, from, to) ->
+                    lister.list(live.segment(), index, rowsByGroup, from, to, out)));
   }
 }

@@ -2,6 +2,7 @@ package io.batchmill.adjacency;
 
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.LongArrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads some edges of each of many rows that have no deleted edges. A loop for each row would fail
@@ -40,8 +41,11 @@ final class RowGather {
     return count >= LOADS_PER_PASS;
   }
 
-  /** Reads the rows that were added. Each target gets the edge of its row at its rank. */
-  void load(Segment segment, int[] ranks) {
+  /**
+   * Reads the rows that were added. Each target gets the edge of its row at its rank, which without
+   * ranks is the target itself.
+   */
+  void load(Segment segment, int @Nullable [] ranks) {
     offsets = IntArrays.grow(offsets, count, 0);
     targets = IntArrays.grow(targets, count, 0);
     follow(ranks);
@@ -51,14 +55,14 @@ final class RowGather {
     count = 0;
   }
 
-  private void follow(int[] ranks) {
+  private void follow(int @Nullable [] ranks) {
     long sum = 0;
     for (int i = 0; i < count; i++) {
       sum += marks[i];
       marks[i] = 0;
       int target = i + (int) sum;
       targets[i] = target;
-      offsets[i] = (int) ((sum - (int) sum) >> 32) + ranks[target];
+      offsets[i] = (int) ((sum - (int) sum) >> 32) + (ranks == null ? target : ranks[target]);
     }
   }
 }

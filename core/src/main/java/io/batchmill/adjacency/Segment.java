@@ -88,6 +88,17 @@ final class Segment implements AutoCloseable {
     return lifetime == 0 ? Long.MAX_VALUE : time(offset) + lifetime - 1;
   }
 
+  /** Whether some edges are in order of arrival, and none of them is soft-deleted. */
+  boolean areLiveAndInOrder(int from, int to) {
+    PackedColumn lifetimes = column(EdgeRows.LIFETIME);
+    for (int at = from; at < to && !lifetimes.holdsOnly(0); at++) {
+      if (lifetimes.get(at) != 0) {
+        return false;
+      }
+    }
+    return column(EdgeRows.SEQUENCE).ascends(from, to);
+  }
+
   /** Returns some edges as a table of {@link EdgeRows}. */
   Table rows(int[] offsets, Column nodes) {
     List<Column> values = new ArrayList<>();

@@ -4,7 +4,6 @@ import io.batchmill.columnar.Column;
 import io.batchmill.columnar.FloatLists;
 import io.batchmill.input.FeedLimit;
 import java.util.Arrays;
-import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.function.Consumer;
 
@@ -13,12 +12,12 @@ import java.util.function.Consumer;
  * fields are returned in row order.
  */
 public final class SelectedEdges {
-  private final List<EdgeSetVersion> edgeSets;
+  private final Neighbourhoods rows;
   private final int[] starts;
   private final Consumer<ColumnGather> listEdges;
 
-  SelectedEdges(List<EdgeSetVersion> edgeSets, int[] starts, Consumer<ColumnGather> listEdges) {
-    this.edgeSets = edgeSets;
+  SelectedEdges(Neighbourhoods rows, int[] starts, Consumer<ColumnGather> listEdges) {
+    this.rows = rows;
     this.starts = starts;
     this.listEdges = listEdges;
   }
@@ -32,31 +31,14 @@ public final class SelectedEdges {
     return starts[starts.length - 1];
   }
 
-  /**
-   * Returns true if every edge is known to have this value in the field. It reads no edge, so false
-   * means unknown.
-   */
+  /** See {@link Neighbourhoods#allHave}. */
   public boolean allHave(EdgeField field, long value) {
-    LongSummaryStatistics bounds = bounds(field);
-    return bounds.getMin() >= value && bounds.getMax() <= value;
-  }
-
-  /** Returns bounds of a field's values, from the segments that may be read. */
-  private LongSummaryStatistics bounds(EdgeField field) {
-    LongSummaryStatistics bounds = new LongSummaryStatistics();
-    for (EdgeSetVersion edgeSet : edgeSets) {
-      for (LiveSegment live : edgeSet.segments()) {
-        PackedColumn column = live.segment().column(field.index);
-        bounds.accept(column.min());
-        bounds.accept(column.max());
-      }
-    }
-    return bounds;
+    return rows.allHave(field, value);
   }
 
   /** Does what {@link #read} does, with half the memory if the values lie close together. */
   public Column readColumn(EdgeField field) {
-    LongSummaryStatistics bounds = bounds(field);
+    LongSummaryStatistics bounds = rows.bounds(field);
     long origin = bounds.getMin();
     if (Long.compareUnsigned(bounds.getMax() - origin, Integer.MAX_VALUE) > 0) {
       return Column.of(read(field));

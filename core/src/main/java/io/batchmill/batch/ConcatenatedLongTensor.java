@@ -1,11 +1,19 @@
 package io.batchmill.batch;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 
 /** A vector that does for arrays of longs what {@link ConcatenatedIntTensor} does for ints. */
 public record ConcatenatedLongTensor(Tensor.Type type, int[] shape, List<long[]> parts)
     implements WritableTensor {
+  private static final VarHandle SHORT =
+      MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
   /** Chooses the narrowest element type that holds all values. */
   public static ConcatenatedLongTensor of(List<long[]> parts) {
     long bits = 0;
@@ -30,29 +38,32 @@ public record ConcatenatedLongTensor(Tensor.Type type, int[] shape, List<long[]>
   public void writeTo(ByteBuffer out) {
     int at = 0;
     for (long[] part : parts) {
-      put(out, at, part);
+      put(type, out, at, part, part.length);
       at += part.length;
     }
   }
 
-  private void put(ByteBuffer out, int at, long[] values) {
+  /** Writes the first values as the elements from an index on. */
+  static void put(Tensor.Type type, ByteBuffer out, int at, long[] values, int count) {
+    byte[] bytes = out.array();
+    int first = out.arrayOffset() + at * type.bytes;
     switch (type) {
       case I8 -> {
-        for (int i = 0; i < values.length; i++) {
-          out.put(at + i, (byte) values[i]);
+        for (int i = 0; i < count; i++) {
+          bytes[first + i] = (byte) values[i];
         }
       }
       case I16 -> {
-        for (int i = 0; i < values.length; i++) {
-          out.putShort(2 * (at + i), (short) values[i]);
+        for (int i = 0; i < count; i++) {
+          SHORT.set(bytes, first + Short.BYTES * i, (short) values[i]);
         }
       }
       case I32 -> {
-        for (int i = 0; i < values.length; i++) {
-          out.putInt(4 * (at + i), (int) values[i]);
+        for (int i = 0; i < count; i++) {
+          INT.set(bytes, first + Integer.BYTES * i, (int) values[i]);
         }
       }
-      default -> out.asLongBuffer().put(at, values);
+      default -> out.asLongBuffer().put(at, values, 0, count);
     }
   }
 }

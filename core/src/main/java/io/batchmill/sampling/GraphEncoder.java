@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.batch.Batch;
+import io.batchmill.batch.ColumnTensor;
 import io.batchmill.batch.ConcatenatedIntTensor;
 import io.batchmill.batch.ConcatenatedLongTensor;
 import io.batchmill.batch.CscLayout;
@@ -90,12 +91,9 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
       tensors.put(
           graph.predictsNodes() ? "target_time" : "edge_label_time",
           vector(subgraph.timesOf(Column.range(0, subgraph.pairCount()))));
-      tensors.put(
-          "batch",
-          vector(
-              graph.sharesSources()
-                  ? subgraph.nodeSubgraphs().map(subgraph::pairOf)
-                  : subgraph.nodeSubgraphs()));
+      List<int[]> pairs =
+          subgraph.layers().stream().map(layer -> subgraph.pairsOf(layer.subgraphs())).toList();
+      tensors.put("batch", ConcatenatedIntTensor.of(pairs, subgraph.firstPosition(pairs.size())));
     }
   }
 
@@ -116,18 +114,18 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
         "num_sampled_edges",
         Tensor.of(hops.stream().mapToInt(layer -> layer.from().length).toArray(), hops.size()));
     if (PartialSubgraph.relationCount(subgraph.planned()) > 1) {
-      int[] relations = edgeColumn(hops, EdgeField.RELATION).toInts();
+      int[] relations = Column.concat(edgeColumns(hops, EdgeField.RELATION)).toInts();
       tensors.put("edge_type", Tensor.of(relations, relations.length));
     }
     if (graph.edgeFields().contains(EdgeField.ID)) {
-      tensors.put("e_id", vector(edgeColumn(hops, EdgeField.ID)));
+      tensors.put("e_id", new ColumnTensor(edgeColumns(hops, EdgeField.ID)));
     }
     if (graph.edgeFields().contains(EdgeField.WEIGHT)) {
-      float[] weights = edgeColumn(hops, EdgeField.WEIGHT).toFloats();
+      float[] weights = Column.concat(edgeColumns(hops, EdgeField.WEIGHT)).toFloats();
       tensors.put("edge_weight", Tensor.of(weights, weights.length));
     }
     if (graph.edgeFields().contains(EdgeField.TIME)) {
-      tensors.put("edge_time", vector(edgeColumn(hops, EdgeField.TIME)));
+      tensors.put("edge_time", new ColumnTensor(edgeColumns(hops, EdgeField.TIME)));
     }
 
     if (graph.schema().nodeTypes().size() > 1) {
@@ -183,11 +181,11 @@ public record GraphEncoder(GraphFeed feed) implements Serializable {
     return types.toString();
   }
 
-  private static Column edgeColumn(List<SubgraphLayer> hops, EdgeField field) {
-    return Column.concat(hops.stream().map(layer -> field.columnIn(layer.edges())).toList());
+  private static List<Column> edgeColumns(List<SubgraphLayer> hops, EdgeField field) {
+    return hops.stream().map(layer -> field.columnIn(layer.edges())).toList();
   }
 
   private static WritableTensor vector(Column column) {
-    return ConcatenatedLongTensor.of(List.of(column.toLongs()));
+    return new ColumnTensor(List.of(column));
   }
 }

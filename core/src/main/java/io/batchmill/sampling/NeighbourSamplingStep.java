@@ -175,20 +175,23 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
 
   private SubgraphLayer hashedLayer(
       PartialSubgraph subgraph, Column neighbours, int[] starts, Table fields) {
-    GraphSchema schema = feed.graph().schema();
-    Column relations = EdgeField.RELATION.columnIn(fields);
     SubgraphLayer frontier = subgraph.layers().get(hop);
-    HashNodeNumbering nodes = new HashNodeNumbering(subgraph.layers(), neighbours.size());
-    int[] from = new int[neighbours.size()];
-    boolean oneType = schema.nodeTypes().size() == 1;
-    for (int node = 0; node < frontier.nodes().length; node++) {
-      int nodeType = frontier.types().getInt(node);
-      int nodeSubgraph = frontier.subgraphs().getInt(node);
+    Column types = neighbourTypes(frontier.types(), starts, EdgeField.RELATION.columnIn(fields));
+    return new HashNodeNumbering(subgraph.layers(), neighbours, types, frontier.subgraphs(), starts)
+        .layer(starts, fields);
+  }
+
+  private Column neighbourTypes(Column nodeTypes, int[] starts, Column relations) {
+    GraphSchema schema = feed.graph().schema();
+    if (schema.nodeTypes().size() == 1) {
+      return Column.constant(relations.size(), 0);
+    }
+    int[] types = new int[relations.size()];
+    for (int node = 0; node < nodeTypes.size(); node++) {
       for (int edge = starts[node]; edge < starts[node + 1]; edge++) {
-        int type = oneType ? 0 : schema.otherType(relations.getInt(edge), nodeType);
-        from[edge] = nodes.position(neighbours.get(edge), type, nodeSubgraph);
+        types[edge] = schema.otherType(relations.getInt(edge), nodeTypes.getInt(node));
       }
     }
-    return nodes.layer(from, starts, fields);
+    return Column.of(types);
   }
 }

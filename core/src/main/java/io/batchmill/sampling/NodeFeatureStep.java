@@ -1,6 +1,7 @@
 package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
+import io.batchmill.adjacency.EdgeSelection;
 import io.batchmill.adjacency.EdgeSetRole;
 import io.batchmill.adjacency.FeatureResolver;
 import io.batchmill.adjacency.Neighbourhoods;
@@ -14,6 +15,8 @@ import io.batchmill.counts.Counts;
 import io.batchmill.dictionary.DictionarySlice;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.kernel.Kernels;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.Arrays;
 
 /** The last step: it reads the features that each node of a batch had at its subgraph's moment. */
 record NodeFeatureStep(GraphFeed feed) implements SamplingStep {
@@ -61,30 +64,41 @@ record NodeFeatureStep(GraphFeed feed) implements SamplingStep {
         feed.graph().isTemporal()
             ? knownBefore(versions, request.timeLimits())
             : knownNow(versions, request.size());
+
     boolean mirrored = feed.graph().features().areMirrored();
     return request.toResponse(
         known.starts(),
         EdgeField.tableOf(
             field ->
                 mirrored && field == EdgeField.ID
-                    ? Column.of(known.read(field))
+                    ? known.readColumn(field)
                     : Column.constant(known.size(), 0)),
         mirrored ? FloatLists.NONE : known.readFeatures(),
         0);
   }
 
   private static SelectedEdges knownBefore(Neighbourhoods versions, Column times) {
-    int[] starts = new int[times.size() + 1];
-    long[] addresses = new long[times.size()];
+    versions.keepBefore(times);
+    int[] ones = new int[times.size()];
+    Arrays.fill(ones, 1);
+    EdgeSelection selection = versions.newSelection(ones);
+    boolean noneCleared = versions.allHave(EdgeField.RELATION, FeatureResolver.KNOWN);
+    LongArrayList found = new LongArrayList();
     for (int row = 0; row < times.size(); row++) {
-      long version =
-          versions.degree(row) == 0
-              ? NodeEdges.NO_EDGE
-              : FeatureResolver.versionBefore(versions.edgesOf(row), times.get(row));
-      addresses[starts[row]] = version;
-      starts[row + 1] = starts[row] + (version == NodeEdges.NO_EDGE ? 0 : 1);
+      if (noneCleared && selection.hasTail(row)) {
+        selection.addTail();
+      } else if (versions.degree(row) == 0) {
+        selection.skip();
+      } else {
+        long version = FeatureResolver.versionBefore(versions.edgesOf(row), times.get(row));
+        found.clear();
+        if (version != NodeEdges.NO_EDGE) {
+          found.add(version);
+        }
+        selection.add(found);
+      }
     }
-    return versions.selectAddresses(starts, addresses);
+    return selection.finish();
   }
 
   /** Without history the store keeps only a node's latest version, so all can be read at once. */

@@ -2,6 +2,7 @@ package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.adjacency.EdgeOrder;
+import io.batchmill.adjacency.EdgeSelection;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.NodeEdges;
 import io.batchmill.adjacency.Retention;
@@ -28,6 +29,8 @@ final class OrderedNeighbourSampler {
   private final SamplingRequest request;
   private final Neighbourhoods neighbourhoods;
   private final TargetExclusion exclusion;
+
+  /** The addresses of the edges that the current row has got. */
   private final LongArrayList chosen = new LongArrayList();
 
   OrderedNeighbourSampler(
@@ -45,22 +48,49 @@ final class OrderedNeighbourSampler {
 
   SelectedEdges draw(int[] wanted) {
     long[] randomKeys = request.randomKeys();
-    int[] starts = new int[wanted.length + 1];
-    for (int row = 0; row < wanted.length; row++) {
-      if (wanted[row] > 0) {
-        NodeEdges edges = neighbourhoods.edgesOf(row);
-        int end = starts[row] + wanted[row];
-        switch (graph.strategy()) {
-          case UNIFORM -> drawUniform(inTime(edges, row), row, end, randomKeys[row]);
-          case RECENT -> takeLatest(inTime(edges, row), row, end);
-          case WEIGHTED -> drawWeighted(edges, row, end, randomKeys[row]);
-        }
-        sortByArrival(edges, starts[row]);
-      }
-      FeedLimit.BATCH_EDGES.check(chosen.size());
-      starts[row + 1] = chosen.size();
+    if (graph.isTemporal() && graph.strategy() != GraphSettings.Strategy.WEIGHTED) {
+      neighbourhoods.keepBefore(request.timeLimits());
     }
-    return neighbourhoods.selectAddresses(starts, chosen.elements());
+    EdgeSelection selection = neighbourhoods.newSelection(tailLengths(wanted));
+    boolean[] mayHide = exclusion.mayHideInTails(selection);
+    for (int row = 0; row < wanted.length; row++) {
+      if (selection.hasTail(row) && !mayHide[row]) {
+        selection.addTail();
+      } else if (wanted[row] == 0 || neighbourhoods.degree(row) == 0) {
+        selection.skip();
+      } else {
+        drawRow(row, wanted[row], randomKeys[row]);
+        selection.add(chosen);
+      }
+      FeedLimit.BATCH_EDGES.check(selection.size());
+    }
+    return selection.finish();
+  }
+
+  /** Returns how many of its last edges each row takes unless one is hidden, or 0 if it draws. */
+  private int[] tailLengths(int[] wanted) {
+    int[] lengths = new int[wanted.length];
+    boolean mayBeTooOld =
+        graph.lookBack() != Retention.FOREVER
+            || (graph.targets().history() > 0 && graph.retention().isLimited());
+    if (graph.strategy() != GraphSettings.Strategy.WEIGHTED && !mayBeTooOld) {
+      boolean takesLatest = graph.strategy() == GraphSettings.Strategy.RECENT;
+      for (int row = 0; row < wanted.length; row++) {
+        lengths[row] = takesLatest || neighbourhoods.degree(row) <= wanted[row] ? wanted[row] : 0;
+      }
+    }
+    return lengths;
+  }
+
+  private void drawRow(int row, int wanted, long randomKey) {
+    NodeEdges edges = neighbourhoods.edgesOf(row);
+    chosen.clear();
+    switch (graph.strategy()) {
+      case UNIFORM -> drawUniform(inTime(edges, row), row, wanted, randomKey);
+      case RECENT -> takeLatest(inTime(edges, row), row, wanted);
+      case WEIGHTED -> drawWeighted(edges, row, wanted, randomKey);
+    }
+    sortByArrival(edges);
   }
 
   private NodeEdges inTime(NodeEdges edges, int row) {
@@ -97,8 +127,8 @@ final class OrderedNeighbourSampler {
     }
   }
 
-  private void takeLatest(NodeEdges edges, int row, int end) {
-    while (chosen.size() < end) {
+  private void takeLatest(NodeEdges edges, int row, int wanted) {
+    while (chosen.size() < wanted) {
       long edge = edges.removeLast();
       if (edge == NodeEdges.NO_EDGE) {
         return;
@@ -107,18 +137,18 @@ final class OrderedNeighbourSampler {
     }
   }
 
-  private void drawUniform(NodeEdges edges, int row, int end, long randomKey) {
+  private void drawUniform(NodeEdges edges, int row, int wanted, long randomKey) {
     int size = edges.size();
-    if (size <= end - chosen.size()) {
-      takeLatest(edges, row, end);
+    if (size <= wanted) {
+      takeLatest(edges, row, wanted);
       return;
     }
-    for (int tried = 0; tried < size && chosen.size() < end; tried++) {
+    for (int tried = 0; tried < size && chosen.size() < wanted; tried++) {
       addIfVisible(edges, edges.at(Permutation.at(randomKey, size, tried)), row);
     }
   }
 
-  private void drawWeighted(NodeEdges edges, int row, int end, long randomKey) {
+  private void drawWeighted(NodeEdges edges, int row, int wanted, long randomKey) {
     List<WeightedDraw.WeightClass> classes = new ArrayList<>();
     edges
         .byWeightClass()
@@ -130,25 +160,27 @@ final class OrderedNeighbourSampler {
     WeightedDraw draw =
         new WeightedDraw(
             classes, edge -> EdgeOrder.weight(edges.get(EdgeField.WEIGHT, edge)), randomKey);
-    if (draw.left() <= end - chosen.size()) {
-      classes.forEach(part -> takeLatest(part.edges(), row, end));
+    if (draw.left() <= wanted) {
+      classes.forEach(part -> takeLatest(part.edges(), row, wanted));
       return;
     }
-    while (draw.left() > 0 && chosen.size() < end) {
+    while (draw.left() > 0 && chosen.size() < wanted) {
       addIfVisible(edges, draw.next(), row);
     }
   }
 
-  private void sortByArrival(NodeEdges edges, int from) {
-    int count = chosen.size() - from;
-    long[] sequences = new long[count];
-    long[] addresses = new long[count];
+  private void sortByArrival(NodeEdges edges) {
+    long[] addresses = chosen.elements();
     // The latest edges are taken first, so in reverse they are usually sorted already.
-    for (int i = 0; i < count; i++) {
-      addresses[i] = chosen.getLong(from + count - 1 - i);
+    LongArrays.reverse(addresses, 0, chosen.size());
+    long[] sequences = new long[chosen.size()];
+    boolean isSorted = true;
+    for (int i = 0; i < sequences.length; i++) {
       sequences[i] = edges.sequence(addresses[i]);
+      isSorted &= i == 0 || sequences[i - 1] < sequences[i];
     }
-    LongArrays.radixSort(sequences, addresses);
-    chosen.setElements(from, addresses);
+    if (!isSorted) {
+      LongArrays.radixSort(sequences, addresses, 0, sequences.length);
+    }
   }
 }

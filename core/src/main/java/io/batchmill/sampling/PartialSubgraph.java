@@ -2,6 +2,7 @@ package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
 import io.batchmill.columnar.Column;
+import io.batchmill.columnar.IndexSort;
 import io.batchmill.columnar.Table;
 import io.batchmill.graph.EdgeColumns;
 import io.batchmill.graph.GraphFeed;
@@ -56,17 +57,22 @@ public record PartialSubgraph(
   }
 
   /**
-   * Returns the pair that a subgraph was drawn for. They have the same number, except that shared
-   * subgraphs of sources follow those of all pairs, and count as their target's.
+   * Returns the pair that each of some subgraphs was drawn for. They have the same number, except
+   * that shared subgraphs of sources follow those of all pairs, and count as their target's.
    */
-  int pairOf(int subgraph) {
-    return subgraph < pairCount() ? subgraph : subgraph - pairCount();
+  int[] pairsOf(Column subgraphs) {
+    int count = pairCount();
+    int[] pairs = subgraphs.toInts();
+    for (int i = 0; i < pairs.length && subgraphs.max() >= count; i++) {
+      pairs[i] -= pairs[i] < count ? 0 : count;
+    }
+    return pairs;
   }
 
   /** Returns the time that each of some subgraphs is drawn as of. */
   Column timesOf(Column subgraphs) {
     Column asOf = EdgeColumns.asOf(targets());
-    return Column.of(subgraphs.size(), row -> asOf.get(targetOf(pairOf(subgraphs.getInt(row)))));
+    return Column.of(pairCount(), pair -> asOf.get(targetOf(pair))).select(pairsOf(subgraphs));
   }
 
   /** Returns the position of a layer's first node. */
@@ -135,20 +141,29 @@ public record PartialSubgraph(
     int dstType = graph.schema().dstType(relation(planned));
     Column sources = targets().column(EdgeColumns.SRC);
 
-    HashNodeNumbering nodes = new HashNodeNumbering(layers, 2 * pairCount());
     int pairs = pairCount();
-    int[] ends = new int[2 * pairs];
-    for (int pair = 0; pair < pairs; pair++) {
+    int[] subgraphs = new int[2 * pairs];
+    for (int pair = 0; pair < pairs && graph.isTemporal(); pair++) {
       // If the target's own ends shared a subgraph, its shape would differ from a negative's.
-      int subgraph =
-          graph.sharesSources() ? pairCount() + targetOf(pair) : graph.isTemporal() ? pair : 0;
-      ends[pair] = nodes.position(sources.get(targetOf(pair)), srcType, subgraph);
+      subgraphs[pair] = graph.sharesSources() ? pairs + targetOf(pair) : pair;
+      subgraphs[pairs + pair] = pair;
     }
+    long[] ends = new long[2 * pairs];
+    int[] types = new int[2 * pairs];
     for (int pair = 0; pair < pairs; pair++) {
-      ends[pairs + pair] =
-          nodes.position(destination(pair), dstType, graph.isTemporal() ? pair : 0);
+      ends[pair] = sources.get(targetOf(pair));
+      ends[pairs + pair] = destination(pair);
+      types[pair] = srcType;
+      types[pairs + pair] = dstType;
     }
-    return with(nodes.layer(ends, new int[0], noEdges));
+    return with(
+        new HashNodeNumbering(
+                layers,
+                Column.of(ends),
+                Column.of(types),
+                Column.of(subgraphs),
+                IndexSort.identity(ends.length + 1))
+            .layer(new int[0], noEdges));
   }
 
   @Override

@@ -14,7 +14,7 @@ import io.batchmill.wire.WireWriter;
  * @param nodes the id of each new node
  * @param types the type of each new node
  * @param subgraphs for each new node, 0 if all share one subgraph; else see {@link
- *     PartialSubgraph#pairOf}
+ *     PartialSubgraph#pairsOf}
  * @param from each edge's neighbour, as a position among the batch's nodes. In the first layer, the
  *     sources of all pairs and then their destinations
  * @param starts for each node of the previous layer, where the edges that were sampled for it

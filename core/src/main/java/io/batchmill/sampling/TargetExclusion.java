@@ -1,6 +1,7 @@
 package io.batchmill.sampling;
 
 import io.batchmill.adjacency.EdgeField;
+import io.batchmill.adjacency.EdgeSelection;
 import io.batchmill.adjacency.NodeEdges;
 import io.batchmill.adjacency.SelectedEdges;
 import io.batchmill.columnar.Column;
@@ -91,16 +92,22 @@ final class TargetExclusion {
     int relation = PartialSubgraph.relation(subgraph.planned());
     int srcType = graph.schema().srcType(relation);
     int dstType = graph.schema().dstType(relation);
+    long[] sources = new long[subgraph.pairCount()];
+    long[] destinations = new long[sources.length];
+    for (int pair = 0; pair < sources.length; pair++) {
+      int target = subgraph.targetOf(pair);
+      sources[pair] = targets.column(EdgeColumns.SRC).get(target);
+      destinations[pair] = subgraph.destination(hidesById(graph, targets, target) ? target : pair);
+    }
+    int[] pairs = subgraph.pairsOf(subgraphs);
     int[] starts = new int[nodes.size() + 1];
     LongArrayList all = new LongArrayList();
     for (int row = 0; row < nodes.size(); row++) {
-      int pair = subgraph.pairOf(subgraphs.getInt(row));
-      int target = subgraph.targetOf(pair);
-      long src = targets.column(EdgeColumns.SRC).get(target);
-      long dst = subgraph.destination(hidesById(graph, targets, target) ? target : pair);
+      long src = sources[pairs[row]];
+      long dst = destinations[pairs[row]];
       boolean isSrc = nodes.get(row) == src && types.get(row) == srcType;
       if (isSrc || (nodes.get(row) == dst && types.get(row) == dstType)) {
-        addHidden(graph, targets, target, isSrc ? dst : src, all);
+        addHidden(graph, targets, subgraph.targetOf(pairs[row]), isSrc ? dst : src, all);
       }
       starts[row + 1] = all.size();
     }
@@ -153,6 +160,31 @@ final class TargetExclusion {
   /** Estimates how many edges of a row are hidden. It is 0 only if none are. */
   int hiddenCount(int row) {
     return hidden.length(row) + (heldOut != null && heldOut.anyAt(row) ? 1 : 0);
+  }
+
+  /** Marks each row whose tail may have a hidden edge. It counts no edge as excluded. */
+  boolean[] mayHideInTails(EdgeSelection tails) {
+    boolean[] mayHide = new boolean[hidden.rows()];
+    EdgeSelection tested = tails.another();
+    for (int row = 0; row < mayHide.length; row++) {
+      mayHide[row] =
+          (heldOut != null && heldOut.anyAt(row)) || (hidesKeys && hidden.length(row) > 0);
+      if (hidden.length(row) > 0 && !mayHide[row] && tails.hasTail(row)) {
+        tested.addTail();
+      } else {
+        tested.skip();
+      }
+    }
+    if (tested.size() > 0) {
+      SelectedEdges edges = tested.finish();
+      long[] values = edges.read(hiddenBy);
+      for (int row = 0; row < mayHide.length; row++) {
+        for (int at = edges.starts()[row]; at < edges.starts()[row + 1]; at++) {
+          mayHide[row] |= isListed(row, values[at]);
+        }
+      }
+    }
+    return mayHide;
   }
 
   /** Tests one edge of a row. */
