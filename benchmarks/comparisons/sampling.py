@@ -39,10 +39,12 @@ def sampler() -> None:
 
 
 def job() -> None:
-    figures, peers = _against_samplers("job")
-    rates("Whole job, edges", figures["job-sampler"], peers, 2.5)
-    rates("Whole job with the broker's CPU, edges", figures["job-sampler-with-broker"], peers, 1.8)
-    row("The broker alone, edges", spread(figures["job-sampler-broker"], 1e-6, "M"), "", "", "")
+    for measurement, layout in (("job", ""), ("job-csc", " with edge-layout: csc")):
+        figures, peers = _against_samplers(measurement)
+        both, broker = figures["job-sampler-with-broker"], figures["job-sampler-broker"]
+        rates(f"Whole job{layout}, edges", figures["job-sampler"], peers, 2.5)
+        rates("The same with the broker's CPU", both, peers, 1.8)
+        row("The broker alone, edges", spread(broker, 1e-6, "M"), "", "", "")
 
 
 def temporal() -> None:
