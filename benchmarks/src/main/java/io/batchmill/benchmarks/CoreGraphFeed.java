@@ -23,7 +23,6 @@ import io.batchmill.options.OptionReader;
 import io.batchmill.planner.BatchPlanner;
 import io.batchmill.planner.PlannedBatch;
 import io.batchmill.random.Seeds;
-import io.batchmill.sampling.GraphEncoder;
 import io.batchmill.sampling.GraphLayout;
 import io.batchmill.sampling.GraphView;
 import io.batchmill.sampling.PartialSubgraph;
@@ -31,8 +30,6 @@ import io.batchmill.sampling.Sampler;
 import io.batchmill.sampling.SamplingRequest;
 import io.batchmill.sampling.SamplingResponse;
 import io.batchmill.sampling.SamplingStep;
-import io.batchmill.sampling.ShardServer;
-import io.batchmill.sampling.SharedSnapshots;
 import io.batchmill.state.HeapKeyValueState;
 import io.batchmill.state.StateStore;
 import io.batchmill.wire.WireWriter;
@@ -173,11 +170,23 @@ final class CoreGraphFeed {
 
   /** Samples a batch whose targets are consecutive edges from a random place in the last window. */
   byte[] sample() {
-    try (GraphSnapshot snapshot = snapshot()) {
-      return sampler
-          .sample(nextTargets(feed.settings().batchSize()), new GraphView(snapshot, nodes), counts)
-          .bytes();
+    return sample(1).get(0);
+  }
+
+  /** Samples several such batches that wait for each other, as they do in a busy job. */
+  List<byte[]> sample(int count) {
+    List<byte[]> batches = new ArrayList<>();
+    while (batches.size() < count) {
+      List<PlannedBatch> targets =
+          Stream.generate(() -> nextTargets(feed.settings().batchSize()))
+              .limit(Math.min(count - batches.size(), sampler.batchesPerCall()))
+              .toList();
+      try (GraphSnapshot snapshot = snapshot()) {
+        sampler.sample(
+            targets, new GraphView(snapshot, nodes), counts, batch -> batches.add(batch.bytes()));
+      }
     }
+    return batches;
   }
 
   /** A job, too, lets the store compact before each batch. */
@@ -207,33 +216,6 @@ final class CoreGraphFeed {
     int first = Seeds.below(key, block.table().size() - size);
     RowBlock targets = block.selectBatch(IntStream.range(first, first + size).toArray());
     return new PlannedBatch(sequenceNumber, Splits.TRAIN, sequenceNumber++, 0, key, targets);
-  }
-
-  /** Samples several batches whose requests wait for each other, as they do in a busy job. */
-  List<byte[]> sampleTogether(int batches, int targets) {
-    List<PartialSubgraph> subgraphs =
-        new ArrayList<>(
-            Stream.generate(() -> PartialSubgraph.of(nextTargets(targets)))
-                .limit(batches)
-                .toList());
-    SharedSnapshots snapshots = new SharedSnapshots();
-    snapshots.publish(tick, snapshot());
-    for (SamplingStep step : steps) {
-      ShardServer<Integer> server = new ShardServer<>(step, kernels, snapshots, nodes, 0);
-      server.onRequestWatermark(tick - 1);
-      for (int batch = 0; batch < batches; batch++) {
-        server.addRequest(step.request(subgraphs.get(batch)), batch);
-        if (!server.canWaitForMoreRequests() || batch == batches - 1) {
-          server.advance(
-              (response, replyTo) ->
-                  subgraphs.set(
-                      replyTo, step.applyResponse(subgraphs.get(replyTo), response, counts)));
-        }
-      }
-    }
-    snapshots.releaseUpTo(tick);
-    GraphEncoder encoder = new GraphEncoder(feed);
-    return subgraphs.stream().map(subgraph -> encoder.encode(subgraph).bytes()).toList();
   }
 
   /** Plans and serializes the batches of the last window, and returns the number of targets. */

@@ -6,8 +6,6 @@ import io.batchmill.kernel.Kernel;
 import io.batchmill.kernel.KernelChoice;
 import io.batchmill.kernel.Kernels;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -18,7 +16,6 @@ import java.util.stream.Stream;
  * whole sampler.
  */
 final class KernelBenchmarks {
-  private static final int BATCHES_PER_TURN = 16;
 
   private KernelBenchmarks() {}
 
@@ -31,7 +28,6 @@ final class KernelBenchmarks {
           "%s: %s%nauto chose %s%n",
           device.name(), BreakEvenSizes.measure(cpu, device, System::nanoTime), auto.name());
       printKernels(cpu, auto, control, device);
-      printSampler(cpu, auto, control, device);
     }
   }
 
@@ -57,40 +53,6 @@ final class KernelBenchmarks {
   private static int hash(Kernel.Workload workload, Kernels kernels) {
     workload.call().accept(kernels);
     return workload.hashOfOutput().getAsInt();
-  }
-
-  /** A request for 128 targets is what each of eight subtasks gets of the standard batch. */
-  private static void printSampler(Kernels... backEnds) throws Rejection {
-    List<CoreGraphFeed> graphs =
-        Stream.of(backEnds).map(kernels -> new CoreGraphFeed(CoreGraphFeed.KEYS, kernels)).toList();
-    for (int window = 0; window < BenchmarkJobs.WINDOWS; window++) {
-      long[] pairs = Rmat.STANDARD.window(window, BenchmarkJobs.WINDOWS);
-      for (CoreGraphFeed graph : graphs) {
-        graph.add(pairs);
-      }
-    }
-    printHead("Sampler's targets | Batches in flight");
-    for (int targets : new int[] {1024, 128}) {
-      for (int together : new int[] {1, BATCHES_PER_TURN}) {
-        long before = graphs.get(0).sampledEdges();
-        List<Object[]> made =
-            graphs.stream().map(graph -> turn(graph, together, targets).toArray()).toList();
-        BatchCheck.require(
-            made.stream().allMatch(batches -> Arrays.deepEquals(batches, made.get(0))),
-            "all back ends make the same batches");
-        long edges = graphs.get(0).sampledEdges() - before;
-        double[] seconds = seconds(graphs, graph -> turn(graph, together, targets), 15, 4);
-        printRow(targets + " | " + together, edges, seconds, seconds[3]);
-      }
-    }
-  }
-
-  private static List<byte[]> turn(CoreGraphFeed graph, int together, int targets) {
-    List<byte[]> batches = new ArrayList<>();
-    while (batches.size() < BATCHES_PER_TURN) {
-      batches.addAll(graph.sampleTogether(together, targets));
-    }
-    return batches;
   }
 
   private static void printHead(String work) {

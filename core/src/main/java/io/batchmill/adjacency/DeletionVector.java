@@ -1,6 +1,8 @@
 package io.batchmill.adjacency;
 
 import it.unimi.dsi.fastutil.ints.IntList;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -50,6 +52,22 @@ final class DeletionVector {
   boolean contains(int offset) {
     return pages.length > 0
         && (pages[offset >> PAGE_BITS][(offset >> 6) % PAGE_WORDS] >>> offset & 1) != 0;
+  }
+
+  /** Returns the bits in the layout that a device reads. */
+  ByteBuffer toWords() {
+    ByteBuffer words =
+        ByteBuffer.allocate(2 * Long.BYTES * PAGE_WORDS * pages.length)
+            .order(ByteOrder.LITTLE_ENDIAN);
+    int before = 0;
+    for (long[] page : pages) {
+      for (int half = 0; half < 2 * PAGE_WORDS; half++) {
+        int bits = (int) (page[half / 2] >>> (half % 2 * Integer.SIZE));
+        words.putInt(bits).putInt(before);
+        before += Integer.bitCount(bits);
+      }
+    }
+    return words.flip();
   }
 
   /** Counts the offsets in a range that are not deleted. */

@@ -2,6 +2,7 @@ package io.batchmill.adjacency;
 
 import io.batchmill.columnar.Column;
 import io.batchmill.columnar.Table;
+import io.batchmill.kernel.FlatSegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -19,6 +20,11 @@ public enum EdgeField {
 
   EdgeField(int index) {
     this.index = index;
+  }
+
+  /** Returns this field's index among the columns of a {@link FlatSegment}. */
+  public int flatColumn() {
+    return FlatSegment.NEIGHBOUR + index;
   }
 
   /** Returns this field's column of a table that {@link #tableOf} made. */

@@ -3,7 +3,10 @@ package io.batchmill.adjacency;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.columnar.Column;
+import io.batchmill.kernel.FlatSegment;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,16 @@ public final class GraphSnapshot implements AutoCloseable {
             requireNonNull(
                 shards[shard],
                 "this subtask does not own the shard; all operators of a graph feed need the same parallelism"));
+  }
+
+  /** Lists each shard's segments of an edge set for a device. Another subtask's shard has none. */
+  public List<List<FlatSegment>> flatten(
+      int edgeSet, Set<EdgeField> fields, boolean asAtWindowStart) {
+    requireOpen(holders.get());
+    return Arrays.stream(asAtWindowStart ? atWindowStart : latest)
+        .map(shard -> shard == null ? EdgeSetVersion.EMPTY : shard.edgeSet(edgeSet))
+        .map(version -> version.segments().stream().map(live -> live.flatten(fields)).toList())
+        .toList();
   }
 
   public GraphSnapshot share() {

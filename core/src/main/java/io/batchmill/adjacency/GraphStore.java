@@ -2,7 +2,7 @@ package io.batchmill.adjacency;
 
 import static java.util.Objects.requireNonNull;
 
-import io.batchmill.random.Seeds;
+import io.batchmill.kernel.HopBodies;
 import io.batchmill.state.StateStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +58,7 @@ public final class GraphStore implements AutoCloseable {
 
   /** Returns the shard of a node. It depends on the id alone, not on the node's type. */
   public static int shardOf(long node, int shards) {
-    return Seeds.below(Seeds.scramble(node), shards);
+    return HopBodies.shardOf(node, shards);
   }
 
   /** Takes the rows of features that a tick brings, each node's in order. */

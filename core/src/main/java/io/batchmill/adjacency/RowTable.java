@@ -1,6 +1,7 @@
 package io.batchmill.adjacency;
 
 import io.batchmill.columnar.Column;
+import io.batchmill.kernel.HopBodies;
 import io.batchmill.random.Seeds;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -14,7 +15,7 @@ import java.util.Arrays;
  *
  * @param slots for each slot, its node minus {@code minNode} and the offset of its first edge. A
  *     row ends where the next slot's starts, and a free slot has an empty row
- * @param firstHash the lowest {@link #hash} in the table, which has slot 0
+ * @param firstHash the lowest {@link HopBodies#rowHash} in the table, which has slot 0
  * @param scale the number of slots per hash value, times 2^32
  */
 record RowTable(
@@ -32,15 +33,11 @@ record RowTable(
     return Long.rotateLeft(Seeds.scramble(node), 32);
   }
 
-  private static long hash(long node) {
-    return sortKey(node) >> 32;
-  }
-
   /** Makes the table of nodes in order of {@link #sortKey}, whose rows end at the given offsets. */
   static RowTable of(LongArrayList nodes, IntArrayList ends) {
     int rows = nodes.size();
-    long firstHash = hash(nodes.getLong(0));
-    long lastHash = hash(nodes.getLong(rows - 1));
+    long firstHash = HopBodies.rowHash(nodes.getLong(0));
+    long lastHash = HopBodies.rowHash(nodes.getLong(rows - 1));
     long scale = ((2L * rows) << 32) / (lastHash - firstHash + 1);
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
@@ -49,7 +46,7 @@ record RowTable(
       long node = nodes.getLong(row);
       min = node < min ? node : min;
       max = node > max ? node : max;
-      slot = Math.max(slot + 1, (int) (((hash(node) - firstHash) * scale) >>> 32));
+      slot = Math.max(slot + 1, (int) (((HopBodies.rowHash(node) - firstHash) * scale) >>> 32));
       slotOfRow[row] = slot;
     }
     // A free slot at the end stops every probe, and one more holds the end of that slot's row.
@@ -170,10 +167,7 @@ record RowTable(
   }
 
   private int homeSlot(long node) {
-    long hash = hash(node);
-    return hash < firstHash || hash > lastHash
-        ? slotCount - 1
-        : (int) (((hash - firstHash) * scale) >>> 32);
+    return HopBodies.homeSlot(node, slotCount, firstHash, lastHash, scale);
   }
 
   private long probe(int homeSlot, long nodeAtHome, long node) {

@@ -1,6 +1,8 @@
 package io.batchmill.kernel;
 
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +15,8 @@ final class AutoKernels extends DelegatingKernels {
   private final KernelListener listener;
   private final Kernels cpu;
   private final BreakEvenSizes breakEven;
-  private @Nullable Kernels device;
+  private final HopTimes hopTimes;
+  private @Nullable InstrumentedKernels device;
   private String fallbackReason = "the device was closed";
 
   private AutoKernels(Kernels device, BreakEvenSizes breakEven, KernelListener listener) {
@@ -21,6 +24,7 @@ final class AutoKernels extends DelegatingKernels {
     this.cpu = new InstrumentedKernels(KernelChoice.CPU, new CpuKernels(), listener);
     this.device = new InstrumentedKernels(KernelChoice.TORNADO, device, listener);
     this.breakEven = breakEven;
+    this.hopTimes = new HopTimes(System::nanoTime);
   }
 
   static Kernels on(Kernels device, BreakEvenSizes breakEven, KernelListener listener) {
@@ -53,12 +57,40 @@ final class AutoKernels extends DelegatingKernels {
     } catch (RuntimeException | LinkageError | InternalError e) {
       // If the arguments were at fault, the CPU throws too, and the device stays in use.
       call.accept(cpu);
-      fallbackReason = chosen.name() + " failed: " + e.getMessage();
-      LOG.log(
-          System.Logger.Level.WARNING, "Kernels continue on the cpu, because " + fallbackReason);
-      listener.deviceFailed();
-      close();
+      giveUp(chosen, e);
     }
+  }
+
+  @Override
+  public boolean hasDevice() {
+    return device != null;
+  }
+
+  @Override
+  public Kernels cpu() {
+    return cpu;
+  }
+
+  @Override
+  public <T> T sampleHops(long seeds, Function<DeviceKernels, T> onDevice, Supplier<T> onCpu) {
+    InstrumentedKernels chosen = device;
+    if (chosen == null) {
+      return onCpu.get();
+    }
+    try {
+      return hopTimes.runFaster(seeds, () -> chosen.sampleHops(seeds, onDevice, onCpu), onCpu);
+    } catch (RuntimeException | LinkageError | InternalError e) {
+      T result = onCpu.get();
+      giveUp(chosen, e);
+      return result;
+    }
+  }
+
+  private void giveUp(Kernels failed, Throwable failure) {
+    fallbackReason = failed.name() + " failed: " + failure.getMessage();
+    LOG.log(System.Logger.Level.WARNING, "Kernels continue on the cpu, because " + fallbackReason);
+    listener.deviceFailed();
+    close();
   }
 
   @Override

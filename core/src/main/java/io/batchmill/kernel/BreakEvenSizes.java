@@ -21,7 +21,7 @@ public record BreakEvenSizes(Map<Kernel, Integer> elements) {
   private static final int REPEATS = 5;
 
   /** The device must be this many times as fast, because all operators have to share it. */
-  private static final double MARGIN = 1.5;
+  static final double MARGIN = 1.5;
 
   public static BreakEvenSizes measure(Kernels cpu, Kernels device, LongSupplier clock) {
     Map<Kernel, Integer> elements = new EnumMap<>(Kernel.class);

@@ -1,6 +1,10 @@
 package io.batchmill.kernel;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Wraps the kernels of one back end, and reports each call to a {@link KernelListener}. */
 final class InstrumentedKernels extends DelegatingKernels {
@@ -38,5 +42,27 @@ final class InstrumentedKernels extends DelegatingKernels {
   @Override
   public void close() {
     kernels.close();
+  }
+
+  @Override
+  public boolean hasDevice() {
+    return backEnd == KernelChoice.TORNADO;
+  }
+
+  @Override
+  public Kernels cpu() {
+    return hasDevice()
+        ? new InstrumentedKernels(KernelChoice.CPU, new CpuKernels(), listener)
+        : this;
+  }
+
+  @Override
+  public <T> T sampleHops(long seeds, Function<DeviceKernels, T> onDevice, Supplier<T> onCpu) {
+    if (!hasDevice()) {
+      return onCpu.get();
+    }
+    List<T> result = new ArrayList<>();
+    listener.around(backEnd, () -> result.add(onDevice.apply((DeviceKernels) kernels)));
+    return result.get(0);
   }
 }

@@ -9,13 +9,18 @@ import io.batchmill.random.Seeds;
  */
 public final class KernelBodies {
   /** Floyd's algorithm is quadratic in a row's length and cannot be split across threads. */
-  static final int MAX_FLOYD_LENGTH = 64;
+  public static final int MAX_FLOYD_LENGTH = 64;
 
   private KernelBodies() {}
 
   /** Whether a row is drawn by {@link #drawRow}; the others are drawn by {@link #drawOne}. */
   public static boolean drawsWholeRow(int degree, int length) {
     return length < degree && length <= MAX_FLOYD_LENGTH;
+  }
+
+  /** Returns the length if {@link #drawsWholeRow}, and else 0. */
+  public static int wholeRowLength(int degree, int length) {
+    return length & (((length - degree) & (length - MAX_FLOYD_LENGTH - 1)) >> 31);
   }
 
   /** Draws a uniform subset with Floyd's algorithm. Its order is not uniform. */

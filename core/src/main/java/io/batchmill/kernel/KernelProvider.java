@@ -4,7 +4,7 @@ import java.util.List;
 
 /**
  * A device back end, found through {@link java.util.ServiceLoader}. Calls may cross class loaders,
- * so nothing but JDK types and {@link Kernels} passes through it.
+ * so nothing but JDK types and what {@link ClassLoaderBridge} converts passes through it.
  */
 public interface KernelProvider {
   /** A launch transfers buffers of this capacity, however little of it a call uses. */
@@ -20,6 +20,6 @@ public interface KernelProvider {
   /** False for a device that is the host's processor. */
   boolean isAccelerator(int device);
 
-  /** Kernels on the device. Once one has been used, opening another is cheap. */
+  /** Returns {@link DeviceKernels}. Once one has been used, opening another is cheap. */
   Kernels open(int device);
 }

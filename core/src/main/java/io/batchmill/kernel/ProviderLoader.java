@@ -1,8 +1,7 @@
 package io.batchmill.kernel;
 
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
+import static java.util.Objects.requireNonNull;
+
 import java.util.NoSuchElementException;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
@@ -10,7 +9,7 @@ import java.util.ServiceLoader;
 /**
  * Loads the {@link KernelProvider} from the system class path, the only place where TornadoVM can
  * read kernels. Under Flink's child-first class loading, that path has its own copy of our
- * interfaces, so calls go through a proxy.
+ * interfaces, so calls go through a {@link ClassLoaderBridge}.
  */
 final class ProviderLoader {
   private static final int OLDEST_JDK = 25;
@@ -25,8 +24,11 @@ final class ProviderLoader {
     }
     try {
       Class<?> service = Class.forName(KernelProvider.class.getName(), false, system);
-      return bridge(
-          KernelProvider.class, service, ServiceLoader.load(service, system).iterator().next());
+      return (KernelProvider)
+          requireNonNull(
+              ClassLoaderBridge.convert(
+                  ServiceLoader.load(service, system).iterator().next(),
+                  KernelProvider.class.getClassLoader()));
     } catch (UnsupportedClassVersionError e) {
       throw new KernelsUnavailableException(
           "TornadoVM needs JDK "
@@ -54,29 +56,5 @@ final class ProviderLoader {
     }
     return "the tornado-kernels module is not built or not on the class path; set TORNADOVM_HOME to a TornadoVM SDK, then build and run with JDK "
         + OLDEST_JDK;
-  }
-
-  private static <T> T bridge(Class<T> ours, Class<?> theirs, Object target) {
-    if (ours.isInstance(target)) {
-      return ours.cast(target);
-    }
-    return ours.cast(
-        Proxy.newProxyInstance(
-            ours.getClassLoader(),
-            new Class<?>[] {ours},
-            (proxy, method, arguments) -> {
-              Method theirMethod =
-                  method.getDeclaringClass() == Object.class
-                      ? method
-                      : theirs.getMethod(method.getName(), method.getParameterTypes());
-              try {
-                Object result = theirMethod.invoke(target, arguments);
-                return method.getReturnType() == Kernels.class
-                    ? bridge(Kernels.class, theirMethod.getReturnType(), result)
-                    : result;
-              } catch (InvocationTargetException e) {
-                throw e.getCause();
-              }
-            }));
   }
 }

@@ -48,14 +48,15 @@ record HopEdgeSets(GraphSettings graph) {
 
   private int[][] edgeSetsByType(int hop) {
     return IntStream.range(0, types())
-        .mapToObj(
-            type ->
-                IntStream.range(0, graph.fanouts().lists().size())
-                    .filter(relation -> !graph.fanouts().perRelation() || reaches(relation, type))
-                    .map(relation -> edgeSetOf(relation, type))
-                    .filter(edgeSet -> fanout(edgeSet, hop) != 0)
-                    .toArray())
+        .mapToObj(type -> ofType(type).filter(edgeSet -> fanout(edgeSet, hop) != 0).toArray())
         .toArray(int[][]::new);
+  }
+
+  /** Returns the edge sets that nodes of a type have, in the order in which they are sampled. */
+  IntStream ofType(int type) {
+    return IntStream.range(0, graph.fanouts().lists().size())
+        .filter(relation -> !graph.fanouts().perRelation() || reaches(relation, type))
+        .map(relation -> edgeSetOf(relation, type));
   }
 
   private boolean reaches(int relation, int type) {

@@ -17,7 +17,6 @@ import io.batchmill.graph.GraphSchema;
 import io.batchmill.graph.GraphSettings;
 import io.batchmill.input.FeedLimit;
 import io.batchmill.kernel.Kernels;
-import java.util.IntSummaryStatistics;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
@@ -57,28 +56,31 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     Column edgeSets = rows.column(4);
     Column limits =
         graph.isTemporal() ? subgraph.timesOf(subgraphs) : Column.constant(rows.size(), 0);
-    ListColumn hidden;
-    if (graph.exclude() == GraphSettings.Exclude.NONE
-        || graph.predictsNodes()
-        || (hop > 0 && !graph.isTemporal())) {
-      // When pairs share a subgraph, the first hop expands all endpoints of the targets, so later
-      // hops have nothing to hide.
-      hidden = ListColumn.empty(rows.size());
-    } else if (graph.isTemporal()) {
-      hidden = TargetExclusion.hiddenByOwnPair(graph, subgraph, nodes, types, subgraphs);
-    } else {
-      hidden = TargetExclusion.hiddenByAllTargets(graph, subgraph, origins);
-    }
     return SamplingRequest.of(
-        subgraph.planned(), name(), origins, nodes, edgeSets, subgraphs, limits, hidden);
+        subgraph.planned(),
+        name(),
+        origins,
+        nodes,
+        edgeSets,
+        subgraphs,
+        limits,
+        graph.isTemporal() && hidesTargets()
+            ? TargetExclusion.hiddenByOwnPair(graph, subgraph, nodes, types, subgraphs)
+            : hiddenInSharedSubgraph(subgraph, origins));
   }
 
-  @Override
-  public int maxDrawsPerRow() {
-    GraphSettings graph = feed.graph();
-    IntSummaryStatistics fanouts =
-        graph.fanouts().lists().stream().mapToInt(list -> list.get(hop)).summaryStatistics();
-    return graph.drawsByRank() && fanouts.getMin() != Fanouts.ALL ? fanouts.getMax() : 0;
+  /**
+   * Lists what this hop hides from the nodes at some positions. The first hop expands all endpoints
+   * of the targets, so later hops have nothing to hide.
+   */
+  ListColumn hiddenInSharedSubgraph(PartialSubgraph subgraph, Column positions) {
+    return hop == 0 && hidesTargets()
+        ? TargetExclusion.hiddenByAllTargets(feed.graph(), subgraph, positions)
+        : ListColumn.empty(positions.size());
+  }
+
+  private boolean hidesTargets() {
+    return feed.graph().exclude() != GraphSettings.Exclude.NONE && !feed.graph().predictsNodes();
   }
 
   @Override
@@ -149,12 +151,7 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
     int[] starts =
         response.startsByOrigin(
             subgraph.firstPosition(hop), subgraph.layers().get(hop).nodes().length);
-    counts.add("sampled_edges", edges);
-    counts.add(DiagnosticCounts.batchesOfHop(hop), 1);
-    counts.add(DiagnosticCounts.edgesOfHop(hop), edges);
-    counts.add("excluded_edges", response.excluded());
-    FeedLimit.BATCH_EDGES.check(
-        edges + subgraph.layers().stream().skip(1).mapToLong(layer -> layer.from().length).sum());
+    count(subgraph, edges, response.excluded(), counts);
     Table fields =
         EdgeField.tableOf(
             field ->
@@ -171,6 +168,16 @@ record NeighbourSamplingStep(GraphFeed feed, int hop) implements SamplingStep {
         dense
             .orElseGet(() -> hashedLayer(subgraph, response.neighbours(), starts, fields))
             .withEdgeFeatures(response.features()));
+  }
+
+  /** Counts the edges that this hop adds to a subgraph, and checks their number. */
+  void count(PartialSubgraph subgraph, int edges, long excluded, Counts counts) {
+    counts.add("sampled_edges", edges);
+    counts.add(DiagnosticCounts.batchesOfHop(hop), 1);
+    counts.add(DiagnosticCounts.edgesOfHop(hop), edges);
+    counts.add("excluded_edges", excluded);
+    FeedLimit.BATCH_EDGES.check(
+        edges + subgraph.layers().stream().skip(1).mapToLong(layer -> layer.from().length).sum());
   }
 
   private SubgraphLayer hashedLayer(

@@ -4,6 +4,7 @@ import io.batchmill.batch.Batch;
 import io.batchmill.batch.WritableTensor;
 import io.batchmill.counts.Counts;
 import io.batchmill.graph.GraphFeed;
+import io.batchmill.graph.GraphSettings;
 import io.batchmill.input.FeedLimit;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.planner.PlannedBatch;
@@ -18,16 +19,64 @@ import java.util.function.Consumer;
 public final class Sampler {
   private final List<SamplingStep> steps;
   private final GraphEncoder encoder;
-  private final Kernels kernels;
+  private final DeviceHops device;
+  private final GraphSettings settings;
 
   public Sampler(GraphFeed feed, Kernels kernels) {
     this.steps = SamplingStep.of(feed);
     this.encoder = new GraphEncoder(feed);
-    this.kernels = kernels;
+    this.device = new DeviceHops(feed, kernels);
+    this.settings = feed.graph();
   }
 
-  public Batch sample(PlannedBatch targets, GraphView graph, Counts counts) {
-    return encoder.encode(subgraph(targets, graph, counts, false));
+  /**
+   * Returns how many batches are worth gathering for {@link #sample}, and the most that it takes.
+   */
+  public int batchesPerCall() {
+    return device.batchesPerCall();
+  }
+
+  /** Makes batches of one tick, and passes them on in order. They share the calls of a device. */
+  public void sample(
+      List<PlannedBatch> targets, GraphView graph, Counts counts, Consumer<Batch> out) {
+    List<PartialSubgraph> seeds =
+        targets.stream()
+            .map(
+                each ->
+                    runSteps(
+                            stepsOf(NegativeSamplingStep.class),
+                            PartialSubgraph.of(each),
+                            graph,
+                            device.cpu(),
+                            counts)
+                        .withSeedNodes(settings))
+            .toList();
+    DeviceHops.Sampled sampled = device.addHops(seeds, stepsOf(NeighbourSamplingStep.class), graph);
+    sampled.counts().byName().forEach(counts::add);
+    for (PartialSubgraph subgraph : sampled.subgraphs()) {
+      out.accept(
+          encoder.encode(
+              runSteps(stepsOf(NodeFeatureStep.class), subgraph, graph, device.cpu(), counts)));
+    }
+  }
+
+  private <T> List<T> stepsOf(Class<T> kind) {
+    return steps.stream().filter(kind::isInstance).map(kind::cast).toList();
+  }
+
+  static PartialSubgraph runSteps(
+      List<? extends SamplingStep> steps,
+      PartialSubgraph input,
+      GraphView graph,
+      Kernels kernels,
+      Counts counts) {
+    PartialSubgraph subgraph = input;
+    for (SamplingStep step : steps) {
+      subgraph =
+          step.applyResponse(
+              subgraph, step.respond(step.request(subgraph), graph, kernels), counts);
+    }
+    return subgraph;
   }
 
   /**
@@ -37,21 +86,15 @@ public final class Sampler {
    */
   public Batch answer(
       PlannedBatch targets, GraphView graph, Consumer<Map<String, WritableTensor>> adjust) {
-    return encoder.encode(subgraph(targets, graph, new Counts(), true), adjust);
-  }
-
-  private PartialSubgraph subgraph(
-      PlannedBatch targets, GraphView graph, Counts counts, boolean isLimited) {
+    Counts counts = new Counts();
     PartialSubgraph subgraph = PartialSubgraph.of(targets);
     long bytes = 0;
     for (SamplingStep step : steps) {
       SamplingRequest request = step.request(subgraph);
-      if (isLimited) {
-        bytes += step.maxBytes(request, graph, targets.rows().dictionary());
-        FeedLimit.ANSWER_BYTES.check(bytes);
-      }
-      subgraph = step.applyResponse(subgraph, step.respond(request, graph, kernels), counts);
+      bytes += step.maxBytes(request, graph, targets.rows().dictionary());
+      FeedLimit.ANSWER_BYTES.check(bytes);
+      subgraph = step.applyResponse(subgraph, step.respond(request, graph, device.cpu()), counts);
     }
-    return subgraph;
+    return encoder.encode(subgraph, adjust);
   }
 }

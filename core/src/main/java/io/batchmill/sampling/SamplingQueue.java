@@ -6,8 +6,10 @@ import io.batchmill.batch.Batch;
 import io.batchmill.counts.Counts;
 import io.batchmill.planner.PlannedBatch;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Queue;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +21,8 @@ public final class SamplingQueue {
   private final Sampler sampler;
   private final SharedSnapshots snapshots;
   private final NodeList nodes;
-  private final BiConsumer<Batch, Counts> out;
+  private final Consumer<Batch> out;
+  private final Consumer<Counts> countsOut;
 
   /** In the planner's order, which is that of the ticks. */
   private final Queue<PlannedBatch> waiting = new ArrayDeque<>();
@@ -29,16 +32,28 @@ public final class SamplingQueue {
   private @Nullable GraphView view;
 
   public SamplingQueue(
-      Sampler sampler, SharedSnapshots snapshots, NodeList nodes, BiConsumer<Batch, Counts> out) {
+      Sampler sampler,
+      SharedSnapshots snapshots,
+      NodeList nodes,
+      Consumer<Batch> out,
+      Consumer<Counts> countsOut) {
     this.sampler = sampler;
     this.snapshots = snapshots;
     this.nodes = nodes;
     this.out = out;
+    this.countsOut = countsOut;
   }
 
   public void add(PlannedBatch planned) {
     waiting.add(planned);
-    advance();
+    if (!canWaitForMore()) {
+      advance();
+    }
+  }
+
+  /** Whether batches wait for others to share a call of the device, until {@link #advance}. */
+  public boolean canWaitForMore() {
+    return !waiting.isEmpty() && waiting.size() < sampler.batchesPerCall();
   }
 
   /**
@@ -61,16 +76,29 @@ public final class SamplingQueue {
     advance();
   }
 
-  private void advance() {
+  /** Makes the batches whose tick is published. */
+  public void advance() {
     while (!waiting.isEmpty() && waiting.element().rows().tick() <= publishedTick) {
-      PlannedBatch planned = waiting.remove();
-      try (GraphSnapshot snapshot = snapshots.share(planned.rows().tick())) {
-        view = view == null ? new GraphView(snapshot, nodes) : view.with(snapshot);
-        Counts counts = new Counts();
-        Batch batch = sampler.sample(planned, view, counts);
-        counts.add(Counts.BATCH_BYTES, batch.bytes().length);
-        out.accept(batch, counts);
+      long tick = waiting.element().rows().tick();
+      List<PlannedBatch> due = new ArrayList<>();
+      while (due.size() < sampler.batchesPerCall()
+          && !waiting.isEmpty()
+          && waiting.element().rows().tick() == tick) {
+        due.add(waiting.remove());
       }
+      Counts counts = new Counts();
+      try (GraphSnapshot snapshot = snapshots.share(tick)) {
+        view = view == null ? new GraphView(snapshot, nodes) : view.with(snapshot);
+        sampler.sample(
+            due,
+            view,
+            counts,
+            batch -> {
+              counts.add(Counts.BATCH_BYTES, batch.bytes().length);
+              out.accept(batch);
+            });
+      }
+      countsOut.accept(counts);
     }
     snapshots.releaseUpTo(outputWatermark());
   }

@@ -5,6 +5,7 @@ import io.batchmill.columnar.Column;
 import io.batchmill.columnar.FloatLists;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
+import io.batchmill.kernel.HopBodies;
 import io.batchmill.planner.PlannedBatch;
 import io.batchmill.random.Seeds;
 import io.batchmill.wire.WireReader;
@@ -32,7 +33,6 @@ public record SamplingRequest(
   private static final int SALT = 4;
   private static final int LIMIT = 5;
 
-  /** The batch's random key. It is a column because requests of several batches may be joined. */
   private static final int BATCH_KEY = 6;
 
   /** Only a request for negatives has this column. */
@@ -56,8 +56,7 @@ public record SamplingRequest(
       Column salts,
       Column limits,
       ListColumn hidden) {
-    Column key =
-        Column.constant(nodes.size(), Seeds.scramble(Seeds.derive(planned.seed(), stepName)));
+    Column key = Column.constant(nodes.size(), batchKey(planned, stepName));
     Table rows =
         new Table(
             List.of(Column.range(0, nodes.size()), origins, nodes, edgeSets, salts, limits, key),
@@ -68,6 +67,15 @@ public record SamplingRequest(
         PartialSubgraph.relation(planned),
         PartialSubgraph.relationCount(planned),
         rows);
+  }
+
+  /** Returns the scrambled random key of a batch in one step. */
+  static long batchKey(PlannedBatch planned, String stepName) {
+    return Seeds.scramble(Seeds.derive(planned.seed(), stepName));
+  }
+
+  long batchKey() {
+    return rows.column(BATCH_KEY).min();
   }
 
   /** Says how many negatives each row wants. */
@@ -93,17 +101,6 @@ public record SamplingRequest(
     return parts;
   }
 
-  /** Concatenates requests of one tick and relation, so that one kernel launch serves them all. */
-  static SamplingRequest join(List<SamplingRequest> requests) {
-    SamplingRequest first = requests.get(0);
-    return new SamplingRequest(
-        first.sequenceNumber,
-        first.tick,
-        first.relation,
-        first.relationCount,
-        Table.concat(requests.stream().map(SamplingRequest::rows).toList()));
-  }
-
   public int size() {
     return rows.size();
   }
@@ -124,18 +121,18 @@ public record SamplingRequest(
     return rows.list(0);
   }
 
-  /** Returns each row's random key, which does not depend on how requests are split or joined. */
+  /** Returns each row's random key, which does not depend on how requests are split. */
   long[] randomKeys() {
     Column nodes = nodes();
     Column edgeSets = edgeSets();
     Column salts = rows.column(SALT);
-    Column batchKeys = rows.column(BATCH_KEY);
+
     long[] keys = new long[size()];
-    boolean isOneStream = batchKeys.isConstant() && salts.isConstant() && edgeSets.isConstant();
+    boolean isOneStream = salts.isConstant() && edgeSets.isConstant();
     long stream = 0;
     for (int row = 0; row < keys.length; row++) {
       if (row == 0 || !isOneStream) {
-        stream = Seeds.child(batchKeys.get(row), salts.get(row) << 32 | edgeSets.get(row));
+        stream = HopBodies.rowStream(batchKey(), salts.get(row), edgeSets.get(row));
       }
       keys[row] = Seeds.child(stream, nodes.get(row));
     }

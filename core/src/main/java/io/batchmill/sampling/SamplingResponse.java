@@ -9,10 +9,8 @@ import io.batchmill.input.FeedLimit;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * The edges that were sampled for the rows of a {@link SamplingRequest}.
@@ -108,26 +106,6 @@ public record SamplingResponse(
       }
     }
     return merged;
-  }
-
-  /** Splits the response to joined requests. The first part gets the count of excluded edges. */
-  List<SamplingResponse> splitAmong(List<SamplingRequest> requests) {
-    if (requests.size() == 1) {
-      return List.of(this);
-    }
-    List<SamplingResponse> responses = new ArrayList<>();
-    int first = 0;
-    for (SamplingRequest request : requests) {
-      int[] own = Arrays.copyOfRange(starts, first, first + request.size() + 1);
-      int offset = own[0];
-      Table found = edges.select(IntStream.range(offset, own[request.size()]).toArray());
-      FloatLists ownFeatures = features.slice(offset, own[request.size()]);
-      Arrays.setAll(own, row -> own[row] - offset);
-      responses.add(
-          request.toResponse(own, found, ownFeatures, responses.isEmpty() ? excluded : 0));
-      first += request.size();
-    }
-    return responses;
   }
 
   Column neighbours() {

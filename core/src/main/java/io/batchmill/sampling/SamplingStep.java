@@ -14,6 +14,8 @@ import java.util.List;
  * #applyResponse} adds the result to the batch.
  */
 public interface SamplingStep extends Serializable {
+  GraphFeed feed();
+
   /**
    * Returns a name that is unique within a feed. It must never change, because it is part of
    * operator uids and is hashed into the random keys.
@@ -27,14 +29,6 @@ public interface SamplingStep extends Serializable {
 
   /** Samples for the rows of a request. It runs on the subtask that owns their nodes. */
   SamplingResponse respond(SamplingRequest request, GraphView graph, Kernels kernels);
-
-  /**
-   * Returns the most ranks that {@link Kernels#draw} draws for one row, which sizes a kernel
-   * launch. It is 0 if the step does not use that kernel or has no such bound.
-   */
-  default int maxDrawsPerRow() {
-    return 0;
-  }
 
   /** Returns a bound on the bytes that the response to a request adds to its batch. */
   long maxBytes(SamplingRequest request, GraphView graph, DictionarySlice dictionary);

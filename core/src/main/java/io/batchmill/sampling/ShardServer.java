@@ -7,7 +7,6 @@ import io.batchmill.kernel.Kernels;
 import io.batchmill.window.Windows;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -25,8 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ShardServer<R> {
   private final SamplingStep step;
-  private final Kernels kernels;
-  private final int rowsPerLaunch;
+  private final DeviceHops device;
   private final SharedSnapshots snapshots;
   private final NodeList nodes;
   private final long[] publishedTicks;
@@ -47,9 +45,7 @@ public final class ShardServer<R> {
   public ShardServer(
       SamplingStep step, Kernels kernels, SharedSnapshots snapshots, NodeList nodes, int writers) {
     this.step = step;
-    this.kernels = kernels;
-    this.rowsPerLaunch =
-        step.maxDrawsPerRow() == 0 ? 0 : kernels.elementsPerLaunch() / step.maxDrawsPerRow();
+    this.device = new DeviceHops(step.feed(), kernels);
     this.snapshots = snapshots;
     this.nodes = nodes;
     this.publishedTicks = new long[writers];
@@ -103,42 +99,21 @@ public final class ShardServer<R> {
           view != null && viewTick == tick ? view.with(snapshot) : new GraphView(snapshot, nodes);
       view = graph;
       viewTick = tick;
-      for (List<PendingRequest<R>> launch : groupIntoLaunches(due)) {
-        List<SamplingRequest> requests = launch.stream().map(PendingRequest::request).toList();
+      for (int from = 0, to; from < due.size(); from = to) {
+        to = Math.min(due.size(), from + device.batchesPerCall());
         List<SamplingResponse> responses =
-            step.respond(SamplingRequest.join(requests), graph, kernels).splitAmong(requests);
-        for (int i = 0; i < responses.size(); i++) {
-          reply.accept(responses.get(i), launch.get(i).replyTo());
+            device.respond(
+                step, due.subList(from, to).stream().map(PendingRequest::request).toList(), graph);
+        for (int i = from; i < to; i++) {
+          reply.accept(responses.get(i - from), due.get(i).replyTo());
         }
       }
     }
   }
 
-  /** Returns whether the pending requests fill at most half of a device's kernel launch. */
+  /** Returns whether more requests could share a call of the device with the pending ones. */
   public boolean canWaitForMoreRequests() {
-    return pending.size() == 1
-        && 2L
-                * pending.firstEntry().getValue().stream()
-                    .mapToInt(entry -> entry.request().size())
-                    .sum()
-            <= rowsPerLaunch;
-  }
-
-  /** Groups the requests of a tick that have the same relation and fit into one kernel launch. */
-  private List<List<PendingRequest<R>>> groupIntoLaunches(List<PendingRequest<R>> due) {
-    due.sort(Comparator.comparingInt(entry -> entry.request().relation()));
-    List<List<PendingRequest<R>>> launches = new ArrayList<>();
-    for (int from = 0, to = 0; from < due.size(); from = to) {
-      SamplingRequest first = due.get(to++).request();
-      long rows = first.size();
-      while (to < due.size()
-          && due.get(to).request().relation() == first.relation()
-          && rows + due.get(to).request().size() <= rowsPerLaunch) {
-        rows += due.get(to++).request().size();
-      }
-      launches.add(due.subList(from, to));
-    }
-    return launches;
+    return pending.size() == 1 && pending.firstEntry().getValue().size() < device.batchesPerCall();
   }
 
   /** Returns the last tick whose requests have all been answered. */

@@ -9,8 +9,9 @@ import io.batchmill.columnar.ListColumn;
 import io.batchmill.columnar.Table;
 import io.batchmill.graph.EdgeColumns;
 import io.batchmill.graph.GraphSettings;
+import io.batchmill.kernel.HopBodies;
+import io.batchmill.kernel.HopRequest;
 import io.batchmill.kernel.Kernels;
-import io.batchmill.random.Seeds;
 import io.batchmill.sparse.EdgeExcluder;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class TargetExclusion {
   private final EdgeField hiddenBy;
 
-  /** Whether ids are hidden by {@link #keyOf}, since a separate target's id may be any number. */
   private final boolean hidesKeys;
 
   private final @Nullable HeldOutPairs heldOut;
@@ -42,13 +42,8 @@ final class TargetExclusion {
       @Nullable HeldOutPairs heldOut,
       Kernels kernels) {
     this.heldOut = heldOut;
-    this.hidesKeys =
-        graph.targets().areSeparate()
-            && (graph.exclude() == GraphSettings.Exclude.ID || graph.targets().excludesByRow());
-    this.hiddenBy =
-        graph.exclude() == GraphSettings.Exclude.ID && !hidesKeys
-            ? EdgeField.ID
-            : EdgeField.NEIGHBOUR;
+    this.hidesKeys = hiddenBy(graph) == HopRequest.HiddenBy.KEY;
+    this.hiddenBy = hiddenBy(graph) == HopRequest.HiddenBy.ID ? EdgeField.ID : EdgeField.NEIGHBOUR;
     this.relation = request.relation();
     this.reverse = graph.schema().reverse(relation);
 
@@ -57,9 +52,13 @@ final class TargetExclusion {
     this.excluder = new EdgeExcluder(kernels);
   }
 
-  /** A hash of an edge's other end and its id, which no node's id equals but by chance. */
-  private static long keyOf(long neighbour, long id) {
-    return Seeds.derive(neighbour, id);
+  /** A separate target's id may be any number, so it is hidden together with the other end. */
+  static HopRequest.HiddenBy hiddenBy(GraphSettings graph) {
+    boolean byId = graph.exclude() == GraphSettings.Exclude.ID;
+    if (graph.targets().areSeparate() && (byId || graph.targets().excludesByRow())) {
+      return HopRequest.HiddenBy.KEY;
+    }
+    return byId ? HopRequest.HiddenBy.ID : HopRequest.HiddenBy.NEIGHBOUR;
   }
 
   private static boolean hidesById(GraphSettings graph, Table targets, int target) {
@@ -77,7 +76,7 @@ final class TargetExclusion {
     } else if (!graph.targets().areSeparate()) {
       out.add(id);
     } else if (EdgeColumns.hasFlag(targets, target, EdgeColumns.GAVE_ID)) {
-      out.add(keyOf(otherEnd, id));
+      out.add(HopBodies.hiddenKey(otherEnd, id));
     }
   }
 
@@ -198,7 +197,8 @@ final class TargetExclusion {
     }
     long value = edges.get(hiddenBy, edge);
     if (!isListed(row, value)
-        && !(hidesKeys && isListed(row, keyOf(value, edges.get(EdgeField.ID, edge))))) {
+        && !(hidesKeys
+            && isListed(row, HopBodies.hiddenKey(value, edges.get(EdgeField.ID, edge))))) {
       return false;
     }
     long edgeRelation = edges.get(EdgeField.RELATION, edge);
@@ -223,7 +223,7 @@ final class TargetExclusion {
     long[] values = selected.read(hiddenBy);
     if (hidesKeys) {
       long[] ids = selected.read(EdgeField.ID);
-      Arrays.setAll(values, at -> keyOf(values[at], ids[at]));
+      Arrays.setAll(values, at -> HopBodies.hiddenKey(values[at], ids[at]));
     }
     byte[] keep = excluder.keep(values, starts, rows.length, hiddenValues, from, to);
     if (!selected.allHave(EdgeField.RELATION, relation)) {

@@ -4,6 +4,7 @@ import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.SelectedEdges;
 import io.batchmill.columnar.ListColumn;
 import io.batchmill.input.FeedLimit;
+import io.batchmill.kernel.HopBodies;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.random.Seeds;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -65,10 +66,14 @@ record UniformNeighbourSampler(
     for (int i = 0; i < rows.length; i++) {
       degrees[i] = neighbourhoods.degree(rows[i]);
       attemptKeys[i] = Seeds.derive(randomKeys[rows[i]], attempt);
-      long tries = ((long) wanted[rows[i]] + exclusion.hiddenCount(rows[i])) << attempt;
-      starts[i + 1] = Math.addExact(starts[i], (int) Math.min(degrees[i], tries));
+      starts[i + 1] =
+          Math.addExact(
+              starts[i],
+              HopBodies.lengthWithSpares(
+                  degrees[i], wanted[rows[i]], exclusion.hiddenCount(rows[i]), attempt));
     }
-    long[] discardKeys = Seeds.deriveAll(attemptKeys, "spares");
+    long[] discardKeys = new long[rows.length];
+    Arrays.setAll(discardKeys, i -> HopBodies.discardKey(attemptKeys[i]));
     int[] ranks = new int[starts[rows.length]];
     kernels.draw(attemptKeys, degrees, starts, rows.length, ranks);
     byte[] visible = exclusion.visible(rows, starts, neighbourhoods.select(rows, starts, ranks));
@@ -85,7 +90,7 @@ record UniformNeighbourSampler(
       }
       // The drawn set is uniform but its order is not, so the extra edges are discarded at random.
       for (int size = end - starts[i]; size > wanted[rows[i]]; size--) {
-        ranks[starts[i] + Seeds.below(Seeds.derive(discardKeys[i], size), size)] = ranks[--end];
+        ranks[starts[i] + HopBodies.discarded(discardKeys[i], size)] = ranks[--end];
       }
       chosen[rows[i]] = Arrays.copyOfRange(ranks, starts[i], end);
     }

@@ -6,14 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.batchmill.adjacency.SegmentFiles;
 import io.batchmill.batch.Note;
 import io.batchmill.batch.Safetensors;
-import io.batchmill.input.TextFields;
 import io.batchmill.model.GraphModel;
 import io.batchmill.model.Update;
 import io.batchmill.testing.InMemoryFeed;
 import io.batchmill.testing.RandomHistory;
 import io.batchmill.window.Windows;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -154,30 +152,6 @@ class GraphPropertyTest {
             });
   }
 
-  @Test
-  void batchesThatWaitTogetherShareLaunches() {
-    List<InMemoryFeed> feeds = new ArrayList<>();
-    for (int together : new int[] {1, 100}) {
-      InMemoryFeed feed =
-          feed(Map.of("batch-size", 2, "fanouts", List.of(2, 2), "undirected", true), 4, 1);
-      for (int edge = 0; edge < 200; edge++) {
-        feed.add(0, new TextFields(Map.of("src", "" + edge % 17, "dst", "" + edge % 23)));
-      }
-      feed.close(Windows.END);
-      feed.step(together);
-      feed.drain();
-      feeds.add(feed);
-    }
-
-    assertThat(feeds.get(1).batches)
-        .hasSize(100)
-        .usingElementComparator((a, b) -> Arrays.compare(a.bytes(), b.bytes()))
-        .containsExactlyElementsOf(feeds.get(0).batches);
-    assertThat(10 * feeds.get(1).kernelCalls.get("draw"))
-        .isPositive()
-        .isLessThan(feeds.get(0).kernelCalls.get("draw"));
-  }
-
   private static List<Safetensors> checkedRun(Map<String, Object> keys, Update... updates) {
     InMemoryFeed feed = plainRun(keys, List.of(updates));
     List<Safetensors> batches = feed.finish();
@@ -208,7 +182,7 @@ class GraphPropertyTest {
     InMemoryFeed feed =
         new InMemoryFeed(
             graphFeed(history.keys, random.nextBoolean() ? 3 : 64),
-            random.nextInt(1, 4),
+            random.nextInt(4),
             () -> new SegmentFiles(folder, 7, maxSegmentEdges));
     long tick = history.updates.get(0).tick();
     for (Update update : history.updates) {

@@ -33,6 +33,8 @@ import io.batchmill.sampling.GraphLayout;
 import io.batchmill.sampling.GraphProgress;
 import io.batchmill.sampling.GraphWriter;
 import io.batchmill.sampling.PartialSubgraph;
+import io.batchmill.sampling.Sampler;
+import io.batchmill.sampling.SamplingQueue;
 import io.batchmill.sampling.SamplingRequest;
 import io.batchmill.sampling.SamplingResponse;
 import io.batchmill.sampling.SamplingStep;
@@ -45,7 +47,6 @@ import io.batchmill.window.Windows;
 import io.batchmill.wire.WireReader;
 import io.batchmill.wire.WireWritable;
 import io.batchmill.wire.WireWriter;
-import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,24 +67,13 @@ public final class InMemoryFeed {
   public final List<Batch> batches = new ArrayList<>();
   public final List<Note> notes = new ArrayList<>();
   public final Counts counts = new Counts();
-  public final Counts kernelCalls = new Counts();
 
   private final Feed feed;
   private final BatchEncoder encoder;
   private final int subtasks;
+  private final boolean isWhole;
 
-  /** The CPU kernels, which here count their calls and report a launch size as a device does. */
-  private final Kernels kernels =
-      (Kernels)
-          Proxy.newProxyInstance(
-              Kernels.class.getClassLoader(),
-              new Class<?>[] {Kernels.class},
-              (proxy, method, arguments) -> {
-                kernelCalls.add(method.getName(), 1);
-                return method.getName().equals("elementsPerLaunch")
-                    ? 500
-                    : method.invoke(new CpuKernels(), arguments);
-              });
+  private final Kernels kernels;
 
   private final Map<String, HeapKeyValueState> state = new HashMap<>();
   private final List<ParsedRecordsBuilder> recordsBuilders;
@@ -97,7 +87,7 @@ public final class InMemoryFeed {
   private long watermark = Long.MIN_VALUE;
 
   public InMemoryFeed(Feed feed, BatchEncoder encoder) {
-    this(feed, encoder, 1, InMemoryFeed::onHeap);
+    this(feed, encoder, 1, InMemoryFeed::onHeap, new CpuKernels());
   }
 
   public InMemoryFeed(GraphFeed feed, int subtasks) {
@@ -105,7 +95,13 @@ public final class InMemoryFeed {
   }
 
   public InMemoryFeed(GraphFeed feed, int subtasks, Supplier<SegmentFiles> segmentFiles) {
-    this(feed, null, subtasks, segmentFiles);
+    this(feed, subtasks, segmentFiles, new CpuKernels());
+  }
+
+  /** With 0 subtasks, one holds every shard and sends no messages. */
+  public InMemoryFeed(
+      GraphFeed feed, int subtasks, Supplier<SegmentFiles> segmentFiles, Kernels kernels) {
+    this(feed, null, subtasks, segmentFiles, kernels);
   }
 
   private static SegmentFiles onHeap() {
@@ -113,11 +109,17 @@ public final class InMemoryFeed {
   }
 
   private InMemoryFeed(
-      Feed feed, BatchEncoder encoder, int subtasks, Supplier<SegmentFiles> segmentFiles) {
+      Feed feed,
+      BatchEncoder encoder,
+      int subtasks,
+      Supplier<SegmentFiles> segmentFiles,
+      Kernels kernels) {
+    this.kernels = kernels;
     this.segmentFiles = segmentFiles;
     this.feed = feed;
     this.encoder = encoder;
-    this.subtasks = subtasks;
+    this.subtasks = Math.max(1, subtasks);
+    this.isWhole = subtasks == 0;
     this.recordsBuilders =
         feed.inputs().stream()
             .map(input -> new ParsedRecordsBuilder(feed, input, LatePolicy.KEEP))
@@ -154,8 +156,23 @@ public final class InMemoryFeed {
     final SharedSnapshots snapshots = new SharedSnapshots();
     final NodeList nodes = new NodeList(segmentFiles.get());
     final List<ShardServer<Integer>> servers = new ArrayList<>();
+    long batchWatermark = Long.MIN_VALUE;
     final GraphStore store;
     final GraphWriter writer;
+    final SamplingQueue queue =
+        new SamplingQueue(
+            new Sampler((GraphFeed) feed, kernels),
+            snapshots,
+            nodes,
+            batches::add,
+            made ->
+                made.byName()
+                    .forEach(
+                        (name, count) -> {
+                          if (!name.equals(Counts.BATCH_BYTES)) {
+                            counts.add(name, count);
+                          }
+                        }));
 
     Subtask(int index) {
       IntStream owned = IntStream.range(0, shards()).filter(shard -> shard % subtasks == index);
@@ -173,13 +190,25 @@ public final class InMemoryFeed {
               store,
               snapshots,
               index,
-              progress ->
-                  graphSubtasks.forEach(
-                      to ->
-                          to.servers.get(0).onProgress(roundTrip(progress, GraphProgress::read))));
+              isWhole
+                  ? queue::onProgress
+                  : progress ->
+                      graphSubtasks.forEach(
+                          to ->
+                              to.servers
+                                  .get(0)
+                                  .onProgress(roundTrip(progress, GraphProgress::read))));
       for (SamplingStep step : steps) {
         servers.add(
             new ShardServer<>(step, kernels, snapshots, nodes, servers.isEmpty() ? subtasks : 0));
+      }
+    }
+
+    void onBatchWatermark(long tick) {
+      if (tick > batchWatermark) {
+        batchWatermark = tick;
+        queue.onBatchWatermark(tick);
+        writer.onBatchWatermark(tick);
       }
     }
 
@@ -286,6 +315,10 @@ public final class InMemoryFeed {
           plannedBatches.size() < maxBatches
               ? watermark
               : plannedBatches.get(maxBatches - 1).rows().tick() - 1;
+      if (isWhole && !steps.isEmpty()) {
+        sampleWhole(plannedBatches, requestWatermark);
+        return !plannedBatches.isEmpty();
+      }
       for (Subtask subtask : graphSubtasks) {
         for (PlannedBatch planned : plannedBatches) {
           subtask.writer.onBatchWatermark(planned.rows().tick() - 1);
@@ -305,6 +338,17 @@ public final class InMemoryFeed {
       plannedBatches.forEach(planned -> batches.add(encoder.encode(planned, kernels, counts)));
     }
     return !plannedBatches.isEmpty();
+  }
+
+  private void sampleWhole(List<PlannedBatch> plannedBatches, long lastWatermark) {
+    Subtask only = graphSubtasks.get(0);
+    for (PlannedBatch planned : plannedBatches) {
+      only.onBatchWatermark(planned.rows().tick() - 1);
+      only.writer.compactForReads();
+      only.queue.add(planned);
+    }
+    only.onBatchWatermark(lastWatermark);
+    only.queue.advance();
   }
 
   private List<PartialSubgraph> runStep(

@@ -18,11 +18,14 @@ import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
  * DeviceThread} may use it.
  */
 final class Device {
+  private static final long OTHER_BUFFERS = 16 << 20;
+
   private static @Nullable List<Device> all;
 
   private final TornadoDevice device;
   private final String name;
   private @Nullable Plans plans;
+  private @Nullable HopPlan hops;
 
   record Plans(ShufflePlan shuffle, DrawPlan draw, ExcludePlan exclude, PadPlan pad) {}
 
@@ -68,6 +71,29 @@ final class Device {
               new ShufflePlan(this), new DrawPlan(this), new ExcludePlan(this), new PadPlan(this));
     }
     return plans;
+  }
+
+  HopPlan hops() {
+    if (hops == null) {
+      hops = new HopPlan(device, "hops" + all().indexOf(this), memoryForHops());
+    }
+    return hops;
+  }
+
+  /**
+   * TornadoVM's own limit, less a share for the other kernels' buffers. An int addresses 16 GiB of
+   * longs.
+   */
+  private long memoryForHops() {
+    long limit = device.getDeviceContext().getMemoryManager().getHeapSize();
+    return Math.min(Math.min(limit - OTHER_BUFFERS, device.getMaxAllocMemory()), 16L << 30);
+  }
+
+  static IllegalStateException outOfMemory(String what) {
+    return new IllegalStateException(
+        "the device's memory is too small for "
+            + what
+            + "; raise -Dtornado.device.memory, or set kernels: auto or cpu");
   }
 
   /** Builds a kernel's task graph on this device. The caller adds the tasks. */

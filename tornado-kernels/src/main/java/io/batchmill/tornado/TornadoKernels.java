@@ -1,16 +1,22 @@
 package io.batchmill.tornado;
 
+import io.batchmill.kernel.DeviceKernels;
+import io.batchmill.kernel.HopRequest;
+import io.batchmill.kernel.HopResult;
 import io.batchmill.kernel.KernelBodies;
 import io.batchmill.kernel.Kernels;
+import java.util.List;
 
 /** Implements {@link Kernels} on a device's shared plans. It owns nothing, so it closes nothing. */
-final class TornadoKernels implements Kernels {
+final class TornadoKernels implements DeviceKernels {
   private final String name;
   private final Device.Plans plans;
+  private final Device device;
 
   TornadoKernels(Device device) {
     name = "tornado on " + device.name();
     plans = device.plans();
+    this.device = device;
   }
 
   @Override
@@ -56,5 +62,15 @@ final class TornadoKernels implements Kernels {
       int[] out) {
     DeviceThread.run(
         () -> plans.pad().run(tokens, starts, rows, width, shift, fill, timeMajor, out));
+  }
+
+  @Override
+  public List<List<HopResult>> sampleHops(HopRequest request) {
+    return DeviceThread.call(() -> device.hops().run(request));
+  }
+
+  @Override
+  public Traffic traffic() {
+    return DeviceThread.call(() -> device.hops().traffic());
   }
 }

@@ -14,6 +14,8 @@ public final class TornadoProvider implements KernelProvider {
   @Override
   public List<String> devices() {
     requireFlags();
+    // TornadoVM reads this once, when it starts. By default it refuses methods as large as a hop's.
+    System.setProperty("tornado.compiler.fullInlining", "true");
     String advice = "; install the device's OpenCL driver, and check that clinfo lists it";
     List<String> names;
     try {

@@ -29,9 +29,6 @@ final class ShardServerOperator extends AbstractStreamOperator<RoutedResponse>
         TwoInputStreamOperator<GraphProgress, RoutedRequest, RoutedResponse> {
   private static final long serialVersionUID = 1L;
 
-  /** How long a request waits for others to share its kernel launch on a device. */
-  private static final long LINGER_MILLIS = 5;
-
   private final SamplingStep step;
   private final FeedSettings settings;
   private final boolean isFirst;
@@ -40,7 +37,7 @@ final class ShardServerOperator extends AbstractStreamOperator<RoutedResponse>
   private transient NodeList nodes;
   private transient Kernels kernels;
   private transient ShardServer<Integer> server;
-  private transient boolean lingering;
+  private transient LingerTimer linger;
   private long emittedWatermark = Long.MIN_VALUE;
 
   ShardServerOperator(SamplingStep step, FeedSettings settings, boolean isFirst, boolean isLast) {
@@ -57,6 +54,7 @@ final class ShardServerOperator extends AbstractStreamOperator<RoutedResponse>
     kernels = new KernelMetrics(FeedMetrics.of(this, settings)).open(settings.kernels());
     int writers = isFirst ? getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks() : 0;
     server = new ShardServer<>(step, kernels, local.snapshots, nodes, writers);
+    linger = new LingerTimer(getProcessingTimeService(), this::advance);
   }
 
   @Override
@@ -73,18 +71,10 @@ final class ShardServerOperator extends AbstractStreamOperator<RoutedResponse>
   @Override
   public void processElement(StreamRecord<RoutedRequest> request) {
     server.addRequest(request.getValue().request(), request.getValue().replyTo());
-    if (!server.canWaitForMoreRequests()) {
+    if (server.canWaitForMoreRequests()) {
+      linger.start();
+    } else {
       advance();
-    } else if (!lingering) {
-      lingering = true;
-      var unused =
-          getProcessingTimeService()
-              .registerTimer(
-                  getProcessingTimeService().getCurrentProcessingTime() + LINGER_MILLIS,
-                  time -> {
-                    lingering = false;
-                    advance();
-                  });
     }
   }
 

@@ -5,6 +5,7 @@ import io.batchmill.adjacency.SegmentFiles;
 import io.batchmill.batch.Batch;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.kernel.Kernels;
+import io.batchmill.operators.feed.FeedLimitGuard;
 import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.operators.feed.FeedMetrics;
 import io.batchmill.operators.feed.KernelMetrics;
@@ -27,6 +28,7 @@ final class WholeGraphOperator extends GraphStoreOperator<Batch> {
   private transient NodeList nodes;
   private transient Kernels kernels;
   private transient SamplingQueue queue;
+  private transient LingerTimer linger;
   private long emittedWatermark = Long.MIN_VALUE;
 
   WholeGraphOperator(GraphFeed feed, KeyGroups shards) {
@@ -47,10 +49,9 @@ final class WholeGraphOperator extends GraphStoreOperator<Batch> {
             new Sampler(feed, kernels),
             snapshots,
             nodes,
-            (batch, counts) -> {
-              FeedMessages.sendCounts(output, counts);
-              output.collect(new StreamRecord<>(batch));
-            });
+            batch -> output.collect(new StreamRecord<>(batch)),
+            counts -> FeedMessages.sendCounts(output, counts));
+    linger = new LingerTimer(getProcessingTimeService(), this::advance);
     openStore(
         snapshots,
         progress -> {
@@ -62,6 +63,18 @@ final class WholeGraphOperator extends GraphStoreOperator<Batch> {
   @Override
   void onBatch(PlannedBatch planned) {
     queue.add(planned);
+    if (queue.canWaitForMore()) {
+      linger.start();
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpointId) {
+    advance();
+  }
+
+  private void advance() {
+    FeedLimitGuard.run(this, queue::advance);
   }
 
   @Override
