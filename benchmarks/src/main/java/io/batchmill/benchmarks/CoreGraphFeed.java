@@ -5,6 +5,7 @@ import io.batchmill.adjacency.GraphStore;
 import io.batchmill.adjacency.NodeList;
 import io.batchmill.adjacency.SegmentFiles;
 import io.batchmill.adjacency.ShardUpdates;
+import io.batchmill.batch.Batch;
 import io.batchmill.block.RowBlock;
 import io.batchmill.counts.Counts;
 import io.batchmill.dictionary.Dictionary;
@@ -37,7 +38,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
@@ -176,17 +179,26 @@ final class CoreGraphFeed {
   /** Samples several such batches that wait for each other, as they do in a busy job. */
   List<byte[]> sample(int count) {
     List<byte[]> batches = new ArrayList<>();
-    while (batches.size() < count) {
+    sample(count, batch -> batches.add(batch.bytes()));
+    return batches;
+  }
+
+  /** Does the same, and keeps only the sum of their sizes. */
+  long sampleBytes(int count) {
+    LongAdder bytes = new LongAdder();
+    sample(count, batch -> bytes.add(batch.bytes().length));
+    return bytes.sum();
+  }
+
+  private void sample(int count, Consumer<Batch> out) {
+    for (int left = count, together; left > 0; left -= together) {
+      together = Math.min(left, sampler.batchesPerCall());
       List<PlannedBatch> targets =
-          Stream.generate(() -> nextTargets(feed.settings().batchSize()))
-              .limit(Math.min(count - batches.size(), sampler.batchesPerCall()))
-              .toList();
+          Stream.generate(() -> nextTargets(feed.settings().batchSize())).limit(together).toList();
       try (GraphSnapshot snapshot = snapshot()) {
-        sampler.sample(
-            targets, new GraphView(snapshot, nodes), counts, batch -> batches.add(batch.bytes()));
+        sampler.sample(targets, new GraphView(snapshot, nodes), counts, out);
       }
     }
-    return batches;
   }
 
   /** A job, too, lets the store compact before each batch. */
@@ -233,6 +245,10 @@ final class CoreGraphFeed {
 
   double dictionarySeconds() {
     return dictionarySeconds;
+  }
+
+  long mappedBytes() {
+    return store.mappedBytes();
   }
 
   long sampledEdges() {

@@ -19,7 +19,7 @@ import java.util.stream.LongStream;
 /** Measures the throughput of whole jobs, per CPU second of the Flink process. */
 final class JobBenchmarks {
   private static final int RUNS = 3;
-  private static final int TARGETS = 2500 * 1024;
+  static final int TARGETS = 2500 * 1024;
   private static final int TEXT_COPIES = 200;
 
   /** The interval of checkpoints. A shorter turn would bring more of them. */
@@ -40,17 +40,19 @@ final class JobBenchmarks {
 
     /** Prints the rates between the marks, for a job that made this many items in all. */
     void printRates(String name, ToDoubleFunction<Progress> seconds, long items) {
-      Meter.print(
-          name,
-          IntStream.range(1, marks.size())
-              .mapToDouble(
-                  i ->
-                      (double) items
-                          / written
-                          * (marks.get(i).written() - marks.get(i - 1).written())
-                          / (seconds.applyAsDouble(marks.get(i))
-                              - seconds.applyAsDouble(marks.get(i - 1))))
-              .toArray());
+      Meter.print(name, rates(seconds, items));
+    }
+
+    double[] rates(ToDoubleFunction<Progress> seconds, long items) {
+      return IntStream.range(1, marks.size())
+          .mapToDouble(
+              i ->
+                  (double) items
+                      / written
+                      * (marks.get(i).written() - marks.get(i - 1).written())
+                      / (seconds.applyAsDouble(marks.get(i))
+                          - seconds.applyAsDouble(marks.get(i - 1))))
+          .toArray();
     }
   }
 
@@ -84,12 +86,22 @@ final class JobBenchmarks {
   /** Makes the standard batches of those targets. The first quarter warms the JVM up. */
   static Sampled sample(BrokerProcess broker, String output, Map<String, Object> moreKeys)
       throws Exception {
+    return sample(broker, output, moreKeys, Map.of());
+  }
+
+  static Sampled sample(
+      BrokerProcess broker,
+      String output,
+      Map<String, Object> moreKeys,
+      Map<String, Object> jobKeys)
+      throws Exception {
     Map<String, Object> keys = BenchmarkJobs.sampling(BenchmarkJobs.time(BenchmarkJobs.WINDOWS));
     keys.putAll(moreKeys);
     TreeMap<Long, Progress> samples = new TreeMap<>();
     try (LocalRun run =
-        BenchmarkJobs.start(
-            broker, output, Map.of("format", "safetensors", "until", "end"), keys, Map.of())) {
+        LocalRun.start(
+            BenchmarkJobs.job(
+                broker, output, Map.of("format", "safetensors", "until", "end"), keys, jobKeys))) {
       CompletableFuture<Map<String, Object>> result = run.result();
       double turnEnd = 0;
       while (!result.isDone()) {

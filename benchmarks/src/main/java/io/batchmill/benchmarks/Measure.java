@@ -22,6 +22,7 @@ public final class Measure {
       case "exclusion" -> CoreBenchmarks.exclusion();
       case "start" -> LauncherBenchmarks.start(List.of(args).subList(1, args.length));
       case "scale" -> ScaleBenchmarks.print();
+      case "device" -> DeviceBenchmarks.sampler();
       case "kernels" -> KernelBenchmarks.print();
       case "jmh" -> org.openjdk.jmh.Main.main(new String[0]);
       default -> withBroker(args);
@@ -34,6 +35,7 @@ public final class Measure {
       switch (args[0]) {
         case "job" -> JobBenchmarks.sampler(broker, "coo");
         case "job-csc" -> JobBenchmarks.sampler(broker, "csc");
+        case "device-job" -> DeviceBenchmarks.job(broker);
         case "features" -> FeatureBenchmarks.delivery(broker);
         case "blocks" -> JobBenchmarks.ingestBlocks(broker);
         case "json" -> JobBenchmarks.ingestJson(broker);

@@ -17,5 +17,5 @@ public interface DeviceKernels extends Kernels {
   Traffic traffic();
 
   /** A round trip is one wait for the device: a launch with its transfers, or a read. */
-  record Traffic(long uploadedBytes, long roundTrips, long residentBytes) {}
+  record Traffic(long uploadedBytes, long roundTrips) {}
 }

@@ -59,6 +59,6 @@ final class HopPlan {
   }
 
   DeviceKernels.Traffic traffic() {
-    return new DeviceKernels.Traffic(memory.uploadedBytes(), memory.roundTrips(), resident.bytes());
+    return new DeviceKernels.Traffic(memory.uploadedBytes(), memory.roundTrips());
   }
 }

@@ -30,10 +30,6 @@ final class Region {
     return next;
   }
 
-  int used() {
-    return next - start;
-  }
-
   int capacity() {
     return end - start;
   }

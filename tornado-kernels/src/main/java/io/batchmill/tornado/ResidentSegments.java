@@ -116,10 +116,6 @@ final class ResidentSegments {
     }
   }
 
-  long bytes() {
-    return (long) Long.BYTES * region.used();
-  }
-
   void clear() {
     addresses.clear();
     region.clear();
