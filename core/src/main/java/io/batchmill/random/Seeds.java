@@ -32,16 +32,6 @@ public final class Seeds {
     return derived;
   }
 
-  /** Derives from each key as {@link #derive(long, String)} does, in loops that vectorize. */
-  public static long[] deriveAll(long[] keys, String name) {
-    long[] derived = keys.clone();
-    deriveInPlace(derived, name.length());
-    for (int i = 0; i < name.length(); i++) {
-      deriveInPlace(derived, name.charAt(i));
-    }
-    return derived;
-  }
-
   private static void deriveInPlace(long[] keys, long part) {
     for (int i = 0; i < keys.length; i++) {
       keys[i] = derive(keys[i], part);
