@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * Implements {@code kernels: auto}: it sends a call to the device if that was measured to be faster
  * at its size, and otherwise to the CPU. Once the device fails, all calls go to the CPU.
  */
-final class AutoKernels extends DelegatingKernels {
+final class AutoKernels extends DelegatingKernels implements HopBackEnd {
   private static final System.Logger LOG = System.getLogger(AutoKernels.class.getName());
 
   private final KernelListener listener;

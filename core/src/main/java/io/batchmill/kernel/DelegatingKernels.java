@@ -3,7 +3,7 @@ package io.batchmill.kernel;
 import java.util.function.Consumer;
 
 /** The base of kernels that wrap others. It passes every call to {@link #route}, with its size. */
-abstract class DelegatingKernels implements Kernels, HopBackEnd {
+abstract class DelegatingKernels implements Kernels {
   abstract void route(Kernel kernel, long elements, Consumer<Kernels> call);
 
   @Override

@@ -7,7 +7,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Wraps the kernels of one back end, and reports each call to a {@link KernelListener}. */
-final class InstrumentedKernels extends DelegatingKernels {
+final class InstrumentedKernels extends DelegatingKernels implements HopBackEnd {
   private final String name;
   private final KernelChoice backEnd;
   private final Kernels kernels;
