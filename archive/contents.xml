@@ -20,6 +20,7 @@
       <outputDirectory/>
       <includes>
         <include>scripts/jdk.sh</include>
+        <include>scripts/class-data.sh</include>
         <include>jobs/jvm.args</include>
         <include>LICENSE</include>
         <include>README.md</include>

@@ -44,12 +44,14 @@ maven() (
 # Becomes a JVM that can run Flink. Takes the launcher's folder, a class path, a class and its arguments.
 exec_java() {
   local root=$1 classpath=$2 flag tornado_flags
-  local flags=("@$root/jobs/jvm.args")
+  local flags=("@$root/jobs/jvm.args" ${class_data_flags[@]+"${class_data_flags[@]}"})
   shift 2
   # Sampling reads all over the heap, which huge pages make cheaper.
   if grep -qs -e '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then
     flags+=(-XX:+UseTransparentHugePages)
   fi
+  # Flink's two actor systems would each wake a hundred times a second.
+  flags+=(-Dpekko.scheduler.tick-duration=40ms)
   if [[ -t 2 && ${TERM:-dumb} != dumb ]]; then
     flags+=(-Dbatchmill.terminal=true)
   fi

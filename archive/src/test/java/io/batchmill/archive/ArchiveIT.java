@@ -2,6 +2,7 @@ package io.batchmill.archive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
@@ -34,6 +35,14 @@ class ArchiveIT {
     call("./link", "run", "job.yaml");
     assertThat(folder.resolve("out/train/000000000.safetensors")).isNotEmptyFile();
     assertThat(folder.resolve("out/summary.json")).content().contains("\"accepted\" : 3");
+
+    // The run has left a class-data archive. A damaged one must go unnoticed.
+    File[] cached = folder.resolve("a b/cache/batchmill").toFile().listFiles();
+    assertThat(cached).singleElement().matches(file -> file.length() > 0);
+    String help = call("./link", "--help");
+    Files.delete(cached[0].toPath());
+    Files.writeString(cached[0].toPath(), "junk");
+    assertThat(call("./link", "--help")).startsWith("Usage").isEqualTo(help);
   }
 
   @Test
@@ -49,6 +58,7 @@ class ArchiveIT {
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
+    builder.environment().put("XDG_CACHE_HOME", folder.resolve("a b/cache").toString());
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     // None of these processes lives long.
     builder.environment().put("BATCHMILL_OPTS", "-XX:TieredStopAtLevel=1");
