@@ -2,6 +2,7 @@ package io.batchmill.connectors.sink;
 
 import io.batchmill.batch.Batch;
 import io.batchmill.batch.Note;
+import io.batchmill.operators.feed.CheckpointDemand;
 import io.batchmill.operators.serialization.StoredSerializer;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -35,7 +36,11 @@ record FolderSink(String root, List<String> splits, String runId)
   public FolderWriter restoreWriter(WriterInitContext context, Collection<FolderWriterState> state)
       throws IOException {
     return new FolderWriter(
-        folder(), splits, runId, state.stream().findAny().orElse(FolderWriterState.NONE));
+        folder(),
+        splits,
+        runId,
+        state.stream().findAny().orElse(FolderWriterState.NONE),
+        new CheckpointDemand(context.getJobInfo().getJobId()));
   }
 
   @Override

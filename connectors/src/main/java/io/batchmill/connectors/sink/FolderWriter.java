@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.batchmill.batch.Batch;
 import io.batchmill.batch.Note;
+import io.batchmill.operators.feed.CheckpointDemand;
 import io.batchmill.operators.settings.SettingException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -38,6 +39,7 @@ final class FolderWriter
 
   private final FolderLayout folder;
   private final FolderLock lock;
+  private final CheckpointDemand checkpoint;
   private final ExecutorService syncThreads =
       Executors.newFixedThreadPool(SYNC_THREADS, new ExecutorThreadFactory("output-folder"));
   private final Map<String, Long> lengths;
@@ -56,8 +58,14 @@ final class FolderWriter
   private boolean last;
   private @Nullable StagingFolder staging;
 
-  FolderWriter(FolderLayout folder, List<String> splits, String runId, FolderWriterState restored)
+  FolderWriter(
+      FolderLayout folder,
+      List<String> splits,
+      String runId,
+      FolderWriterState restored,
+      CheckpointDemand checkpoint)
       throws IOException {
+    this.checkpoint = checkpoint;
     this.folder = folder;
     lock = new FolderLock(folder);
     prepared = restored;
@@ -138,6 +146,7 @@ final class FolderWriter
   @Override
   public void write(Either<Batch, Note> element, Context context)
       throws IOException, InterruptedException {
+    checkpoint.ask();
     try {
       if (element.isLeft()) {
         add(element.left());
@@ -189,6 +198,9 @@ final class FolderWriter
 
   @Override
   public void flush(boolean endOfInput) {
+    if (endOfInput) {
+      checkpoint.ask();
+    }
     last = endOfInput && !summary.isEmpty();
     if (endOfInput) {
       stepsAtEnd.forEach((split, steps) -> stepsExpected.merge(split, steps, Math::max));

@@ -1,6 +1,7 @@
 package io.batchmill.connectors.sink;
 
 import io.batchmill.connectors.kafka.KafkaCluster;
+import io.batchmill.operators.feed.CheckpointDemand;
 import io.batchmill.operators.serialization.StoredSerializer;
 import java.io.IOException;
 import java.io.Serializable;
@@ -84,7 +85,12 @@ final class TopicSink<T>
         new FencingToken(
             kafka, transactionPrefix + ":lease-" + context.getTaskInfo().getIndexOfThisSubtask());
     try {
-      return new TopicWriter<>(connector.restoreWriter(context, state), token, serializer, kafka);
+      return new TopicWriter<>(
+          connector.restoreWriter(context, state),
+          token,
+          new CheckpointDemand(context.getJobInfo().getJobId()),
+          serializer,
+          kafka);
     } catch (IOException | RuntimeException e) {
       token.close();
       throw e;

@@ -2,6 +2,7 @@ package io.batchmill.connectors.sink;
 
 import static java.util.Objects.requireNonNull;
 
+import io.batchmill.operators.feed.CheckpointDemand;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -20,6 +21,7 @@ final class TopicWriter<T>
     implements StatefulSinkWriter<T, Object>, CommittingSinkWriter<T, TopicCommittable> {
   private final KafkaSinkAdapter.Writer writer;
   private final FencingToken token;
+  private final CheckpointDemand checkpoint;
   private final TopicSink.RecordSerializer<T> serializer;
   private final long timeoutMillis;
 
@@ -32,10 +34,12 @@ final class TopicWriter<T>
   TopicWriter(
       KafkaSinkAdapter.Writer writer,
       FencingToken token,
+      CheckpointDemand checkpoint,
       TopicSink.RecordSerializer<T> serializer,
       Map<String, String> kafka) {
     this.writer = writer;
     this.token = token;
+    this.checkpoint = checkpoint;
     this.serializer = serializer;
     String timeout =
         OutputLocation.producerSettings(kafka).get(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
@@ -48,6 +52,7 @@ final class TopicWriter<T>
       lastSentAt = System.currentTimeMillis();
       if (last == null) {
         firstSentAt = lastSentAt;
+        checkpoint.ask();
       }
       last = record;
       writer.write(record, context);
@@ -57,6 +62,9 @@ final class TopicWriter<T>
   @Override
   public void flush(boolean endOfInput) throws IOException, InterruptedException {
     writer.flush(endOfInput);
+    if (endOfInput) {
+      checkpoint.ask();
+    }
   }
 
   @Override

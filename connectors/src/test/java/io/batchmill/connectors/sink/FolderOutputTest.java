@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.batchmill.batch.Batch;
 import io.batchmill.batch.Note;
+import io.batchmill.operators.feed.CheckpointDemand;
 import io.batchmill.operators.settings.SettingException;
 import io.batchmill.options.OptionReader;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.types.Either;
 import org.apache.flink.util.FileUtils;
@@ -175,7 +177,8 @@ class FolderOutputTest {
   }
 
   private FolderWriter writer(String runId, FolderWriterState state) throws IOException {
-    return new FolderWriter(new FolderLayout(out), List.of("train"), runId, state);
+    return new FolderWriter(
+        new FolderLayout(out), List.of("train"), runId, state, new CheckpointDemand(new JobID()));
   }
 
   private FolderCommittable stageThreeBatches() throws Exception {

@@ -1,10 +1,12 @@
 package io.batchmill.jobs.job;
 
 import io.batchmill.disk.TemporaryFolder;
+import io.batchmill.operators.feed.CheckpointDemand;
 import io.batchmill.operators.settings.SettingException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -24,10 +26,12 @@ import org.apache.flink.configuration.ConfigurationUtils;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.ResourceManagerOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobExecutionException;
@@ -38,6 +42,7 @@ import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.FunctionUtils;
+import org.rocksdb.NativeLibraryLoader;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,6 +50,10 @@ import org.slf4j.LoggerFactory;
 public final class LocalRun implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(LocalRun.class);
   private static final String LOOPBACK = "127.0.0.1";
+
+  /** The time between the checkpoints that no task has asked for. */
+  private static final Duration QUIET_INTERVAL = Duration.ofSeconds(30);
+
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "parallelism.default", "1",
@@ -64,6 +73,7 @@ public final class LocalRun implements AutoCloseable {
   private final StateFolder state;
   private final MiniCluster cluster;
   private final JobID id;
+  private final CheckpointPacer pacer;
 
   /** The cluster, the locks on the outputs and the folders, in the order of closing. */
   private final Deque<AutoCloseable> resources;
@@ -71,10 +81,15 @@ public final class LocalRun implements AutoCloseable {
   private volatile boolean stopping;
 
   private LocalRun(
-      StateFolder state, MiniCluster cluster, JobID id, Deque<AutoCloseable> resources) {
+      StateFolder state,
+      MiniCluster cluster,
+      JobID id,
+      CheckpointPacer pacer,
+      Deque<AutoCloseable> resources) {
     this.state = state;
     this.cluster = cluster;
     this.id = id;
+    this.pacer = pacer;
     this.resources = resources;
   }
 
@@ -126,12 +141,40 @@ public final class LocalRun implements AutoCloseable {
                   .setNumSlotsPerTaskManager(graph.getMaximumParallelism())
                   .build());
       resources.push(cluster);
+      CompletableFuture<Void> rocksDb =
+          CompletableFuture.runAsync(() -> unpackRocksDb(temporary.get(0)));
+      resources.push(rocksDb::join);
       cluster.start();
-      return new LocalRun(state, cluster, cluster.submitJob(graph).get().getJobID(), resources);
+      JobID id = graph.getJobID();
+      CheckpointPacer pacer =
+          new CheckpointPacer(
+              new CheckpointDemand(id),
+              () -> cluster.triggerCheckpoint(id, CheckpointType.CONFIGURED),
+              job.flink().get(CheckpointingOptions.CHECKPOINTING_INTERVAL));
+      resources.push(pacer);
+      if (isPaced(job)) {
+        pacer.start();
+      }
+      cluster.submitJob(graph).get();
+      return new LocalRun(state, cluster, id, pacer, resources);
     } catch (Exception e) {
       IOUtils.closeAllQuietly(resources);
       throw e;
     }
+  }
+
+  /** The first task would do this while the others wait, and reports any failure when it does. */
+  private static void unpackRocksDb(String folder) {
+    try {
+      NativeLibraryLoader.getInstance().loadLibrary(folder);
+    } catch (IOException | RuntimeException | LinkageError e) {
+      log.debug("cannot load RocksDB ahead of the job", e);
+    }
+  }
+
+  /** A job file that sets an interval gets a checkpoint at every one. */
+  private static boolean isPaced(Job job) {
+    return !job.flinkOfFile().contains(CheckpointingOptions.CHECKPOINTING_INTERVAL);
   }
 
   /** The state goes first, so that no later run can resume into a half-emptied folder. */
@@ -162,8 +205,15 @@ public final class LocalRun implements AutoCloseable {
     config.set(WebOptions.TMP_DIR, temporary.get(0));
     // Each RocksDB would keep four threads to copy its files to a local folder.
     config.set(RocksDBOptions.CHECKPOINT_TRANSFER_THREAD_NUM, 1);
+    // The only job's only client and its slots are all in this process.
+    config.set(RestOptions.SERVER_NUM_THREADS, 2);
+    config.set(JobManagerOptions.JOB_MANAGER_FUTURE_POOL_SIZE, 1);
+    config.set(ResourceManagerOptions.REQUIREMENTS_CHECK_DELAY, Duration.ZERO);
     config.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, StateFolder.forFlink(state.path()));
     config.addAll(job.flink());
+    if (isPaced(job)) {
+      config.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, QUIET_INTERVAL);
+    }
     config.set(CoreOptions.TMP_DIRS, String.join(",", temporary));
     // Flink also finds this key set when only rest.port is, so a user's port is respected.
     if (!config.contains(RestOptions.BIND_PORT)) {
@@ -259,6 +309,8 @@ public final class LocalRun implements AutoCloseable {
   public boolean stopWithSavepoint() throws InterruptedException {
     log.info("Stopping with a savepoint; a second Ctrl-C does not wait for it.");
     stopping = true;
+    // The savepoint must be the last state.
+    pacer.close();
     try {
       cluster
           .stopWithSavepoint(
