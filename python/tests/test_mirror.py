@@ -161,6 +161,18 @@ def test_versions_follow_a_model_and_stay_bounded():
         assert len(versions) <= len(versions._slots.values) + 20 < 90 < len(log) or tick < 300
 
 
+@pytest.mark.parametrize("nodes", [[1, 2, 4], [-3, 2, 4], [1, 4, 2**62]])
+def test_versions_are_found_among_dense_and_sparse_ids(nodes):
+    versions, one = Versions(), np.float32(1).tobytes()
+    for tick, node in enumerate(nodes):
+        assert versions.find(np.array([node]), None) is None
+        versions.add([Change(node, 0, FOREVER, tick, 10 + tick, one)])
+        versions.advance(tick, FOREVER)
+    assert versions.find(np.array(nodes[::-1]), None)[0].tolist() == [12, 11, 10]
+    for absent in (-(2**63), -1, 0, 3, 5, 6, FOREVER):
+        assert versions.find(np.array([nodes[0], absent]), None) is None
+
+
 def test_a_late_row_holds_where_the_job_has_forgotten_a_delete():
     versions, one = Versions(), np.float32(1).tobytes()
     versions.add([Change(7, 5, FOREVER, 0, 1, one), Change(7, 9, FOREVER, 0, 2, b"")])

@@ -1,6 +1,9 @@
 """The versions of one node type's features that a mirrored feed's batches may still need."""
 
+import mmap
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +19,11 @@ _NO_CHANGES = np.empty((7, 0), np.int64)
 
 # This slot holds zeros, for deletes and for nodes without features.
 _EMPTY_SLOT = 0
+_NO_SLOT = -1
+
+# Up to this many ids for each change, a table by id is about as large as the changes themselves.
+_IDS_PER_CHANGE = 4
+_HUGE_PAGE = 1 << 21
 
 
 class Change(NamedTuple):
@@ -37,6 +45,7 @@ class Versions:
         self._applied = _NO_CHANGES
         self._arrivals = 0
         self._size_after_sweep = 0
+        self._latest_by_id: Longs | None = None
         self._slots = _Slots()
 
     def __len__(self) -> int:
@@ -70,6 +79,7 @@ class Versions:
         others = self._applied.compress(~is_touched, axis=1)
         places = np.searchsorted(others[_NODE], touched[_NODE])
         self._applied = np.ascontiguousarray(np.insert(others, places, touched, axis=1))
+        self._latest_by_id = None
         if sweeps:
             self._size_after_sweep = self._applied.shape[1]
 
@@ -83,6 +93,9 @@ class Versions:
 
     def find(self, nodes: Longs, times: Longs | None) -> tuple[Longs, Longs] | None:
         """Each node's version and slot just before its time, else its latest. None if lacking."""
+        if times is None and (table := self._latest()) is not None:
+            versions, slots = table.take(nodes + 1, axis=0, mode="clip").T
+            return None if (slots == _NO_SLOT).any() else (versions, slots)
         # Searching in order saves most cache misses.
         order = np.argsort(nodes)
         first, end = self._bounds(nodes[order])
@@ -94,12 +107,29 @@ class Versions:
         places[order] = end - 1
         return self._applied[_VERSION, places], self._applied[_SLOT, places]
 
+    def _latest(self) -> Longs | None:
+        """Each node's latest version and slot, in the row after its id, if the ids are dense.
+
+        The first and the last row stand for all ids outside.
+        """
+        nodes = self._applied[_NODE]
+        is_dense = len(nodes) and nodes[0] >= 0 and nodes[-1] < _IDS_PER_CHANGE * len(nodes)
+        if self._latest_by_id is None and is_dense:
+            last = np.flatnonzero(np.diff(nodes, append=-1))
+            rows, table = nodes[last] + 1, np.full((nodes[-1] + 3, 2), _NO_SLOT, np.int64)
+            table[rows, 0] = self._applied[_VERSION, last]
+            table[rows, 1] = self._applied[_SLOT, last]
+            self._latest_by_id = table
+        return self._latest_by_id
+
     def rows(self, slots: Longs, is_known: NDArray[np.bool_], width: int) -> NDArray[np.float32]:
         """The features in these slots for the known nodes, and zeros for the others."""
         if not len(slots):
             return np.zeros((len(is_known), width), np.float32)
-        all_slots = np.full(len(is_known), _EMPTY_SLOT)
-        all_slots[is_known] = slots
+        all_slots = slots
+        if len(slots) < len(is_known):
+            all_slots = np.full(len(is_known), _EMPTY_SLOT)
+            all_slots[is_known] = slots
         return self._slots.values.take(all_slots, axis=0)
 
 
@@ -108,6 +138,7 @@ class _Slots:
 
     def __init__(self) -> None:
         self.values = np.zeros((1, 0), np.float32)
+        self._memory: mmap.mmap | None = None
         self._free: Longs = np.empty(0, np.int64)
 
     def store(self, features: Sequence[bytes]) -> Longs:
@@ -122,13 +153,27 @@ class _Slots:
             raise ValueError(f"not all have {width} features")
         if count > len(self._free):
             grown = size + max(count - len(self._free), size // 8)
-            # This grows in place, where a copy would need twice the memory. No view exists.
-            self.values.resize((grown, width), refcheck=False)
+            self._grow(grown, width)
             self._free = np.append(self._free, np.arange(size, grown))
         taken, self._free = self._free[:count], self._free[count:]
         self.values[taken] = np.frombuffer(b"".join(features), "<f4").reshape(count, width)
         slots[lengths > 0] = taken
         return slots
+
+    def _grow(self, rows: int, width: int) -> None:
+        """Grows in place, where a copy would need twice the memory. No view of `values` exists."""
+        if sys.platform != "linux":
+            self.values.resize((rows, width), refcheck=False)
+            return
+        # Huge pages make gathering rows a quarter faster, and numpy's resize does not ask for them.
+        size = -(-4 * rows * width // _HUGE_PAGE) * _HUGE_PAGE
+        if self._memory is None:
+            self._memory = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+            with suppress(OSError):  # Not every kernel has them.
+                self._memory.madvise(mmap.MADV_HUGEPAGE)
+        del self.values
+        self._memory.resize(size)
+        self.values = np.frombuffer(self._memory, np.float32, rows * width).reshape(rows, width)
 
     def free(self, slots: Longs) -> None:
         self._free = np.append(self._free, slots[slots != _EMPTY_SLOT])
