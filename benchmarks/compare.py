@@ -15,6 +15,7 @@ COMPARISONS: dict[str, Callable[[], None]] = {
     "sampler": sampling.sampler,
     "job": sampling.job,
     "temporal": sampling.temporal,
+    "nodes": features.nodes,
     "features": features.features,
     "share-source": features.share_source,
     "update": store.update,

@@ -13,7 +13,9 @@ def text() -> None:
     corpus = str(Path(DATA) / "shakespeare.txt")
     peer = Peer(peer_command("numpy", "with_numpy.py", corpus), "numpy")
     figures = in_turns(("text", corpus), peer)
-    rates("Text, tokens", figures["job-text"], {"numpy": figures["numpy"]}, 3)
+    numpy = {"numpy": figures["numpy"]}
+    rates("Text in a running job, tokens", figures["job-text-steady"], numpy, 3)
+    rates("Text in whole runs, with the cluster's start, tokens", figures["job-text"], numpy, 3)
 
 
 def exclusion() -> None:

@@ -1,9 +1,51 @@
 """What node features and many negatives cost."""
 
 import statistics
+from collections import defaultdict
 
-from comparisons.sides import ours
-from comparisons.table import row, spread
+from comparisons.sides import MEASURE, Figures, Peer, Side, graph_peer, ours, peer_command
+from comparisons.table import row, same_work, spread
+
+_TRAINER_TURNS = 6
+
+
+def _nodes_in_turns() -> tuple[Figures, float]:
+    """The job takes turns with PyG, and then the trainer does. Also gives the trainer's start."""
+    figures: Figures = defaultdict(list)
+    loader = graph_peer("pyg", "nodes")
+    loader.alone()
+    job = Side((MEASURE, "nodes"))
+    while job.finish_turn(figures) and "broker-port" not in figures:
+        loader.take_turn(figures)
+        job.start_turn()
+    address = f"127.0.0.1:{figures['broker-port'][0]:.0f}"
+    trainer = Peer(peer_command("pyg", "trainer.py", address), "trainer")
+    start = trainer.alone()["trainer-start"][0]
+    job.start_turn()
+    job.finish_turn(figures)
+    for _ in range(_TRAINER_TURNS):
+        trainer.take_turn(figures)
+        loader.take_turn(figures)
+    trainer.leave()
+    job.start_turn()
+    job.finish_turn(figures)
+    return figures, start
+
+
+def nodes() -> None:
+    figures, start = _nodes_in_turns()
+    job, broker, trainer, pyg = (
+        [1 / rate for rate in figures[name]]
+        for name in ("nodes-job", "nodes-broker", "trainer", "nodes")
+    )
+    mine, theirs = statistics.median(job) + statistics.median(trainer), statistics.median(pyg)
+    parts = f"job {spread(job, 1e3, 'ms')}, trainer {spread(trainer, 1e3, 'ms')}"
+    work, against = "A batch of nodes with 128 features, as Data", "PyG " + spread(pyg, 1e3, "ms")
+    row(work, f"{mine * 1e3:.3g} ms: {parts}", against, f"{theirs / mine:.2f}x", "1.5x")
+    mine += statistics.median(broker) + figures["broker-serving"][0] / sum(figures["trainer-calls"])
+    row("The same with the broker's CPU", f"{mine * 1e3:.3g} ms", "", f"{theirs / mine:.2f}x", "")
+    row("The trainer's first batch, with loading the mirror", f"{start:.3g} s", "", "", "")
+    same_work(figures["trainer-size"], figures["nodes-size"], "Nodes")
 
 
 def features() -> None:

@@ -1,7 +1,6 @@
 """Graph batches, from the core sampler, a whole job and the server."""
 
 import statistics
-import sys
 
 from comparisons.environments import BENCHMARKS
 from comparisons.sides import (
@@ -14,7 +13,7 @@ from comparisons.sides import (
     ours,
     peer_command,
 )
-from comparisons.table import rates, row, spread
+from comparisons.table import rates, row, same_work, spread
 
 
 def _against_samplers(measurement: str) -> tuple[Figures, Figures]:
@@ -22,15 +21,6 @@ def _against_samplers(measurement: str) -> tuple[Figures, Figures]:
     peers = graph_peer("dgl", "DGL"), graph_peer("dgl", "GraphBolt"), graph_peer("pyg", "PyG")
     figures = in_turns((measurement,), *peers)
     return figures, {peer.work: figures[peer.work] for peer in peers}
-
-
-def _same_work(mine: list[float], theirs: list[float], items: str) -> None:
-    """A rate would hide that one side makes other batches."""
-    ratio = statistics.median(mine) / statistics.median(theirs)
-    sizes = spread(mine, 1e-3, "k"), "PyG " + spread(theirs, 1e-3, "k")
-    row(f"{items} in one of those batches", *sizes, f"{ratio:.2f}x", "")
-    if not 0.85 < ratio < 1.15:
-        sys.exit("error: the sides do not do the same work")
 
 
 def sampler() -> None:
@@ -51,7 +41,7 @@ def temporal() -> None:
     figures = in_turns(("temporal",), graph_peer("pyg", "last"))
     work = "Core sampler under before-target with recent, edges"
     rates(work, figures["temporal"], {"PyG": figures["last"]}, 3)
-    _same_work(figures["temporal-edges"], figures["last-size"], "Edges")
+    same_work(figures["temporal-edges"], figures["last-size"], "Edges")
 
 
 def released() -> None:

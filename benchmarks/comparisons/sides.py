@@ -65,7 +65,7 @@ class Side:
             text=True,
             env=os.environ | {"BATCHMILL_TURNS": "1"},
         )
-        atexit.register(self._close)
+        atexit.register(self.close)
 
     def finish_turn(self, figures: Figures) -> bool:
         """Collects the figures of a turn. False if the process has ended with it."""
@@ -84,7 +84,8 @@ class Side:
         self._process.send_signal(signal.SIGCONT)
         print(work, file=self._process.stdin, flush=True)
 
-    def _close(self) -> None:
+    def close(self) -> None:
+        atexit.unregister(self.close)
         self._process.send_signal(signal.SIGCONT)
         self._process.communicate()
 
@@ -109,6 +110,9 @@ class Peer(NamedTuple):
         figures: Figures = defaultdict(list)
         self.take_turn(figures)
         return figures
+
+    def leave(self) -> None:
+        _peer_side(self.command).close()
 
 
 def graph_peer(environment: str, work: str) -> Peer:

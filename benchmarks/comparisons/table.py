@@ -1,6 +1,7 @@
 """Prints the rows of the Markdown table."""
 
 import statistics
+import sys
 
 from comparisons.sides import Figures
 
@@ -20,3 +21,12 @@ def rates(work: str, mine: list[float], others: Figures, target: float) -> None:
     against = "; ".join(f"{name} {spread(samples, 1e-6, 'M')}" for name, samples in others.items())
     ratio = statistics.median(mine) / best
     row(work, spread(mine, 1e-6, "M"), against, f"{ratio:.2f}x", f"{target}x")
+
+
+def same_work(mine: list[float], theirs: list[float], items: str) -> None:
+    """A rate would hide that one side makes other batches."""
+    ratio = statistics.median(mine) / statistics.median(theirs)
+    sizes = spread(mine, 1e-3, "k"), "PyG " + spread(theirs, 1e-3, "k")
+    row(f"{items} in one of those batches", *sizes, f"{ratio:.2f}x", "")
+    if not 0.85 < ratio < 1.15:
+        sys.exit("error: the sides do not do the same work")

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +45,19 @@ def rate(seconds: float, work: Callable[[], int]) -> Round:
             calls += 1
         report(name, [done / spent])
         report(name + "-size", [done / calls])
+
+    return run
+
+
+def batch_rate(count: int, sizes: Iterator[int]) -> Round:
+    """Makes a round that takes so many batches, given as their sizes, and reports their rate."""
+
+    def run(name: str) -> None:
+        start = time.process_time()
+        done = sum(next(sizes) for _ in range(count))
+        report(name, [count / (time.process_time() - start)])
+        report(name + "-size", [done / count])
+        report(name + "-calls", [count])
 
     return run
 

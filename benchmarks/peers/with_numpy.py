@@ -44,7 +44,7 @@ def main() -> None:
         {
             "isin-sort": lambda: rate(0.5, partial(exclude, ids, hidden, "sort")),
             "isin-table": lambda: rate(0.5, partial(exclude, ids, hidden, "table")),
-            "numpy": lambda: rate(1.5, partial(bucket_text, lines, {})),
+            "numpy": lambda: rate(3, partial(bucket_text, lines, {})),
         }
     )
 

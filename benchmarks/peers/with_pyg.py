@@ -13,25 +13,27 @@ from meter import (
     WINDOWS,
     Ids,
     Round,
+    batch_rate,
     both_ways,
     rate,
     read_pairs,
     take_turns,
 )
 from torch_geometric.data import Data
-from torch_geometric.loader import LinkNeighborLoader
+from torch_geometric.loader import LinkNeighborLoader, NeighborLoader
 
 
 def graph(src: Ids, dst: Ids) -> Data:
     return Data(edge_index=torch.from_numpy(np.stack(both_ways(src, dst))), num_nodes=NODES)
 
 
-def edge_rate(loader: Iterable[Data]) -> Round:
-    def sizes() -> Iterator[int]:
-        while True:
-            yield from (batch.edge_index.shape[1] for batch in loader)
+def epochs(loader: Iterable[Data]) -> Iterator[Data]:
+    while True:
+        yield from loader
 
-    return rate(1.5, sizes().__next__)
+
+def edge_rate(loader: Iterable[Data]) -> Round:
+    return rate(1.5, (batch.edge_index.shape[1] for batch in epochs(loader)).__next__)
 
 
 def links(src: Ids, dst: Ids) -> LinkNeighborLoader:
@@ -68,6 +70,14 @@ def latest_links(src: Ids, dst: Ids) -> LinkNeighborLoader:
     )
 
 
+def nodes(src: Ids, dst: Ids) -> NeighborLoader:
+    """Every node has 128 features and a label, and those with edges are the targets."""
+    data = graph(src, dst)
+    data.x, data.y = torch.rand(NODES, 128), torch.arange(NODES) % 10
+    targets = torch.from_numpy(np.union1d(src, dst))
+    return NeighborLoader(data, FANOUTS, input_nodes=targets, batch_size=BATCH, shuffle=True)
+
+
 def main() -> None:
     torch.set_num_threads(1)
     src, dst = (ends[:PAIRS] for ends in read_pairs(sys.argv[1]))
@@ -75,6 +85,7 @@ def main() -> None:
         {
             "PyG": lambda: edge_rate(links(src, dst)),
             "last": lambda: edge_rate(latest_links(src, dst)),
+            "nodes": lambda: batch_rate(128, (len(each.x) for each in epochs(nodes(src, dst)))),
         }
     )
 

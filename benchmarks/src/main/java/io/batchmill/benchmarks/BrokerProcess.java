@@ -27,6 +27,7 @@ public final class BrokerProcess implements AutoCloseable {
   private static final int EDGES_PER_BLOCK = 4096;
 
   private final Process process;
+  private final int port;
   private final Map<String, String> kafka;
   private final KafkaCluster cluster;
   private final KafkaProducer<byte[], byte[]> producer;
@@ -47,9 +48,10 @@ public final class BrokerProcess implements AutoCloseable {
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     Matcher address =
-        Pattern.compile("127\\.0\\.0\\.1:\\d+")
+        Pattern.compile("127\\.0\\.0\\.1:(\\d+)")
             .matcher(String.valueOf(process.inputReader(UTF_8).readLine()));
     BatchCheck.require(address.find(), "the broker starts");
+    port = Integer.parseInt(address.group(1));
     kafka = Map.of("bootstrap.servers", address.group());
     cluster = new KafkaCluster(kafka);
     producer =
@@ -67,6 +69,10 @@ public final class BrokerProcess implements AutoCloseable {
 
   public Map<String, String> kafka() {
     return kafka;
+  }
+
+  int port() {
+    return port;
   }
 
   double cpuSeconds() {

@@ -3,6 +3,7 @@ package io.batchmill.benchmarks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.batchmill.connectors.reader.BatchReader;
+import io.batchmill.jobs.job.Job;
 import io.batchmill.jobs.job.LocalRun;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,9 +22,6 @@ final class JobBenchmarks {
   private static final int RUNS = 3;
   static final int TARGETS = 2500 * 1024;
   private static final int TEXT_COPIES = 200;
-
-  /** The interval of checkpoints. A shorter turn would bring more of them. */
-  private static final int TURN_SECONDS = 2;
 
   static final Map<String, Object> INGEST =
       Map.of("fanouts", List.of(10, 10), "train-from", BenchmarkJobs.time(BenchmarkJobs.WINDOWS));
@@ -97,22 +95,31 @@ final class JobBenchmarks {
       throws Exception {
     Map<String, Object> keys = BenchmarkJobs.sampling(BenchmarkJobs.time(BenchmarkJobs.WINDOWS));
     keys.putAll(moreKeys);
+    return run(
+        broker,
+        output,
+        BenchmarkJobs.job(broker, output, untilEnd("safetensors"), keys, jobKeys),
+        /* pauses= */ true);
+  }
+
+  static Map<String, Object> untilEnd(String format) {
+    return Map.of("format", format, "until", "end");
+  }
+
+  /** Runs a bounded job. If it pauses, the peers have their turns once it has output. */
+  static Sampled run(BrokerProcess broker, String output, Job job, boolean pauses)
+      throws Exception {
     TreeMap<Long, Progress> samples = new TreeMap<>();
-    try (LocalRun run =
-        LocalRun.start(
-            BenchmarkJobs.job(
-                broker, output, Map.of("format", "safetensors", "until", "end"), keys, jobKeys))) {
+    try (LocalRun run = LocalRun.start(job)) {
       CompletableFuture<Map<String, Object>> result = run.result();
-      double turnEnd = 0;
       while (!result.isDone()) {
         Thread.sleep(250);
         long written = broker.written(output);
         samples.putIfAbsent(
             written,
             new Progress(written, Meter.cpuSeconds(), broker.cpuSeconds(), Turns.wallSeconds()));
-        if (written > 0 && Turns.wallSeconds() >= turnEnd) {
-          Turns.pass();
-          turnEnd = Turns.wallSeconds() + TURN_SECONDS;
+        if (written > 0 && pauses) {
+          Turns.passIfDue();
         }
       }
       long total = broker.written(output);
@@ -163,15 +170,24 @@ final class JobBenchmarks {
     long tokens =
         TEXT_COPIES
             * lines.stream().mapToLong(line -> new StringTokenizer(line).countTokens()).sum();
-    printRuns(
-        "job-text",
-        tokens,
-        () ->
-            BenchmarkJobs.count(
-                "tokens",
-                broker,
-                "text",
-                Map.of("kind", "text", "buckets", List.of(4, 8, 12, 16, 32))));
+    Map<String, Object> keys = Map.of("kind", "text", "buckets", List.of(4, 8, 12, 16, 32));
+    for (int number = 0; number <= RUNS; number++) {
+      double start = Meter.cpuSeconds();
+      String output = "output-" + number;
+      Job job = BenchmarkJobs.job(broker, output, untilEnd("text"), keys, Map.of());
+      Sampled run = run(broker, output, job, /* pauses= */ false);
+      double seconds = Meter.cpuSeconds() - start;
+      BatchCheck.require(run.count("tokens") == tokens, "a run takes in all of its input");
+      Turns.pass();
+      // The first run warms the JVM up.
+      if (number > 0) {
+        Meter.print("job-text", tokens / seconds);
+        // By the last mark the source may have run out of input, and would cost nothing.
+        List<Progress> marks = List.of(run.marks().get(0), run.marks().get(run.marks().size() - 2));
+        new Sampled(run.counts(), run.written(), marks)
+            .printRates("job-text-steady", Progress::flink, tokens);
+      }
+    }
   }
 
   /** Whole runs, from the start of the cluster to its end, after one that warms the JVM up. */

@@ -37,6 +37,7 @@ public final class Measure {
         case "job-csc" -> JobBenchmarks.sampler(broker, "csc");
         case "device-job" -> DeviceBenchmarks.job(broker);
         case "features" -> FeatureBenchmarks.delivery(broker);
+        case "nodes" -> FeatureBenchmarks.nodes(broker);
         case "blocks" -> JobBenchmarks.ingestBlocks(broker);
         case "json" -> JobBenchmarks.ingestJson(broker);
         case "parquet" -> FormatBenchmarks.parquet(broker, Path.of(args[1]));

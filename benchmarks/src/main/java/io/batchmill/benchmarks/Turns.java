@@ -6,7 +6,15 @@ import java.io.IOException;
 final class Turns {
   private static final boolean HAS_PEERS = System.getenv("BATCHMILL_TURNS") != null;
 
+  /** The interval of checkpoints. Each pause brings one, so a shorter turn would add work. */
+  private static final int TURN_WALL_SECONDS = 2;
+
+  /** This keeps the turns few on a busy machine. */
+  private static final int TURN_CPU_SECONDS = 3;
+
   private static long pausedNanos;
+  private static double wallDue = Double.NEGATIVE_INFINITY;
+  private static double cpuDue;
 
   private Turns() {}
 
@@ -19,6 +27,15 @@ final class Turns {
         throw new IOException("compare.py has ended");
       }
       pausedNanos += System.nanoTime() - start;
+    }
+  }
+
+  /** Passes if a job has run for a whole turn. */
+  static void passIfDue() throws IOException {
+    if (wallSeconds() >= wallDue && Meter.cpuSeconds() >= cpuDue) {
+      pass();
+      wallDue = wallSeconds() + TURN_WALL_SECONDS;
+      cpuDue = Meter.cpuSeconds() + TURN_CPU_SECONDS;
     }
   }
 
