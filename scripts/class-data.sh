@@ -37,6 +37,16 @@ make_class_data() (
   mv -f "$work/classes.jsa" "$archive" 2>/dev/null || true
 )
 
+# Whether the launcher's arguments are "run" and a job file, unlike a wrong call or one for help.
+runs_a_job() {
+  local argument
+  [[ ${1:-} == run ]] || return 1
+  for argument; do
+    [[ ! -f $argument ]] || return 0
+  done
+  return 1
+}
+
 # Sets class_data_flags. Takes the launcher's folder, a class path, a folder for archives and the
 # launcher's arguments. Any command uses an archive, but only "run" waits for one to be made.
 find_class_data() {
@@ -50,11 +60,12 @@ find_class_data() {
   owner=$(cksum <<<"$root $JAVA_HOME")
   contents=$({ LC_ALL=C TZ=UTC ls -lLi "${jars[@]}" "$JAVA_HOME/lib/modules" || true; cat "$root/jobs/jvm.args"; } 2>&1 | cksum)
   archive=$folder/classes-${owner%% *}-${contents%% *}.jsa
-  if [[ ! -f $archive && ${1:-} == run && -f ${2:-} ]] && mkdir -p "$folder" 2>/dev/null; then
+  if [[ ! -f $archive ]] && runs_a_job "$@" && mkdir -p "$folder" 2>/dev/null; then
     make_class_data "$root" "$classpath" "$archive"
   fi
   if [[ -s $archive ]]; then
     # A JVM that cannot use the archive starts without it, and need not say so.
+    # shellcheck disable=SC2034 # exec_java reads it.
     class_data_flags=("-XX:SharedArchiveFile=$archive" '-Xlog:cds*=off')
   fi
 }

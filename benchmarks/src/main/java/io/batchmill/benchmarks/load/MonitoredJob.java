@@ -56,6 +56,9 @@ final class MonitoredJob implements AutoCloseable {
         Map.of(
             "parallelism.default",
             2,
+            // A set interval holds while nothing is published too, so that a gap means a stall.
+            "execution.checkpointing.interval",
+            "2 s",
             "restart-strategy.type",
             "none",
             "rest.bind-port",
