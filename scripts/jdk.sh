@@ -60,6 +60,8 @@ exec_java() {
     while IFS= read -r flag; do
       flags+=("$flag")
     done <<<"$tornado_flags"
+    # A driver for the CPU, such as PoCL, then gets huge pages for the graph as the JVM does.
+    export GLIBC_TUNABLES=glibc.malloc.hugetlb=1${GLIBC_TUNABLES:+:$GLIBC_TUNABLES}
     # OpenCL drivers install signal handlers, which must chain to the JVM's.
     if [[ -f $JAVA_HOME/lib/libjsig.so ]]; then
       export LD_PRELOAD=$JAVA_HOME/lib/libjsig.so${LD_PRELOAD:+:$LD_PRELOAD}

@@ -195,6 +195,9 @@ final class CoreGraphFeed {
       together = Math.min(left, sampler.batchesPerCall());
       List<PlannedBatch> targets =
           Stream.generate(() -> nextTargets(feed.settings().batchSize())).limit(together).toList();
+      for (int batch = 1; batch < together; batch++) {
+        store.compactForReads();
+      }
       try (GraphSnapshot snapshot = snapshot()) {
         sampler.sample(targets, new GraphView(snapshot, nodes), counts, out);
       }

@@ -38,6 +38,7 @@ record LiveSegment(Segment segment, long run, DeletionVector deleted, int expire
     }
     return new FlatSegment(
         segment,
+        segment.size,
         new FlatSegment.RowTable(
             rows.slotCount(), rows.minNode(), rows.firstHash(), rows.lastHash(), rows.scale()),
         columns,

@@ -9,12 +9,17 @@ import org.jspecify.annotations.Nullable;
  * A segment of the graph store as a device takes it: flat columns, which it copies as they are.
  *
  * @param identity is the same object for as long as the columns are, so they are copied only once
+ * @param size how many edges it has, with the deleted ones
  * @param rowTable the numbers that {@link HopBodies#homeSlot} takes, and the node that ids count
  *     from
  * @param columns the slots of the row table, then one column for each field of the edges
  */
 public record FlatSegment(
-    Object identity, RowTable rowTable, List<Column> columns, @Nullable Deletions deletions) {
+    Object identity,
+    int size,
+    RowTable rowTable,
+    List<Column> columns,
+    @Nullable Deletions deletions) {
   public static final int SLOTS = 0;
   public static final int NEIGHBOUR = 1;
   public static final int RELATION = 2;

@@ -5,6 +5,7 @@ import static io.batchmill.tornado.HopArguments.STAMP;
 import static io.batchmill.tornado.HopArguments.TARGET;
 import static io.batchmill.tornado.HopArguments.TARGET_IS_INTS;
 import static io.batchmill.tornado.HopArguments.THREADS;
+import static io.batchmill.tornado.Stripes.GROUP;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.random.Seeds;
@@ -48,7 +49,6 @@ import uk.ac.manchester.tornado.api.types.arrays.TornadoNativeArray;
 final class DeviceMemory {
   private static final int STAGED_LONGS = 1 << 15;
   static final int STAGED_BYTES = Long.BYTES * STAGED_LONGS;
-  private static final int GROUP = 32;
 
   /** The task graphs. Each is one round trip, however many tasks it has. */
   enum Launch {
@@ -83,12 +83,13 @@ final class DeviceMemory {
             "t0", DeviceMemory::copy, new KernelContext(), args, longs, ints, copy.stamps, staging);
     add(
         name,
+        FindKernel::find,
         DrawKernels::count,
         ScanKernels::sumBlocks,
         ScanKernels::scanBlocks,
         ScanKernels::scanWithinBlocks);
     add(name, DrawKernels::draw);
-    add(name, DrawKernels::gather);
+    add(name, GatherKernel::gather);
     add(
         name,
         NumberingKernels::countPartitions,

@@ -33,42 +33,42 @@ final class HopArguments {
   /** How many chunks of elements a batch has, and how many partitions of nodes. */
   static final int PARTS = 9;
 
-  static final int COLUMN = 10;
+  /** The most segments that a shard has. */
+  static final int SEGMENTS = 10;
+
+  static final int COLUMN = 11;
 
   /** Whether reading this column also finds the elements' types. */
-  static final int FINDS_TYPES = 11;
+  static final int FINDS_TYPES = 12;
 
   // Addresses of longs.
   /** For each type and row of a node: the edge set's number, its fanout and its shards' address. */
-  static final int EDGE_SETS = 12;
+  static final int EDGE_SETS = 13;
 
-  static final int NEIGHBOUR_TYPES = 13;
-  static final int HIDDEN = 14;
-  static final int NODES = 15;
-  static final int NEXT_NODES = 16;
+  static final int NEIGHBOUR_TYPES = 14;
+  static final int HIDDEN = 15;
+  static final int NODES = 16;
+  static final int NEXT_NODES = 17;
 
-  /** Each row's first edge, as {@link SegmentReads#edge} packs it. */
-  static final int FIRST_EDGES = 17;
+  /** For each row and each segment of its shard: the first offset, and below it the live edges. */
+  static final int RANGES = 18;
 
-  static final int BLOCK_SUMS = 18;
-  static final int SPARES = 19;
+  static final int BLOCK_SUMS = 19;
+  static final int SPARES = 20;
 
   /**
    * Each edge's place, and later its neighbour. A node has the complement of its index, then its
    * id.
    */
-  static final int ELEMENTS = 20;
+  static final int ELEMENTS = 21;
 
-  static final int VALUES = 21;
+  static final int VALUES = 22;
 
   // Addresses of ints.
-  static final int HIDDEN_STARTS = 22;
-  static final int NODE_TYPES = 23;
-  static final int NEXT_NODE_TYPES = 24;
-  static final int DEGREES = 25;
-
-  /** How many of each row's edges follow its first one without a gap. */
-  static final int FIRST_LENGTHS = 26;
+  static final int HIDDEN_STARTS = 23;
+  static final int NODE_TYPES = 24;
+  static final int NEXT_NODE_TYPES = 25;
+  static final int DEGREES = 26;
 
   static final int ATTEMPTS = 27;
 

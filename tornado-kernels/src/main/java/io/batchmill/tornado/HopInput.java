@@ -13,6 +13,7 @@ import static io.batchmill.tornado.HopArguments.NODE_TYPES;
 import static io.batchmill.tornado.HopArguments.RELATIONS;
 import static io.batchmill.tornado.HopArguments.REVERSES;
 import static io.batchmill.tornado.HopArguments.ROWS_PER_NODE;
+import static io.batchmill.tornado.HopArguments.SEGMENTS;
 import static io.batchmill.tornado.HopArguments.SHARDS;
 import static io.batchmill.tornado.HopArguments.TYPES;
 import static java.util.Objects.requireNonNull;
@@ -74,6 +75,12 @@ final class HopInput {
     Map<Integer, Long> shardsOf = new HashMap<>();
     all.forEach(edgeSet -> shardsOf.put(edgeSet.number(), addShards(edgeSet, resident)));
     args[SHARDS] = all.isEmpty() ? 1 : all.get(0).shards().size();
+    args[SEGMENTS] =
+        all.stream()
+            .flatMap(edgeSet -> edgeSet.shards().stream())
+            .mapToInt(List::size)
+            .max()
+            .orElse(0);
     args[TYPES] = request.edgeSetsOfType().size();
     args[ROWS_PER_NODE] =
         Math.max(1, request.edgeSetsOfType().stream().mapToInt(List::size).max().orElse(0));
@@ -87,8 +94,7 @@ final class HopInput {
         }
         // A type with fewer edge sets has rows with a fanout of 0.
         longs.size(
-            longs.size()
-                + DrawKernels.PER_EDGE_SET * ((int) args[ROWS_PER_NODE] - edgeSets.size()));
+            longs.size() + Rows.PER_EDGE_SET * ((int) args[ROWS_PER_NODE] - edgeSets.size()));
       }
     }
     args[NEIGHBOUR_TYPES] = nextLong();

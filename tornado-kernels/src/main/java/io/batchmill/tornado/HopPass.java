@@ -11,8 +11,6 @@ import static io.batchmill.tornado.HopArguments.ELEMENT_STARTS;
 import static io.batchmill.tornado.HopArguments.ELEMENT_TYPES;
 import static io.batchmill.tornado.HopArguments.FINDS_TYPES;
 import static io.batchmill.tornado.HopArguments.FIRSTS;
-import static io.batchmill.tornado.HopArguments.FIRST_EDGES;
-import static io.batchmill.tornado.HopArguments.FIRST_LENGTHS;
 import static io.batchmill.tornado.HopArguments.FRONTIER_STARTS;
 import static io.batchmill.tornado.HopArguments.HIDDEN_BY;
 import static io.batchmill.tornado.HopArguments.KEYS;
@@ -24,10 +22,12 @@ import static io.batchmill.tornado.HopArguments.NODE_TYPES;
 import static io.batchmill.tornado.HopArguments.ORDER;
 import static io.batchmill.tornado.HopArguments.PARTITION_STARTS;
 import static io.batchmill.tornado.HopArguments.PARTS;
+import static io.batchmill.tornado.HopArguments.RANGES;
 import static io.batchmill.tornado.HopArguments.ROWS;
 import static io.batchmill.tornado.HopArguments.ROWS_PER_NODE;
 import static io.batchmill.tornado.HopArguments.ROW_STARTS;
 import static io.batchmill.tornado.HopArguments.SCANNED;
+import static io.batchmill.tornado.HopArguments.SEGMENTS;
 import static io.batchmill.tornado.HopArguments.SLOTS;
 import static io.batchmill.tornado.HopArguments.SPARES;
 import static io.batchmill.tornado.HopArguments.TYPES;
@@ -89,7 +89,7 @@ final class HopPass {
         results.get(batch).add(hops.get(batch));
       }
       args[HIDDEN_BY] = 0;
-      args[EDGE_SETS] += DrawKernels.PER_EDGE_SET * args[TYPES] * args[ROWS_PER_NODE];
+      args[EDGE_SETS] += Rows.PER_EDGE_SET * args[TYPES] * args[ROWS_PER_NODE];
     }
     return results;
   }
@@ -104,11 +104,11 @@ final class HopPass {
     int scanned = (int) args[SCANNED];
     int blocks = Math.ceilDiv(scanned, ScanKernels.BLOCK);
     args[DEGREES] = ints.take(rows);
-    args[FIRST_LENGTHS] = ints.take(rows);
+
     args[ATTEMPTS] = ints.take(hides ? rows : 0);
-    args[FIRST_EDGES] = longs.take(rows);
+    args[RANGES] = longs.take(rows * args[SEGMENTS]);
     args[BLOCK_SUMS] = longs.take(blocks);
-    memory.launch(DeviceMemory.Launch.COUNT, rows, blocks, 1, blocks);
+    memory.launch(DeviceMemory.Launch.COUNT, Stripes.threadsFor(rows), rows, blocks, 1, blocks);
     IntBuffer sums = memory.readInts(args[ROW_STARTS], scanned + 1);
     if (sums.get(scanned) == Integer.MAX_VALUE) {
       throw new Region.Full();
@@ -141,7 +141,7 @@ final class HopPass {
     args[FINDS_TYPES] = 0;
     for (int column : request.columns()) {
       args[COLUMN] = column;
-      memory.launch(DeviceMemory.Launch.GATHER, elements());
+      memory.launch(DeviceMemory.Launch.GATHER, Stripes.threadsFor(elements()));
       LongBuffer values = memory.readLongs(args[VALUES], elements());
       for (int batch = 0; batch < batches; batch++) {
         columns.get(batch).add(slice(values, firstEdge(batch), args[ELEMENT_STARTS + batch + 1]));
@@ -150,7 +150,7 @@ final class HopPass {
     args[VALUES] = args[ELEMENTS];
     args[COLUMN] = FlatSegment.NEIGHBOUR;
     args[FINDS_TYPES] = request.neighbourTypes().length;
-    memory.launch(DeviceMemory.Launch.GATHER, elements());
+    memory.launch(DeviceMemory.Launch.GATHER, Stripes.threadsFor(elements()));
     return columns;
   }
 
@@ -188,7 +188,15 @@ final class HopPass {
     args[NEXT_NODE_TYPES] = ints.take(hasTypes ? elements : 0);
     args[NEXT_NODES] = longs.take(elements);
     memory.launch(
-        DeviceMemory.Launch.NUMBER, chunks, batches, chunks, chunks, chunks, 1, chunks, elements);
+        DeviceMemory.Launch.NUMBER,
+        chunks,
+        batches,
+        chunks,
+        chunks,
+        chunks,
+        1,
+        chunks,
+        Stripes.threadsFor(elements));
     IntBuffer positions = memory.readInts(args[ORDER], elements + chunks + 1);
     int nodeCount = positions.get(elements + chunks);
     LongBuffer nodes = memory.readLongs(args[NEXT_NODES], nodeCount);

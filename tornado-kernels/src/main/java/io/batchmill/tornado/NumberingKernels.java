@@ -59,7 +59,10 @@ final class NumberingKernels {
     }
   }
 
-  /** Afterwards, each start has become the end of its chunk's share of a partition. */
+  /**
+   * Borrows {@link HopArguments#NEXT_NODES} for the sorted ids. Afterwards, each start has become
+   * the end of its chunk's share of a partition.
+   */
   static void sortByPartition(
       KernelContext context, long[] args, LongArray longs, IntArray ints, long[] stamps) {
     int chunk = context.globalIdx;
@@ -67,12 +70,15 @@ final class NumberingKernels {
       int parts = (int) args[PARTS];
       int cursors = cursorsOf(args, chunk);
       int ids = (int) args[ELEMENTS];
+      int sortedIds = (int) args[NEXT_NODES];
       int order = (int) args[ORDER];
       int end = chunkStart(args, chunk + 1);
       for (int element = chunkStart(args, chunk); element < end; element++) {
-        int at = cursors + (int) (spread(longs.get(ids + element), parts) >> 32) * parts;
+        long id = longs.get(ids + element);
+        int at = cursors + (int) (spread(id, parts) >> 32) * parts;
         int next = ints.get(at);
         ints.set(order + next, element);
+        longs.set(sortedIds + next, id);
         ints.set(at, next + 1);
       }
     }
@@ -100,26 +106,28 @@ final class NumberingKernels {
               (args[ELEMENT_STARTS + batch]
                   + args[NODE_STARTS + batch + 1]
                   - args[NODE_STARTS + batch]);
-      int ids = (int) args[ELEMENTS];
+      int ids = (int) args[NEXT_NODES];
       int order = (int) args[ORDER];
       int firsts = (int) args[FIRSTS];
       int types = (int) args[ELEMENT_TYPES];
       int typeMask = (int) ((1 - args[TYPES]) >> 63);
       for (int i = from; i < to; i++) {
         int element = ints.get(order + i);
-        long id = longs.get(ids + element);
+        long id = longs.get(ids + i);
         int type = ints.get(types + (element & typeMask));
         int slot = (int) (((spread(id, parts) & 0xFFFFFFFFL) * size) >> 32) - 1;
+        int index;
         int first;
         long differs;
         do {
           slot = (slot + 1) & ((slot + 1 - size) >> 31);
           int entry = ints.get(slots + slot);
           // A free slot counts as one that has this element.
-          first = entry + ((element + 1) & (entry >> 31));
-          differs = (longs.get(ids + first) ^ id) | (ints.get(types + (first & typeMask)) ^ type);
+          index = entry + ((i + 1) & (entry >> 31));
+          first = ints.get(order + index);
+          differs = (longs.get(ids + index) ^ id) | (ints.get(types + (first & typeMask)) ^ type);
         } while (differs != 0);
-        ints.set(slots + slot, first);
+        ints.set(slots + slot, index);
         ints.set(firsts + element, first + ((element - first) & ((element - firstEdge) >> 31)));
       }
     }
@@ -178,11 +186,15 @@ final class NumberingKernels {
 
   static void resolvePositions(
       KernelContext context, long[] args, LongArray longs, IntArray ints, long[] stamps) {
-    int element = context.globalIdx;
-    if (begin(element, args, stamps, 7)) {
-      ints.set(
-          (int) args[ORDER] + element,
-          ints.get((int) args[SLOTS] + ints.get((int) args[FIRSTS] + element)));
+    int thread = context.globalIdx;
+    if (begin(thread, args, stamps, 7)) {
+      int out = (int) args[ORDER];
+      int positions = (int) args[SLOTS];
+      int firsts = (int) args[FIRSTS];
+      int end = Stripes.end(thread, args[ELEMENT_STARTS + (int) args[BATCHES]]);
+      for (int element = Stripes.first(thread); element < end; element += Stripes.GROUP) {
+        ints.set(out + element, ints.get(positions + ints.get(firsts + element)));
+      }
     }
   }
 

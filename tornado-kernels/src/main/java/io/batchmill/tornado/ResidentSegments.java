@@ -106,6 +106,7 @@ final class ResidentSegments {
           rows.firstHash(),
           rows.lastHash(),
           rows.scale(),
+          segment.size(),
           deletions == null ? -1 : requireNonNull(addresses.get(deletions.identity()))
         });
     int address = requireNonNull(addresses.get(segment.identity()));

@@ -22,7 +22,7 @@ final class ScanKernels {
   static void sumBlocks(
       KernelContext context, long[] args, LongArray longs, IntArray ints, long[] stamps) {
     int block = context.globalIdx;
-    if (begin(block, args, stamps, 1)) {
+    if (begin(block, args, stamps, 2)) {
       int counts = (int) args[ROW_STARTS];
       int end = Math.min((block + 1) * BLOCK, (int) args[SCANNED]);
       long sum = 0;
@@ -35,9 +35,9 @@ final class ScanKernels {
 
   static void scanBlocks(
       KernelContext context, long[] args, LongArray longs, IntArray ints, long[] stamps) {
-    if (begin(context.globalIdx, args, stamps, 2)) {
+    if (begin(context.globalIdx, args, stamps, 3)) {
       int sums = (int) args[BLOCK_SUMS];
-      int blocks = (int) args[THREADS + 1];
+      int blocks = (int) args[THREADS + 2];
       long total = 0;
       for (int block = 0; block < blocks; block++) {
         long sum = longs.get(sums + block);
@@ -53,7 +53,7 @@ final class ScanKernels {
   static void scanWithinBlocks(
       KernelContext context, long[] args, LongArray longs, IntArray ints, long[] stamps) {
     int block = context.globalIdx;
-    if (begin(block, args, stamps, 3)) {
+    if (begin(block, args, stamps, 4)) {
       int counts = (int) args[ROW_STARTS];
       int end = Math.min((block + 1) * BLOCK, (int) args[SCANNED]);
       scan(

@@ -14,12 +14,13 @@ final class SegmentReads {
   static final int FIRST_HASH = 2;
   static final int LAST_HASH = 3;
   static final int SCALE = 4;
+  static final int SIZE = 5;
 
   /** The address of the deletions, or -1. */
-  static final int DELETIONS = 5;
+  static final int DELETIONS = 6;
 
   /** Each column has its address, its base, its width and the mask of one value. */
-  static final int COLUMNS = 6;
+  static final int COLUMNS = 7;
 
   static final int PER_COLUMN = 4;
   static final int DESCRIPTOR = COLUMNS + PER_COLUMN * FlatSegment.COLUMNS;
@@ -49,17 +50,19 @@ final class SegmentReads {
     return (int) value(longs, segment, FlatSegment.SLOTS, 2 * slot + 1);
   }
 
-  /** Returns the slot of a node, or a free one, whose row is empty. */
-  static int slotOf(LongArray longs, int segment, long node) {
+  static int homeSlot(LongArray longs, int segment, long node) {
+    return HopBodies.homeSlot(
+        node,
+        (int) longs.get(segment + SLOT_COUNT),
+        longs.get(segment + FIRST_HASH),
+        longs.get(segment + LAST_HASH),
+        longs.get(segment + SCALE));
+  }
+
+  /** Returns a node's first offset in the upper half, and the number of its live edges. */
+  static long rangeOf(LongArray longs, int segment, long node, int homeSlot) {
     long wanted = node - longs.get(segment + MIN_NODE);
-    int slot =
-        HopBodies.homeSlot(
-                node,
-                (int) longs.get(segment + SLOT_COUNT),
-                longs.get(segment + FIRST_HASH),
-                longs.get(segment + LAST_HASH),
-                longs.get(segment + SCALE))
-            - 1;
+    int slot = homeSlot - 1;
     long goesOn;
     do {
       slot++;
@@ -67,38 +70,29 @@ final class SegmentReads {
       long other = value(longs, segment, FlatSegment.SLOTS, 2 * slot) ^ wanted;
       goesOn = -length & (other | -other);
     } while (goesOn < 0);
-    return slot;
+    int from = startAt(longs, segment, slot);
+    int to = startAt(longs, segment, slot + 1);
+    return ((long) from << 32) + liveBefore(longs, segment, to) - liveBefore(longs, segment, from);
   }
 
   /** Counts the offsets before this one that are not deleted. */
-  static int liveBefore(LongArray longs, int segment, int offset) {
+  private static int liveBefore(LongArray longs, int segment, int offset) {
     int deletions = (int) longs.get(segment + DELETIONS);
     long word = deletions < 0 ? 0 : longs.get(deletions + (offset >> 5));
     return offset - (int) (word >> 32) - Integer.bitCount((int) word & ~(-1 << (offset & 31)));
   }
 
-  /** Returns the edge with a rank among those of a node, from a segment on. It must have one. */
-  static long edgeAt(LongArray longs, int fromSegment, long node, int rank) {
-    int segment = fromSegment - DESCRIPTOR;
-    int left = rank;
-    int slot = 0;
-    while (left >= 0) {
-      segment += DESCRIPTOR;
-      slot = slotOf(longs, segment, node);
-      left -=
-          liveBefore(longs, segment, startAt(longs, segment, slot + 1))
-              - liveBefore(longs, segment, startAt(longs, segment, slot));
-    }
-    int end = startAt(longs, segment, slot + 1);
-    int wanted = liveBefore(longs, segment, end) + left;
-    // The edge is the last offset with that many live ones before it.
-    int offset = longs.get(segment + DELETIONS) < 0 ? wanted : startAt(longs, segment, slot);
-    int count = longs.get(segment + DELETIONS) < 0 ? 1 : end - offset;
+  /** Returns the offset with a rank among the live ones from an offset on. */
+  static int liveOffset(LongArray longs, int segment, int from, int rank) {
+    int wanted = liveBefore(longs, segment, from) + rank;
+    // It is the last offset with that many live ones before it.
+    int offset = from + rank;
+    int count = (int) longs.get(segment + SIZE) - offset;
     while (count > 1) {
       int half = count >> 1;
       offset += half & ((liveBefore(longs, segment, offset + half) - wanted - 1) >> 31);
       count -= half;
     }
-    return edge(segment, offset);
+    return offset;
   }
 }

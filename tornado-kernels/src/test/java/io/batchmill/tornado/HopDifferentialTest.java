@@ -116,7 +116,7 @@ class HopDifferentialTest {
                 "batch-size",
                 50,
                 "targets",
-                Map.of("file", "unused.csv")),
+                Map.of()),
             0,
             1000,
             feed -> {
