@@ -24,7 +24,7 @@ final class AutoKernels extends DelegatingKernels implements HopBackEnd {
     this.cpu = new InstrumentedKernels(KernelChoice.CPU, new CpuKernels(), listener);
     this.device = new InstrumentedKernels(KernelChoice.TORNADO, device, listener);
     this.breakEven = breakEven;
-    this.hopTimes = new HopTimes(System::nanoTime);
+    this.hopTimes = new HopTimes(KernelChoice.CLOCK);
   }
 
   static Kernels on(Kernels device, BreakEvenSizes breakEven, KernelListener listener) {

@@ -2,6 +2,7 @@ package io.batchmill.kernel;
 
 import io.batchmill.PublicApi;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /** The {@code kernels} setting: which back end runs the {@link Kernels}. */
 @PublicApi
@@ -15,10 +16,12 @@ public enum KernelChoice {
   /** TornadoVM for every call, on an accelerator if there is one and else on its first device. */
   TORNADO;
 
+  /** Times the back ends. Nothing else in core reads a clock. */
+  static final LongSupplier CLOCK = System::nanoTime;
+
   private static final DeviceSelector DEVICES =
       new DeviceSelector(
-          ProviderLoader::load,
-          device -> BreakEvenSizes.measure(new CpuKernels(), device, System::nanoTime));
+          ProviderLoader::load, device -> BreakEvenSizes.measure(new CpuKernels(), device, CLOCK));
 
   /**
    * Opens kernels for one thread. Any thread may call this; only the first use of a device is slow.

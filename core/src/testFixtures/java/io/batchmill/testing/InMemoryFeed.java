@@ -104,7 +104,7 @@ public final class InMemoryFeed {
     this(feed, null, subtasks, segmentFiles, kernels);
   }
 
-  private static SegmentFiles onHeap() {
+  static SegmentFiles onHeap() {
     return new SegmentFiles(Path.of("unused"), Integer.MAX_VALUE, 1 << 22);
   }
 

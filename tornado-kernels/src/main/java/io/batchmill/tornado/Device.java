@@ -86,6 +86,9 @@ final class Device {
    */
   private long memoryForHops() {
     long limit = device.getDeviceContext().getMemoryManager().getHeapSize();
+    if (limit <= OTHER_BUFFERS) {
+      throw outOfMemory("any hop");
+    }
     return Math.min(Math.min(limit - OTHER_BUFFERS, device.getMaxAllocMemory()), 16L << 30);
   }
 

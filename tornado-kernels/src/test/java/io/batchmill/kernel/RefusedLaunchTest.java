@@ -1,14 +1,13 @@
 package io.batchmill.kernel;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.batchmill.testing.SkewedGraph;
+import io.batchmill.tornado.TornadoProvider;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -51,7 +50,34 @@ class RefusedLaunchTest {
             .isGreaterThan(2);
         assertSameAsCpu(kernel, device);
       }
+      refuseEachCallOfHops(device);
       System.out.println("ALL NOTICED");
+    }
+
+    /** Each run has another seed, so that what an earlier one left on the device would be wrong. */
+    private static void refuseEachCallOfHops(Kernels device) throws IOException {
+      int failures = 0;
+      for (int passing = 0; !Files.exists(REFUSE); passing++) {
+        Map<String, Object> keys =
+            Map.of("seed", passing, "batch-size", 40, "edge-fields", List.of("id"));
+        List<Integer> expected = SkewedGraph.run(CPU, 100, 0, keys);
+        Files.writeString(REFUSE, "" + passing);
+        try {
+          assertThat(SkewedGraph.run(device, 100, 0, keys)).isEqualTo(expected);
+        } catch (IllegalStateException e) {
+          assertThat(e).hasMessageContaining("the driver did not carry out");
+          failures++;
+        }
+      }
+      assertThat(failures).as("two calls of two hops each").isGreaterThan(100);
+      // The first call passes, and the device fails in mid-run.
+      Files.writeString(REFUSE, "150");
+      Kernels auto =
+          AutoKernels.on(
+              new TornadoProvider().open(0), new BreakEvenSizes(Map.of()), KernelListener.NONE);
+      assertThat(SkewedGraph.run(auto, 30_000, 0, Map.of()))
+          .isEqualTo(SkewedGraph.run(CPU, 30_000, 0, Map.of()));
+      assertThat(auto.name()).contains("the driver did not carry out");
     }
 
     /** Each call has other arguments, so that an earlier output would be wrong. */
@@ -87,20 +113,13 @@ class RefusedLaunchTest {
     }
   }
 
-  private static String run(ProcessBuilder builder) throws Exception {
-    Process process = builder.redirectErrorStream(true).start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
-    return output;
-  }
-
   @Test
   void tornadoFailsAndAutoGoesOnWithTheCpu() throws Exception {
-    List<String> flags = ManagementFactory.getRuntimeMXBean().getInputArguments();
+    List<String> flags = ChildJvm.FLAGS;
     assumeTrue(
         !String.join(" ", flags).contains("tornado.drivers.ptx"), "PTX needs no OpenCL driver");
     Path driver = folder.resolve("refusing_driver.so");
-    run(
+    ChildJvm.run(
         new ProcessBuilder(
             "cc",
             "-shared",
@@ -110,12 +129,9 @@ class RefusedLaunchTest {
             "src/test/resources/refusing_driver.c",
             "-ldl"));
 
-    List<String> command = new ArrayList<>(flags);
-    command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Probe.class.getName()));
-    ProcessBuilder child = new ProcessBuilder(command);
+    ProcessBuilder child = ChildJvm.of(flags, Probe.class);
     child.environment().merge("LD_PRELOAD", driver.toString(), (first, ours) -> first + ":" + ours);
     child.environment().put("REFUSE_FILE", folder.resolve("refuse").toString());
-    assertThat(run(child)).contains("ALL NOTICED");
+    assertThat(ChildJvm.run(child)).contains("ALL NOTICED");
   }
 }

@@ -12,6 +12,7 @@ import io.batchmill.kernel.KernelChoice;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.testing.InMemoryFeed;
 import io.batchmill.testing.RandomHistory;
+import io.batchmill.testing.SkewedGraph;
 import io.batchmill.window.Windows;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -62,41 +63,60 @@ class HopDifferentialTest {
   @ParameterizedTest
   @CsvSource({"10, pair, 0", "64, id, 0", "65, pair, 2", "-1, pair, 0", "10, none, 1"})
   void aSkewedGraph(int fanout, String exclude, int subtasks) {
-    assertSameOnBoth(
+    Map<String, Object> keys =
         Map.of(
-            "window",
-            "10 ms",
             "fanouts",
             List.of(fanout, 3, 2),
             "exclude",
             exclude,
-            "undirected",
-            true,
-            "negatives",
-            1,
             "batch-size",
             300,
-            "shards",
-            2,
             "train-from",
-            50),
-        subtasks,
-        1 << 22,
-        feed -> {
-          SplittableRandom random = new SplittableRandom(fanout);
-          for (int row = 0; row < 40_000; row++) {
-            feed.add(
-                row / 700,
-                new TextFields(
-                    Map.of(
-                        "src",
-                        skewed(random),
-                        "dst",
-                        skewed(random),
-                        "op",
-                        row % 50 == 0 ? "delete" : "add")));
-          }
-        });
+            50);
+    long uploadedBefore = uploadedBytes();
+    assertThat(SkewedGraph.run(KernelChoice.TORNADO.open(), 40_000, subtasks, keys))
+        .hasSizeGreaterThan(10)
+        .isEqualTo(SkewedGraph.run(new CpuKernels(), 40_000, subtasks, keys));
+    assertThat(uploadedBytes()).as("the device took part").isGreaterThan(uploadedBefore);
+  }
+
+  /** A node that is a target twice has two positions, and its neighbours find the first. */
+  @Test
+  void nodeTargets() {
+    Counts counts =
+        assertSameOnBoth(
+            Map.of(
+                "window",
+                "10 ms",
+                "task",
+                "node",
+                "fanouts",
+                List.of(5, 2),
+                "undirected",
+                true,
+                "batch-size",
+                50,
+                "targets",
+                Map.of()),
+            0,
+            1000,
+            feed -> {
+              SplittableRandom random = new SplittableRandom(1);
+              for (int row = 0; row < 2000; row++) {
+                feed.add(
+                    0,
+                    0,
+                    0,
+                    new TextFields(
+                        Map.of("src", SkewedGraph.node(random), "dst", SkewedGraph.node(random))));
+                feed.add(
+                    1,
+                    10,
+                    10,
+                    new TextFields(Map.of("node", SkewedGraph.node(random), "label", "a")));
+              }
+            });
+    assertThat(counts.get("sampled_edges")).isPositive();
   }
 
   /** A separate target hides an edge by its other end together with its id. */
@@ -124,7 +144,13 @@ class HopDifferentialTest {
               for (int row = 0; row < 2000; row++) {
                 TextFields edge =
                     new TextFields(
-                        Map.of("src", skewed(random), "dst", skewed(random), "id", "" + row % 7));
+                        Map.of(
+                            "src",
+                            SkewedGraph.node(random),
+                            "dst",
+                            SkewedGraph.node(random),
+                            "id",
+                            "" + row % 7));
                 feed.add(0, 0, 0, edge);
                 feed.add(1, 10, 10, edge);
               }
@@ -135,10 +161,6 @@ class HopDifferentialTest {
   private static long uploadedBytes() {
     return HopBackEnd.of(KernelChoice.TORNADO.open())
         .sampleHops(0, device -> device.traffic().uploadedBytes(), () -> 0L);
-  }
-
-  private static String skewed(SplittableRandom random) {
-    return Long.toString((long) (Math.pow(random.nextDouble(), 4) * 5000) * 1_000_003);
   }
 
   private static Counts assertSameOnBoth(

@@ -1,21 +1,23 @@
 package io.batchmill.tornado;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.batchmill.kernel.ChildJvm.FLAGS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.batchmill.kernel.ChildJvm;
+import io.batchmill.kernel.CpuKernels;
 import io.batchmill.kernel.KernelChoice;
 import io.batchmill.kernel.Kernels;
 import io.batchmill.kernel.KernelsUnavailableException;
-import io.batchmill.random.Permutation;
-import java.lang.management.ManagementFactory;
+import io.batchmill.testing.SkewedGraph;
+import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -24,8 +26,6 @@ import org.junit.jupiter.api.io.TempDir;
  * its own class loader reaches the device.
  */
 class StartUpTest {
-  private static final List<String> FLAGS =
-      ManagementFactory.getRuntimeMXBean().getInputArguments();
 
   @TempDir Path folder;
 
@@ -45,15 +45,9 @@ class StartUpTest {
 
   private void assertRefused(String reason, List<String> flags, Map<String, String> environment)
       throws Exception {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(flags);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Probe.class.getName()));
-    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    ProcessBuilder builder = ChildJvm.of(flags, Probe.class);
     builder.environment().putAll(environment);
-    Process process = builder.start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
+    String output = ChildJvm.run(builder);
     assertThat(output.lines())
         .anyMatch(line -> line.startsWith("AUTO cpu (auto: "))
         .anyMatch(line -> line.startsWith("REFUSED ") && line.contains(reason));
@@ -105,20 +99,27 @@ class StartUpTest {
         .startsWith(accelerated ? "tornado on" : "cpu (auto: TornadoVM found no accelerator");
   }
 
+  /** Runs in a class loader that has its own copy of every class. */
+  public static final class IsolatedJob implements Supplier<List<Integer>> {
+    @Override
+    public List<Integer> get() {
+      return SkewedGraph.run(KernelChoice.TORNADO.open(), 8000, 0, Map.of("exclude", "id"));
+    }
+  }
+
   @Test
   void aJobWithItsOwnCopyOfCoreReachesTheDevice() throws Exception {
-    URL core = Kernels.class.getProtectionDomain().getCodeSource().getLocation();
+    List<URL> classPath = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      classPath.add(Path.of(entry).toUri().toURL());
+    }
     try (URLClassLoader job =
-        new URLClassLoader(new URL[] {core}, ClassLoader.getPlatformClassLoader())) {
-      Class<?> choice = job.loadClass(KernelChoice.class.getName());
-      Class<?> api = job.loadClass(Kernels.class.getName());
-      assertThat(api).isNotSameAs(Kernels.class);
-      Object kernels = choice.getMethod("open").invoke(choice.getField("TORNADO").get(null));
-      int[] out = new int[100];
-      api.getMethod("shuffle", long.class, int.class, int[].class).invoke(kernels, 4L, 100, out);
-      assertThat((String) api.getMethod("name").invoke(kernels)).startsWith("tornado on ");
-      assertThat(out)
-          .isEqualTo(IntStream.range(0, 100).map(i -> Permutation.at(4, 100, i)).toArray());
+        new URLClassLoader(classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+      assertThat(job.loadClass(Kernels.class.getName())).isNotSameAs(Kernels.class);
+      Supplier<?> isolated =
+          (Supplier<?>) job.loadClass(IsolatedJob.class.getName()).getConstructor().newInstance();
+      assertThat(isolated.get())
+          .isEqualTo(SkewedGraph.run(new CpuKernels(), 8000, 0, Map.of("exclude", "id")));
     }
   }
 }
