@@ -13,7 +13,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Lays out the features of a batch's nodes, edges and targets. */
 record FeatureTensors(GraphFeed feed, PartialSubgraph subgraph) {
@@ -39,11 +38,7 @@ record FeatureTensors(GraphFeed feed, PartialSubgraph subgraph) {
       sourceOfNode[features.positions().getInt(i)] = i;
     }
     for (FeatureSettings.OfNodes input : feed.graph().features().ofNodes()) {
-      int[] sources =
-          IntStream.range(0, types.size())
-              .filter(node -> types.get(node) == input.type())
-              .map(node -> sourceOfNode[node])
-              .toArray();
+      int[] sources = ofType(sourceOfNode, types, input.type());
       byte[] known = new byte[sources.length];
       for (int i = 0; i < known.length; i++) {
         known[i] = (byte) (sources[i] < 0 ? 0 : 1);
@@ -57,6 +52,16 @@ record FeatureTensors(GraphFeed feed, PartialSubgraph subgraph) {
           "x_known" + suffix,
           new Tensor(Tensor.Type.BOOL, new int[] {known.length}, ByteBuffer.wrap(known)));
     }
+  }
+
+  private static int[] ofType(int[] values, Column types, int type) {
+    int[] kept = new int[values.length];
+    int count = 0;
+    for (int node = 0; node < values.length; node++) {
+      kept[count] = values[node];
+      count += types.get(node) == type ? 1 : 0;
+    }
+    return Arrays.copyOf(kept, count);
   }
 
   private void addEdges(int width, Map<String, WritableTensor> tensors) {
