@@ -170,6 +170,9 @@ class GraphStoreModelTest {
     Column edgeSets = Column.constant(nodeIds.length, 0);
     try (GraphSnapshot snapshot = held.snapshot) {
       check(snapshot.neighbourhoods(nodes, edgeSets), held.rows);
+      if (settings.order() == EdgeOrder.TIME) {
+        checkTails(snapshot.neighbourhoods(nodes, edgeSets), held.rows);
+      }
       if (settings.keepsWindowStart()) {
         check(snapshot.neighbourhoodsAtWindowStart(nodes, edgeSets), held.atWindowStart);
       }
@@ -214,6 +217,35 @@ class GraphStoreModelTest {
                         .values()));
       }
     }
+  }
+
+  /** Each row keeps the edges before the time of a random one, and selects its tail of those. */
+  private void checkTails(Neighbourhoods found, Map<Long, List<ListGraph.Edge>> rows) {
+    long[] limits = new long[nodeIds.length];
+    List<List<ListGraph.Edge>> earlier = new ArrayList<>();
+    for (int row = 0; row < limits.length; row++) {
+      List<ListGraph.Edge> all = rows.getOrDefault(nodeIds[row], List.of());
+      long limit = all.isEmpty() ? 0 : all.get(random.nextInt(all.size())).time() + row % 2;
+      limits[row] = limit;
+      earlier.add(all.stream().filter(edge -> edge.time() < limit).toList());
+    }
+    found.keepBefore(Column.of(limits));
+    EdgeSelection selection =
+        found.newSelection(IntStream.range(0, limits.length).map(row -> 1 + row % 5).toArray());
+    List<ListGraph.Edge> expected = new ArrayList<>();
+    for (int row = 0; row < limits.length; row++) {
+      List<ListGraph.Edge> edges = earlier.get(row);
+      assertThat(found.degree(row)).isEqualTo(edges.size());
+      if (selection.hasTail(row)) {
+        selection.addTail();
+        expected.addAll(edges.subList(Math.max(0, edges.size() - 1 - row % 5), edges.size()));
+      } else {
+        selection.skip();
+      }
+    }
+    assertThat(expected).allMatch(edge -> edge.deletedAt() == ListGraph.LIVE);
+    assertThat(selection.finish().readColumn(EdgeField.ID).toLongs())
+        .isEqualTo(expected.stream().mapToLong(ListGraph.Edge::id).toArray());
   }
 
   private static void checkLinks(NodeEdges edges, List<ListGraph.Edge> expected) {

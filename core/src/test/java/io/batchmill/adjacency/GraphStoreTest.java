@@ -102,6 +102,34 @@ class GraphStoreTest {
     assertThat(neighbours(0, 1500, 2999)).containsExactly(0, 1500, 2999);
   }
 
+  @Test
+  void manyRowsOfOneSegmentAreReadInSeveralPasses() {
+    graph.apply(tick++, EdgeUpdates.ADD, Column.of(9000, i -> i / 9), Column.range(1L << 40, 9000));
+    int[] starts = IntStream.rangeClosed(0, 1000).map(row -> 9 * row).toArray();
+    int[] ranks = IntStream.range(0, 9000).map(i -> i % 9).toArray();
+    try (GraphSnapshot snapshot = graph.store.snapshot()) {
+      Neighbourhoods rows =
+          snapshot.neighbourhoods(Column.range(0, 1000), Column.constant(1000, 0));
+      assertThat(rows.selectInAllRows(starts, ranks).readColumn(EdgeField.NEIGHBOUR).toLongs())
+          .isEqualTo(Column.range(1L << 40, 9000).toLongs());
+    }
+  }
+
+  @Test
+  void theIndexOfAHubRulesOutMostNodesAndNoNeighbour() {
+    apply(EdgeUpdates.ADD, 500, i -> 2 * i);
+    boolean[] possible = new boolean[1000];
+    try (GraphSnapshot snapshot = graph.store.snapshot()) {
+      Column zeros = Column.constant(possible.length, 0);
+      Neighbourhoods rows = snapshot.neighbourhoods(zeros, zeros);
+      // These scans pay for the index.
+      assertThat(LongStream.range(0, 20)).noneMatch(i -> rows.edgesOf(0).hasNeighbour(1, 0));
+      rows.markPossibleLinks(LongStream.range(0, possible.length).toArray(), possible);
+    }
+    assertThat(IntStream.range(0, 500)).allMatch(i -> possible[2 * i]);
+    assertThat(IntStream.range(0, 500).filter(i -> possible[2 * i + 1])).hasSizeLessThan(100);
+  }
+
   private long segments() {
     return graph.store.size(Set.of(EdgeSetRole.SAMPLED)).segments();
   }
