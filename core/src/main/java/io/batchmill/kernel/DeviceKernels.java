@@ -7,7 +7,7 @@ import java.util.List;
  */
 public interface DeviceKernels extends Kernels {
   /**
-   * Returns the hops of each batch, in order.
+   * Returns the hops of each batch in order, or of as many as it has room for, but at least one.
    *
    * @throws IllegalStateException if the device fails, or has no room for the graph or one batch
    */

@@ -22,6 +22,9 @@ public record HopRequest(
   /** The most batches that one request may have. */
   public static final int MAX_BATCHES = 64;
 
+  /** Several batches return about this many values at most, as all are on the heap at once. */
+  public static final long MAX_VALUES = 1 << 24;
+
   /** What the hidden values of a batch are. */
   public enum HiddenBy {
     NEIGHBOUR,
@@ -56,8 +59,14 @@ public record HopRequest(
       int reverse,
       long[] keys) {}
 
-  public HopRequest with(List<Batch> others) {
+  public HopRequest first(int count) {
     return new HopRequest(
-        edgeSetsOfType, hops, numbersNodes, neighbourTypes, hiddenBy, columns, others);
+        edgeSetsOfType,
+        hops,
+        numbersNodes,
+        neighbourTypes,
+        hiddenBy,
+        columns,
+        batches.subList(0, count));
   }
 }

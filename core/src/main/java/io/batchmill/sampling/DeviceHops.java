@@ -25,8 +25,6 @@ import java.util.stream.IntStream;
  * feed does. An instance serves one thread.
  */
 final class DeviceHops {
-  /** About how many values one call returns at most, since they are all on the heap at once. */
-  private static final long VALUES_PER_CALL = 1 << 24;
 
   private final HopBackEnd backEnd;
   private final Kernels cpu;
@@ -63,21 +61,24 @@ final class DeviceHops {
     return fitsFeed && backEnd.hasDevice();
   }
 
-  /** Adds all hops to subgraphs that have their seed nodes. */
+  /** Adds all hops to subgraphs that have their seed nodes. It may return only the first ones. */
   Sampled addHops(
       List<PartialSubgraph> subgraphs, List<NeighbourSamplingStep> hops, GraphView view) {
+    List<EdgeField> fields =
+        requests.fields(PartialSubgraph.relationCount(subgraphs.get(0).planned()));
     Function<List<PartialSubgraph>, Sampled> onCpu =
         some -> {
-          Counts counts = new Counts();
-          return new Sampled(
-              some.stream().map(each -> Sampler.runSteps(hops, each, view, cpu, counts)).toList(),
-              counts);
+          Sampled done = new Sampled(new ArrayList<>(), new Counts());
+          for (int i = 0;
+              i < some.size() && fitting(done.counts.get("sampled_edges"), fields) > 0;
+              i++) {
+            done.subgraphs.add(Sampler.runSteps(hops, some.get(i), view, cpu, done.counts));
+          }
+          return done;
         };
     if (!mayUseDevice()) {
       return onCpu.apply(subgraphs);
     }
-    List<EdgeField> fields =
-        requests.fields(PartialSubgraph.relationCount(subgraphs.get(0).planned()));
     Sampled sampled =
         backEnd.sampleHops(
             subgraphs.stream().mapToLong(each -> each.layers().get(0).nodes().length).sum(),
@@ -94,7 +95,7 @@ final class DeviceHops {
               return result;
             },
             () -> onCpu.apply(subgraphs));
-    resize(sampled.counts.get("sampled_edges") / subgraphs.size(), fields);
+    resize(sampled.counts.get("sampled_edges") / sampled.subgraphs.size(), fields);
     return sampled;
   }
 
@@ -105,7 +106,7 @@ final class DeviceHops {
       List<List<HopResult>> results) {
     Counts counts = new Counts();
     List<PartialSubgraph> subgraphs = new ArrayList<>();
-    for (int batch = 0; batch < seeds.size(); batch++) {
+    for (int batch = 0; batch < results.size(); batch++) {
       PartialSubgraph subgraph = seeds.get(batch);
       for (NeighbourSamplingStep hop : hops) {
         HopResult result = results.get(batch).get(hop.hop());
@@ -127,14 +128,20 @@ final class DeviceHops {
     return new Sampled(subgraphs, counts);
   }
 
-  /** Answers requests of one step and tick, from the shards of this subtask. */
+  /** Answers requests of one step and tick from this subtask's shards, or only the first ones. */
   List<SamplingResponse> respond(SamplingStep step, List<SamplingRequest> all, GraphView view) {
-    Supplier<List<SamplingResponse>> onCpu =
-        () -> all.stream().map(request -> step.respond(request, view, cpu)).toList();
     if (!mayUseDevice() || !(step instanceof NeighbourSamplingStep hop)) {
-      return onCpu.get();
+      return List.of(step.respond(all.get(0), view, cpu));
     }
     List<EdgeField> fields = requests.fields(all.get(0).relationCount());
+    Supplier<List<SamplingResponse>> onCpu =
+        () -> {
+          List<SamplingResponse> done = new ArrayList<>();
+          while (done.size() < all.size() && fitting(edgesOf(done), fields) > 0) {
+            done.add(step.respond(all.get(done.size()), view, cpu));
+          }
+          return done;
+        };
     List<SamplingResponse> responses =
         backEnd.sampleHops(
             all.stream().mapToLong(SamplingRequest::size).sum(),
@@ -142,17 +149,19 @@ final class DeviceHops {
               List<List<HopResult>> results =
                   device.sampleHops(requests.oneHop(all, hop, fields, view));
               List<SamplingResponse> answers =
-                  IntStream.range(0, all.size())
+                  IntStream.range(0, results.size())
                       .mapToObj(i -> toResponse(all.get(i), fields, results.get(i).get(0)))
                       .toList();
               spotCheck(answers.get(0), () -> step.respond(all.get(0), view, cpu));
               return answers;
             },
             onCpu);
-    resize(
-        responses.stream().mapToLong(response -> response.edges().size()).sum() / all.size(),
-        fields);
+    resize(edgesOf(responses) / responses.size(), fields);
     return responses;
+  }
+
+  private static long edgesOf(List<SamplingResponse> responses) {
+    return responses.stream().mapToLong(response -> response.edges().size()).sum();
   }
 
   private static SamplingResponse toResponse(
@@ -188,7 +197,12 @@ final class DeviceHops {
   }
 
   private void resize(long edgesPerBatch, List<EdgeField> fields) {
-    long fitting = VALUES_PER_CALL / (1 + edgesPerBatch * (1 + fields.size()));
-    batchesPerCall = (int) Math.max(1, Math.min(HopRequest.MAX_BATCHES, fitting));
+    batchesPerCall =
+        (int) Math.max(1, Math.min(HopRequest.MAX_BATCHES, fitting(edgesPerBatch, fields)));
+  }
+
+  /** Returns how many times these edges fit into the results of one call. */
+  private static long fitting(long edges, List<EdgeField> fields) {
+    return HopRequest.MAX_VALUES / (1 + edges * (1 + fields.size()));
   }
 }

@@ -51,12 +51,17 @@ public final class Sampler {
                             counts)
                         .withSeedNodes(settings))
             .toList();
-    DeviceHops.Sampled sampled = device.addHops(seeds, stepsOf(NeighbourSamplingStep.class), graph);
-    sampled.counts().byName().forEach(counts::add);
-    for (PartialSubgraph subgraph : sampled.subgraphs()) {
-      out.accept(
-          encoder.encode(
-              runSteps(stepsOf(NodeFeatureStep.class), subgraph, graph, device.cpu(), counts)));
+    for (int done = 0; done < seeds.size(); ) {
+      DeviceHops.Sampled sampled =
+          device.addHops(
+              seeds.subList(done, seeds.size()), stepsOf(NeighbourSamplingStep.class), graph);
+      sampled.counts().byName().forEach(counts::add);
+      for (PartialSubgraph subgraph : sampled.subgraphs()) {
+        out.accept(
+            encoder.encode(
+                runSteps(stepsOf(NodeFeatureStep.class), subgraph, graph, device.cpu(), counts)));
+        done++;
+      }
     }
   }
 

@@ -99,13 +99,13 @@ public final class ShardServer<R> {
           view != null && viewTick == tick ? view.with(snapshot) : new GraphView(snapshot, nodes);
       view = graph;
       viewTick = tick;
-      for (int from = 0, to; from < due.size(); from = to) {
-        to = Math.min(due.size(), from + device.batchesPerCall());
-        List<SamplingResponse> responses =
-            device.respond(
-                step, due.subList(from, to).stream().map(PendingRequest::request).toList(), graph);
-        for (int i = from; i < to; i++) {
-          reply.accept(responses.get(i - from), due.get(i).replyTo());
+      for (int done = 0; done < due.size(); ) {
+        List<SamplingRequest> requests =
+            due.subList(done, Math.min(due.size(), done + device.batchesPerCall())).stream()
+                .map(PendingRequest::request)
+                .toList();
+        for (SamplingResponse response : device.respond(step, requests, graph)) {
+          reply.accept(response, due.get(done++).replyTo());
         }
       }
     }

@@ -20,9 +20,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.batchmill.kernel.FlatSegment;
 import io.batchmill.kernel.HopRequest;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.lang.foreign.MemorySegment;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -35,13 +35,32 @@ final class HopInput {
   private final HopRequest request;
   private final long[] args;
   private final int firstLong;
-  private final LongArrayList longs = new LongArrayList();
-  private final IntArrayList ints = new IntArrayList();
+  // These are the JDK's, since Flink's lib/ has none of core's libraries.
+  private final LongBuffer longs;
+  private final IntBuffer ints;
+  private final List<HopRequest.EdgeSet> all;
 
   private HopInput(HopRequest request, long[] args, int firstLong) {
     this.request = request;
     this.args = args;
     this.firstLong = firstLong;
+    this.all = request.edgeSetsOfType().stream().flatMap(List::stream).toList();
+    int seeds = request.batches().stream().mapToInt(batch -> batch.ids().length).sum();
+    int hidden = request.batches().stream().mapToInt(batch -> batch.hidden().length).sum();
+    int descriptors =
+        all.stream()
+            .flatMap(edgeSet -> edgeSet.shards().stream())
+            .mapToInt(shard -> 2 + SegmentReads.DESCRIPTOR * shard.size())
+            .sum();
+    int rowEntries = request.hops() * request.edgeSetsOfType().size() * rowsPerNode();
+    this.longs =
+        LongBuffer.allocate(
+            descriptors
+                + Rows.PER_EDGE_SET * rowEntries
+                + request.neighbourTypes().length
+                + seeds
+                + hidden);
+    this.ints = IntBuffer.allocate(2 * seeds + 1);
   }
 
   /** Also sets the arguments that hold for all hops, and the others for the first hop. */
@@ -55,23 +74,19 @@ final class HopInput {
     input.addEdgeSets(resident);
     input.addSeeds(ints.next());
     memory.upload(
-        MemorySegment.ofArray(input.longs.elements())
-            .asSlice(0, (long) Long.BYTES * input.longs.size()),
-        longs.take(input.longs.size()),
-        false);
-    memory.upload(
-        MemorySegment.ofArray(input.ints.elements())
-            .asSlice(0, (long) Integer.BYTES * input.ints.size()),
-        ints.take(input.ints.size()),
-        true);
+        MemorySegment.ofBuffer(input.longs.flip()), longs.take(input.longs.limit()), false);
+    memory.upload(MemorySegment.ofBuffer(input.ints.flip()), ints.take(input.ints.limit()), true);
+  }
+
+  private int rowsPerNode() {
+    return Math.max(1, request.edgeSetsOfType().stream().mapToInt(List::size).max().orElse(0));
   }
 
   private long nextLong() {
-    return (long) firstLong + longs.size();
+    return (long) firstLong + longs.position();
   }
 
   private void addEdgeSets(ResidentSegments resident) {
-    List<HopRequest.EdgeSet> all = request.edgeSetsOfType().stream().flatMap(List::stream).toList();
     Map<Integer, Long> shardsOf = new HashMap<>();
     all.forEach(edgeSet -> shardsOf.put(edgeSet.number(), addShards(edgeSet, resident)));
     args[SHARDS] = all.isEmpty() ? 1 : all.get(0).shards().size();
@@ -82,34 +97,33 @@ final class HopInput {
             .max()
             .orElse(0);
     args[TYPES] = request.edgeSetsOfType().size();
-    args[ROWS_PER_NODE] =
-        Math.max(1, request.edgeSetsOfType().stream().mapToInt(List::size).max().orElse(0));
+    args[ROWS_PER_NODE] = rowsPerNode();
     args[EDGE_SETS] = nextLong();
     for (int hop = 0; hop < request.hops(); hop++) {
       for (List<HopRequest.EdgeSet> edgeSets : request.edgeSetsOfType()) {
         for (HopRequest.EdgeSet edgeSet : edgeSets) {
-          longs.add(edgeSet.number());
-          longs.add(edgeSet.fanouts()[hop]);
-          longs.add((long) requireNonNull(shardsOf.get(edgeSet.number())));
+          longs.put(edgeSet.number());
+          longs.put(edgeSet.fanouts()[hop]);
+          longs.put((long) requireNonNull(shardsOf.get(edgeSet.number())));
         }
         // A type with fewer edge sets has rows with a fanout of 0.
-        longs.size(
-            longs.size() + Rows.PER_EDGE_SET * ((int) args[ROWS_PER_NODE] - edgeSets.size()));
+        longs.position(
+            longs.position() + Rows.PER_EDGE_SET * ((int) args[ROWS_PER_NODE] - edgeSets.size()));
       }
     }
     args[NEIGHBOUR_TYPES] = nextLong();
-    Arrays.stream(request.neighbourTypes()).forEach(longs::add);
+    Arrays.stream(request.neighbourTypes()).forEach(longs::put);
   }
 
   /** Returns the address of a list with that of each shard's first descriptor, and of their end. */
   private long addShards(HopRequest.EdgeSet edgeSet, ResidentSegments resident) {
-    LongArrayList starts = LongArrayList.of(nextLong());
+    LongBuffer starts = LongBuffer.allocate(edgeSet.shards().size() + 1).put(nextLong());
     for (List<FlatSegment> shard : edgeSet.shards()) {
       shard.forEach(segment -> resident.describe(segment, longs));
-      starts.add(nextLong());
+      starts.put(nextLong());
     }
-    longs.addAll(starts);
-    return nextLong() - starts.size();
+    longs.put(starts.array());
+    return nextLong() - starts.capacity();
   }
 
   private void addSeeds(int firstInt) {
@@ -120,8 +134,8 @@ final class HopInput {
     args[NODE_STARTS] = 0;
     for (int i = 0; i < batches.size(); i++) {
       HopRequest.Batch batch = batches.get(i);
-      longs.addElements(longs.size(), batch.ids());
-      ints.addElements(ints.size(), batch.types(), 0, args[TYPES] > 1 ? batch.types().length : 0);
+      longs.put(batch.ids());
+      ints.put(batch.types(), 0, args[TYPES] > 1 ? batch.types().length : 0);
       args[FRONTIER_STARTS + i] = args[NODE_STARTS + i];
       args[NODE_STARTS + i + 1] = args[NODE_STARTS + i] + batch.ids().length;
       args[RELATIONS + i] = batch.relation();
@@ -131,14 +145,14 @@ final class HopInput {
     if (batches.stream().anyMatch(batch -> batch.hidden().length > 0)) {
       args[HIDDEN_BY] = 1 + request.hiddenBy().ordinal();
       args[HIDDEN] = nextLong();
-      args[HIDDEN_STARTS] = (long) firstInt + ints.size();
-      ints.add(0);
+      args[HIDDEN_STARTS] = (long) firstInt + ints.position();
+      ints.put(0);
       for (HopRequest.Batch batch : batches) {
         int before = (int) (nextLong() - args[HIDDEN]);
         for (int seed = 1; seed <= batch.ids().length; seed++) {
-          ints.add(before + batch.hiddenStarts()[seed]);
+          ints.put(before + batch.hiddenStarts()[seed]);
         }
-        longs.addElements(longs.size(), batch.hidden());
+        longs.put(batch.hidden());
       }
     }
   }

@@ -60,6 +60,7 @@ final class HopPass {
   private final Region longs;
   private final Region ints;
   private final int batches;
+  private long values;
 
   /** What the count of a hop found for one batch. */
   private record Counted(int[] starts, long excluded) {}
@@ -110,7 +111,8 @@ final class HopPass {
     args[BLOCK_SUMS] = longs.take(blocks);
     memory.launch(DeviceMemory.Launch.COUNT, Stripes.threadsFor(rows), rows, blocks, 1, blocks);
     IntBuffer sums = memory.readInts(args[ROW_STARTS], scanned + 1);
-    if (sums.get(scanned) == Integer.MAX_VALUE) {
+    values += (long) sums.get(rows) * (1 + request.columns().length);
+    if (sums.get(scanned) == Integer.MAX_VALUE || (batches > 1 && values > HopRequest.MAX_VALUES)) {
       throw new Region.Full();
     }
     args[SPARES] = longs.take(hides ? sums.get(2 * rows) - sums.get(rows) : 0);

@@ -3,11 +3,10 @@ package io.batchmill.tornado;
 import io.batchmill.kernel.DeviceKernels;
 import io.batchmill.kernel.HopRequest;
 import io.batchmill.kernel.HopResult;
-import java.util.ArrayList;
 import java.util.List;
 import uk.ac.manchester.tornado.api.common.TornadoDevice;
 
-/** Answers {@link HopRequest}s on one device, in as many passes as its memory needs. */
+/** Answers {@link HopRequest}s on one device. */
 final class HopPlan {
   private final DeviceMemory memory;
   private final ResidentSegments resident;
@@ -32,7 +31,7 @@ final class HopPlan {
               .flatMap(edgeSet -> edgeSet.shards().stream())
               .flatMap(List::stream)
               .toList());
-      return inPasses(request);
+      return sampleWhatFits(request);
     } catch (RuntimeException | Error e) {
       // An upload may not have arrived.
       resident.clear();
@@ -40,22 +39,17 @@ final class HopPlan {
     }
   }
 
-  private List<List<HopResult>> inPasses(HopRequest request) {
-    List<HopRequest.Batch> batches = request.batches();
-    longs.clear();
-    ints.clear();
-    try {
-      return new HopPass(request, memory, longs, ints).run(resident);
-    } catch (Region.Full e) {
-      if (batches.size() == 1) {
-        throw Device.outOfMemory("one batch");
+  private List<List<HopResult>> sampleWhatFits(HopRequest request) {
+    for (int batches = request.batches().size(); batches > 0; batches /= 2) {
+      longs.clear();
+      ints.clear();
+      try {
+        return new HopPass(request.first(batches), memory, longs, ints).run(resident);
+      } catch (Region.Full ignored) {
+        // Half as many may fit.
       }
     }
-    int half = batches.size() / 2;
-    List<List<HopResult>> results =
-        new ArrayList<>(inPasses(request.with(batches.subList(0, half))));
-    results.addAll(inPasses(request.with(batches.subList(half, batches.size()))));
-    return results;
+    throw Device.outOfMemory("one batch");
   }
 
   DeviceKernels.Traffic traffic() {

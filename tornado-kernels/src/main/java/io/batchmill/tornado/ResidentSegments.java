@@ -3,9 +3,9 @@ package io.batchmill.tornado;
 import static java.util.Objects.requireNonNull;
 
 import io.batchmill.kernel.FlatSegment;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -95,11 +95,10 @@ final class ResidentSegments {
   }
 
   /** Appends the descriptor that {@link SegmentReads} takes for a segment that is on the device. */
-  void describe(FlatSegment segment, LongArrayList out) {
+  void describe(FlatSegment segment, LongBuffer out) {
     FlatSegment.RowTable rows = segment.rowTable();
     FlatSegment.Deletions deletions = segment.deletions();
-    out.addElements(
-        out.size(),
+    out.put(
         new long[] {
           rows.slotCount(),
           rows.minNode(),
@@ -112,7 +111,7 @@ final class ResidentSegments {
     int address = requireNonNull(addresses.get(segment.identity()));
     for (FlatSegment.Column column : segment.columns()) {
       long mask = column.width() == Long.BYTES ? -1 : (1L << (8 * column.width())) - 1;
-      out.addElements(out.size(), new long[] {address, column.base(), column.width(), mask});
+      out.put(new long[] {address, column.base(), column.width(), mask});
       address += longsOf(column.bytes());
     }
   }

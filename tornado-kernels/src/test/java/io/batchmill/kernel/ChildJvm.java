@@ -15,9 +15,13 @@ public final class ChildJvm {
   private ChildJvm() {}
 
   public static ProcessBuilder of(List<String> flags, Class<?> main) {
+    return of(flags, System.getProperty("java.class.path"), main);
+  }
+
+  static ProcessBuilder of(List<String> flags, String classPath, Class<?> main) {
     List<String> command = new ArrayList<>(flags);
     command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+    command.addAll(List.of("-cp", classPath, main.getName()));
     return new ProcessBuilder(command);
   }
 

@@ -18,7 +18,8 @@ class SmallDeviceTest {
 
     public static void main(String[] args) {
       Kernels device = KernelChoice.TORNADO.open();
-      // A call takes several passes, and dead segments fill the memory again and again.
+      // A call has room for only some of its batches, and dead segments fill the memory again and
+      // again.
       Map<String, Object> small =
           Map.of(
               "batch-size",

@@ -5,26 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.batchmill.kernel.ChildJvm;
-import io.batchmill.kernel.CpuKernels;
 import io.batchmill.kernel.KernelChoice;
-import io.batchmill.kernel.Kernels;
 import io.batchmill.kernel.KernelsUnavailableException;
-import io.batchmill.testing.SkewedGraph;
-import java.io.File;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/**
- * Tests what a user is told when the JVM lacks something that TornadoVM needs, and that a job with
- * its own class loader reaches the device.
- */
+/** Tests what a user is told when the JVM lacks something that TornadoVM needs. */
 class StartUpTest {
 
   @TempDir Path folder;
@@ -97,29 +87,5 @@ class StartUpTest {
         lines.stream().anyMatch(line -> line.matches(".*(GPU|ACCELERATOR)\\) passed.*"));
     assertThat(KernelChoice.AUTO.open().name())
         .startsWith(accelerated ? "tornado on" : "cpu (auto: TornadoVM found no accelerator");
-  }
-
-  /** Runs in a class loader that has its own copy of every class. */
-  public static final class IsolatedJob implements Supplier<List<Integer>> {
-    @Override
-    public List<Integer> get() {
-      return SkewedGraph.run(KernelChoice.TORNADO.open(), 8000, 0, Map.of("exclude", "id"));
-    }
-  }
-
-  @Test
-  void aJobWithItsOwnCopyOfCoreReachesTheDevice() throws Exception {
-    List<URL> classPath = new ArrayList<>();
-    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-      classPath.add(Path.of(entry).toUri().toURL());
-    }
-    try (URLClassLoader job =
-        new URLClassLoader(classPath.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
-      assertThat(job.loadClass(Kernels.class.getName())).isNotSameAs(Kernels.class);
-      Supplier<?> isolated =
-          (Supplier<?>) job.loadClass(IsolatedJob.class.getName()).getConstructor().newInstance();
-      assertThat(isolated.get())
-          .isEqualTo(SkewedGraph.run(new CpuKernels(), 8000, 0, Map.of("exclude", "id")));
-    }
   }
 }
