@@ -3,7 +3,9 @@ package io.batchmill.operators.graph;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.planner.PlannedBatch;
+import io.batchmill.sampling.GraphProgress;
 import io.batchmill.sampling.PartialSubgraph;
+import io.batchmill.sampling.SharedSnapshots;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
@@ -21,9 +23,17 @@ final class GraphPartOperator extends GraphStoreOperator<PartialSubgraph> {
   @Override
   public void open() {
     local = LocalGraph.open(this, feed.settings().name(), false);
-    openStore(
-        local.snapshots,
-        progress -> output.collect(SamplingMessages.PROGRESS, new StreamRecord<>(progress)));
+    super.open();
+  }
+
+  @Override
+  SharedSnapshots snapshots() {
+    return local.snapshots;
+  }
+
+  @Override
+  void onProgress(GraphProgress progress) {
+    output.collect(SamplingMessages.PROGRESS, new StreamRecord<>(progress));
   }
 
   @Override

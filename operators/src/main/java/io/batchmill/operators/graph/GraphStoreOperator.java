@@ -14,7 +14,6 @@ import io.batchmill.sampling.GraphLayout;
 import io.batchmill.sampling.GraphProgress;
 import io.batchmill.sampling.GraphWriter;
 import io.batchmill.sampling.SharedSnapshots;
-import java.util.function.Consumer;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
@@ -47,7 +46,13 @@ abstract class GraphStoreOperator<T> extends AbstractStreamOperator<T>
   /** Is told, ahead of the writer, that all batches up to a tick have come. */
   abstract void onBatchWatermark(long tick);
 
-  final void openStore(SharedSnapshots snapshots, Consumer<GraphProgress> progress) {
+  /** Returns where the writer is to publish. */
+  abstract SharedSnapshots snapshots();
+
+  abstract void onProgress(GraphProgress progress);
+
+  @Override
+  public void open() {
     store =
         new GraphStore(
             new GraphLayout(feed).settings(),
@@ -60,7 +65,7 @@ abstract class GraphStoreOperator<T> extends AbstractStreamOperator<T>
               feed, change -> output.collect(FeedMessages.NOTES, new StreamRecord<>(change))));
     }
     int subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
-    writer = new GraphWriter(store, snapshots, subtask, progress);
+    writer = new GraphWriter(store, snapshots(), subtask, this::onProgress);
     graphMetrics = new GraphMetrics(FeedMetrics.of(this, feed.settings()), feed.graph(), store);
   }
 

@@ -11,6 +11,7 @@ import io.batchmill.operators.feed.FeedMetrics;
 import io.batchmill.operators.feed.KernelMetrics;
 import io.batchmill.operators.state.KeyGroups;
 import io.batchmill.planner.PlannedBatch;
+import io.batchmill.sampling.GraphProgress;
 import io.batchmill.sampling.Sampler;
 import io.batchmill.sampling.SamplingQueue;
 import io.batchmill.sampling.SharedSnapshots;
@@ -52,12 +53,18 @@ final class WholeGraphOperator extends GraphStoreOperator<Batch> {
             batch -> output.collect(new StreamRecord<>(batch)),
             counts -> FeedMessages.sendCounts(output, counts));
     linger = new LingerTimer(getProcessingTimeService(), this::advance);
-    openStore(
-        snapshots,
-        progress -> {
-          queue.onProgress(progress);
-          forwardWatermark();
-        });
+    super.open();
+  }
+
+  @Override
+  SharedSnapshots snapshots() {
+    return snapshots;
+  }
+
+  @Override
+  void onProgress(GraphProgress progress) {
+    queue.onProgress(progress);
+    forwardWatermark();
   }
 
   @Override
