@@ -3,6 +3,7 @@ package io.batchmill.sampling;
 import io.batchmill.adjacency.GraphSnapshot;
 import io.batchmill.adjacency.Neighbourhoods;
 import io.batchmill.adjacency.NodeList;
+import io.batchmill.columnar.Column;
 import io.batchmill.graph.GraphSettings;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,6 +18,7 @@ public final class GraphView {
   private final GraphSnapshot snapshot;
   private final NodeList nodes;
   private final Map<Integer, Map<Long, NegativeSampler.UnlinkedNodes>> unlinked = new HashMap<>();
+  private VersionCache featureVersions = new VersionCache();
 
   public GraphView(GraphSnapshot snapshot, NodeList nodes) {
     this.snapshot = snapshot;
@@ -29,9 +31,17 @@ public final class GraphView {
 
   /** Looks up the rows of a request in the version of the graph that {@code visibility} allows. */
   Neighbourhoods visible(GraphSettings graph, SamplingRequest request) {
+    return visible(graph, request.nodes(), request.edgeSets());
+  }
+
+  Neighbourhoods visible(GraphSettings graph, Column ids, Column edgeSets) {
     return graph.visibility() == GraphSettings.Visibility.BEFORE_WINDOW
-        ? snapshot.neighbourhoodsAtWindowStart(request.nodes(), request.edgeSets())
-        : snapshot.neighbourhoods(request.nodes(), request.edgeSets());
+        ? snapshot.neighbourhoodsAtWindowStart(ids, edgeSets)
+        : snapshot.neighbourhoods(ids, edgeSets);
+  }
+
+  VersionCache featureVersions() {
+    return featureVersions;
   }
 
   NodeList nodes() {
@@ -42,6 +52,7 @@ public final class GraphView {
   GraphView with(GraphSnapshot compacted) {
     GraphView view = new GraphView(compacted, nodes);
     view.unlinked.putAll(unlinked);
+    view.featureVersions = featureVersions;
     return view;
   }
 

@@ -15,6 +15,7 @@ import io.batchmill.counts.Counts;
 import io.batchmill.dictionary.DictionarySlice;
 import io.batchmill.graph.GraphFeed;
 import io.batchmill.kernel.Kernels;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.Arrays;
 
@@ -59,13 +60,15 @@ record NodeFeatureStep(GraphFeed feed) implements SamplingStep {
 
   @Override
   public SamplingResponse respond(SamplingRequest request, GraphView view, Kernels kernels) {
+    boolean mirrored = feed.graph().features().areMirrored();
+    if (mirrored && !feed.graph().isTemporal() && view.featureVersions().paysForNextRequest()) {
+      return latestVersions(request, view);
+    }
     Neighbourhoods versions = view.visible(feed.graph(), request);
     SelectedEdges known =
         feed.graph().isTemporal()
             ? knownBefore(versions, request.timeLimits())
             : knownNow(versions, request.size());
-
-    boolean mirrored = feed.graph().features().areMirrored();
     return request.toResponse(
         known.starts(),
         EdgeField.tableOf(
@@ -74,6 +77,44 @@ record NodeFeatureStep(GraphFeed feed) implements SamplingStep {
                     ? known.readColumn(field)
                     : Column.constant(known.size(), 0)),
         mirrored ? FloatLists.NONE : known.readFeatures(),
+        0);
+  }
+
+  /** A mirror needs only the versions, which are the same for all batches of a tick. */
+  private SamplingResponse latestVersions(SamplingRequest request, GraphView view) {
+    VersionCache cache = view.featureVersions();
+    Column types = request.edgeSets().map(EdgeSetRole::indexOf);
+    long[] versions = cache.find(request.nodes(), types);
+    int[] lengths = new int[versions.length];
+    IntArrayList absent = new IntArrayList();
+    for (int row = 0; row < versions.length; row++) {
+      lengths[row] = 1;
+      if (versions[row] == VersionCache.ABSENT) {
+        absent.add(row);
+      }
+    }
+    int[] rows = absent.toIntArray();
+    Column nodes = request.nodes().select(rows);
+    Column edgeSets = request.edgeSets().select(rows);
+    SelectedEdges known = knownNow(view.visible(feed.graph(), nodes, edgeSets), rows.length);
+    long[] read = known.read(EdgeField.ID);
+    for (int i = 0; i < rows.length; i++) {
+      lengths[rows[i]] = known.starts()[i + 1] - known.starts()[i];
+      if (lengths[rows[i]] > 0) {
+        versions[rows[i]] = read[known.starts()[i]];
+        cache.put(nodes.get(i), types.getInt(rows[i]), versions[rows[i]]);
+      }
+    }
+    int[] starts = ListColumn.starts(lengths);
+    for (int row = 0; row < versions.length; row++) {
+      versions[starts[row]] = versions[row];
+    }
+    Column found = Column.of(versions, starts[lengths.length]);
+    return request.toResponse(
+        starts,
+        EdgeField.tableOf(
+            field -> field == EdgeField.ID ? found : Column.constant(found.size(), 0)),
+        FloatLists.NONE,
         0);
   }
 

@@ -78,6 +78,10 @@ class TaskPropertyTest {
   @ValueSource(longs = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11})
   void aMirrorPublishesEachChangeOnceAndNamesTheVersionsOfInline(long seed) throws IOException {
     TaskHistory job = new TaskHistory(seed);
+    if (seed % 3 == 0) {
+      // Only a tick with many batches caches its versions.
+      job.keys.put("epochs", 20);
+    }
     List<Safetensors> inline = run(job, 1, null).finish();
     job.keys.put("feature-delivery", "mirror");
     InMemoryFeed mirror = run(job, 2, new Random(seed));
