@@ -36,7 +36,7 @@ public final class WholePermutation {
     int rounds = Permutation.rounds(bits);
     int[] hashes = new int[rounds << (bits - bits / 2)];
     for (int i = 0; i < hashes.length; i++) {
-      hashes[i] = (int) Seeds.child(stream, (i / rounds << 4) + i % rounds);
+      hashes[i] = (int) Seeds.child(stream, ((i / rounds) << 4) + i % rounds);
     }
     return hashes;
   }
@@ -52,6 +52,6 @@ public final class WholePermutation {
       high = (high + hashes[low * rounds + round]) & highMask;
       low = (low + hashes[high * rounds + round + 1]) & lowMask;
     }
-    return high << lowBits | low;
+    return (high << lowBits) | low;
   }
 }

@@ -61,6 +61,6 @@ final class VersionCache {
 
   /** Dense ids get different slots. So does one id in all types that the table {@link #holds}. */
   private int slot(long node, int type) {
-    return 2 * ((int) (node ^ node >>> 20 ^ node >>> 40) + type) & (slots.length - 1);
+    return (2 * ((int) (node ^ (node >>> 20) ^ (node >>> 40)) + type)) & (slots.length - 1);
   }
 }

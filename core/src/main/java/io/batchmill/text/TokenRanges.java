@@ -27,7 +27,7 @@ final class TokenRanges {
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101010101010101L;
-  private static final long HIGH_BITS = 0x80 * ONES;
+  private static final long HIGH_BITS = ONES << 7;
 
   /** Limits the memory that stays allocated after a very long line. */
   private static final int MAX_RETAINED_SIZE = 1 << 16;
@@ -70,7 +70,7 @@ final class TokenRanges {
         allBits |= eight;
         inToken |= tokenBits(eight) << at;
       }
-      for (long changes = inToken ^ (inToken << 1 | lastBit);
+      for (long changes = inToken ^ ((inToken << 1) | lastBit);
           changes != 0;
           changes &= changes - 1) {
         bounds.add(first + Long.numberOfTrailingZeros(changes));
@@ -96,7 +96,7 @@ final class TokenRanges {
     long space = atLeast(low, ' ') & ~atLeast(low, ' ' + 1);
     long control = atLeast(low, '\t') & ~atLeast(low, '\r' + 1);
     // The product gathers the high bits in its top byte.
-    return ((eight | ~(space | control)) & HIGH_BITS) * 0x0002040810204081L >>> 56;
+    return (((eight | ~(space | control)) & HIGH_BITS) * 0x0002040810204081L) >>> 56;
   }
 
   /** Sets the high bit of each seven-bit byte that has at least this value. */

@@ -87,7 +87,7 @@ public final class Utf8 {
         found |= eight | (eight - ONES);
       }
     }
-    return (found & (0x80 * ONES)) == 0;
+    return (found & (ONES << 7)) == 0;
   }
 
   /** Whether the bytes are valid UTF-8, of any length and with any characters. */
