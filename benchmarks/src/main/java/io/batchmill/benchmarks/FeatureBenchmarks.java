@@ -21,6 +21,7 @@ final class FeatureBenchmarks {
 
   /** This makes about as many sampled edges as the benchmark of the whole job has. */
   private static final int EPOCHS = 12;
+
   private static final int NODES_PER_BLOCK = 1024;
 
   /** With inline features, these already take several gigabytes. */
