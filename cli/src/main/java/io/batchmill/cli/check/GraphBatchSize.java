@@ -61,10 +61,16 @@ final class GraphBatchSize {
         BatchSize.HEADER_BYTES
             + nodes * perNode(position)
             + edges * perEdge(position)
+            + (isCsc() ? nodes - frontier : 0)
             + pairs * perPair(position)
             + (double) targets * perTarget(),
         targets,
         assumptions((long) nodes, (long) edges));
+  }
+
+  /** That layout has a count, usually of one byte, for each node that is expanded. */
+  private boolean isCsc() {
+    return graph.edgeLayout() == GraphSettings.EdgeLayout.CSC;
   }
 
   private double seeds() {
@@ -86,7 +92,7 @@ final class GraphBatchSize {
   }
 
   private int perEdge(int position) {
-    return 2 * position
+    return (isCsc() ? 1 : 2) * position
         + (graph.schema().declared().size() > 1 ? 1 : 0)
         + Float.BYTES * edgeFeatures
         + graph.edgeFields().stream()

@@ -74,6 +74,7 @@ class InputsCheckTest {
       delimiter = '|',
       value = {
         NODES + " | about 14.0 kB for 600 nodes with 3 features and 500 edges",
+        NODES + ", edge-layout: csc | about 13.1 kB for 600 nodes",
         NODES + ", feature-delivery: mirror | about 6.3 kB for 600 nodes with mirrored features",
         "splits: [train, val], negatives: {train: 1, val: 9} | 6,600 nodes and 5,500 edges in val",
         "visibility: before-target, negatives: 9 | 12,000 nodes",
