@@ -261,6 +261,12 @@ public final class Neighbourhoods {
       ends[2 * count + 1] = RowTable.end(found[place]) - 1;
       count += Math.min(1, length);
     }
+    if (count == 0 || segment.areAllLiveAndInOrder()) {
+      for (int i = 0; i < count; i++) {
+        tails[rows[i]] = ends[2 * i];
+      }
+      return;
+    }
     // Loading both ends of all tails first lets their cache misses overlap.
     long[] sequences = new long[2 * count];
     segment.column(EdgeRows.SEQUENCE).load(ends, 2 * count, sequences);

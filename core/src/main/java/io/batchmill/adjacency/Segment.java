@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ final class Segment implements AutoCloseable {
   private final ColumnFile columns;
   private final @Nullable Path folder;
   private volatile @Nullable NeighbourIndex neighbourIndex;
+  private volatile @Nullable Boolean allLiveAndInOrder;
   private @Nullable ColumnFile expiryOrder;
   private final AtomicLong scannedInLongRows = new AtomicLong();
 
@@ -97,6 +99,21 @@ final class Segment implements AutoCloseable {
       }
     }
     return column(EdgeRows.SEQUENCE).ascends(from, to);
+  }
+
+  /** Whether every whole row {@link #areLiveAndInOrder}. The first call reads them to find out. */
+  boolean areAllLiveAndInOrder() {
+    Boolean all = allLiveAndInOrder;
+    if (all == null) {
+      all =
+          column(EdgeRows.LIFETIME).holdsOnly(0)
+              && IntStream.range(0, rowTable.slotCount())
+                  .allMatch(
+                      slot ->
+                          areLiveAndInOrder(rowTable.startAt(slot), rowTable.startAt(slot + 1)));
+      allLiveAndInOrder = all;
+    }
+    return all;
   }
 
   /** Returns some edges as a table of {@link EdgeRows}. */
