@@ -18,11 +18,27 @@ JOB
   BATCHMILL_OPTS='' exec_java "$root" "$classpath" io.batchmill.jobs.cli.Main run "$work/job.yaml"
 }
 
+size_of() {
+  echo $(($(wc -c <"$1")))
+}
+
+# Prints the archive with this stem, if it is whole. Its name ends in its size, because JDK 17
+# crashes on one that is cut short.
+whole_archive() {
+  local archive
+  for archive in "$1".*.jsa; do
+    if [[ -r $archive && $archive == "$1.$(size_of "$archive").jsa" ]]; then
+      echo "$archive"
+      return
+    fi
+  done 2>/dev/null
+}
+
 # Renames a whole archive into place, so that other launchers can do the same meanwhile. One that
 # cannot be made is left empty, so that no later start tries again.
 make_class_data() (
-  local root=$1 classpath=$2 archive=$3 work
-  work=$(mktemp -d "${archive%/*}/incoming.XXXXXX" 2>/dev/null) || return 0
+  local root=$1 classpath=$2 stem=$3 work
+  work=$(mktemp -d "${stem%/*}/incoming.XXXXXX" 2>/dev/null) || return 0
   trap 'rm -rf "$work"' EXIT
   trap 'exit 130' INT
   trap 'exit 143' TERM
@@ -33,8 +49,8 @@ make_class_data() (
     rm -f "$work/classes.jsa"
     : >"$work/classes.jsa"
   fi
-  rm -f "${archive%-*}"-*.jsa
-  mv -f "$work/classes.jsa" "$archive" 2>/dev/null || true
+  rm -f "${stem%-*}"-*.jsa
+  mv -f "$work/classes.jsa" "$stem.$(size_of "$work/classes.jsa").jsa" 2>/dev/null || true
 )
 
 # Whether the launcher's arguments are "run" and a job file, unlike a wrong call or one for help.
@@ -50,7 +66,7 @@ runs_a_job() {
 # Sets class_data_flags. Takes the launcher's folder, a class path, a folder for archives and the
 # launcher's arguments. Any command uses an archive, but only "run" waits for one to be made.
 find_class_data() {
-  local root=$1 classpath=$2 folder=$3 archive jars owner contents
+  local root=$1 classpath=$2 folder=$3 stem archive jars owner contents
   shift 3
   # TornadoVM's module path rules an archive out, and the user may have chosen another.
   if [[ $folder == off || ${BATCHMILL_OPTS:-} =~ -Xshare|Archive|AOT ]] || tornado_is_usable; then
@@ -59,9 +75,11 @@ find_class_data() {
   IFS=: read -r -a jars <<<"${classpath%/\*}"
   owner=$(cksum <<<"$root $JAVA_HOME")
   contents=$({ LC_ALL=C TZ=UTC ls -lLi "${jars[@]}" "$JAVA_HOME/lib/modules" || true; cat "$root/jobs/jvm.args"; } 2>&1 | cksum)
-  archive=$folder/classes-${owner%% *}-${contents%% *}.jsa
-  if [[ ! -f $archive ]] && runs_a_job "$@" && mkdir -p "$folder" 2>/dev/null; then
-    make_class_data "$root" "$classpath" "$archive"
+  stem=$folder/classes-${owner%% *}-${contents%% *}
+  archive=$(whole_archive "$stem")
+  if [[ -z $archive ]] && runs_a_job "$@" && mkdir -p "$folder" 2>/dev/null; then
+    make_class_data "$root" "$classpath" "$stem"
+    archive=$(whole_archive "$stem")
   fi
   if [[ -s $archive ]]; then
     # A JVM that cannot use the archive starts without it, and need not say so.
