@@ -34,7 +34,7 @@ final class ClassLoaderBridge {
       if (wanted == type) {
         return value;
       } else if (value instanceof Enum<?> constant) {
-        return wanted.getEnumConstants()[constant.ordinal()];
+        return wanted.getField(constant.name()).get(null);
       }
       return type.isRecord() ? copy(value, wanted, to) : proxy(value, type, wanted);
     } catch (ReflectiveOperationException e) {

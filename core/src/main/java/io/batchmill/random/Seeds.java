@@ -32,12 +32,6 @@ public final class Seeds {
     return derived;
   }
 
-  private static void deriveInPlace(long[] keys, long part) {
-    for (int i = 0; i < keys.length; i++) {
-      keys[i] = derive(keys[i], part);
-    }
-  }
-
   /**
    * Does what {@link #derive(long, long)} does, for loops that scramble their key once beforehand.
    */
