@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from comparisons import arrays, features, ingest, sampling, store
+from comparisons import arrays, features, ingest, launcher, sampling, store
 from comparisons.table import row
 
 COMPARISONS: dict[str, Callable[[], None]] = {
@@ -31,6 +31,8 @@ COMPARISONS: dict[str, Callable[[], None]] = {
     "large": store.large,
     "hubs": store.hubs,
     "released": sampling.released,
+    "start": launcher.start,
+    "idle": launcher.idle,
     "checkpoint": store.checkpoint,
     "latency": sampling.latency,
     "serve": sampling.serve,

@@ -8,7 +8,9 @@ from comparisons.sides import Figures
 
 def spread(samples: list[float], scale: float, unit: str) -> str:
     low, middle, high = (f(samples) * scale for f in (min, statistics.median, max))
-    return f"{middle:.3g} {unit}" + (f" ({low:.3g} to {high:.3g})" if len(samples) > 1 else "")
+    digits = ",.0f" if middle >= 1000 else ".3g"
+    ends = f" ({low:{digits}} to {high:{digits}})" if len(samples) > 1 else ""
+    return f"{middle:{digits}} {unit}{ends}"
 
 
 def row(*cells: str) -> None:

@@ -117,7 +117,7 @@ class GraphStoreTest {
 
   @Test
   void theIndexOfAHubRulesOutMostNodesAndNoNeighbour() {
-    apply(EdgeUpdates.ADD, 500, i -> 2 * i);
+    apply(EdgeUpdates.ADD, 500, i -> 2L * i);
     boolean[] possible = new boolean[1000];
     try (GraphSnapshot snapshot = graph.store.snapshot()) {
       Column zeros = Column.constant(possible.length, 0);

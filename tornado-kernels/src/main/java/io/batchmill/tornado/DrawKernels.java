@@ -79,7 +79,7 @@ final class DrawKernels {
     for (int attempt = 0; goesOn < 0; attempt++) {
       int length = HopBodies.lengthWithSpares(degree, wanted, hiddenCount, attempt);
       long key = Seeds.derive(Rows.keyOf(args, longs, row, batch, edgeSet), attempt);
-      int visible = drawVisible(args, longs, ints, row, batch, edgeSet, key, length, -1);
+      int visible = drawRow(args, longs, ints, row, batch, edgeSet, key, length, 1, -1);
       ints.set((int) args[ATTEMPTS] + row, attempt);
       ints.set((int) args[ROW_STARTS] + row, Math.min(wanted, visible));
       ints.set(lengths, length);
@@ -113,47 +113,43 @@ final class DrawKernels {
       int lengths = starts + (int) args[ROWS];
       int withSpares = args[HIDDEN_BY] == 0 ? 0 : ints.get(lengths + 1) - ints.get(lengths);
       int out = (int) args[ELEMENTS] + first;
-      if (withSpares == 0) {
-        drawAll(args, longs, ints, row, edgeSet, key, count, out);
-      } else {
-        long attemptKey = Seeds.derive(key, ints.get((int) args[ATTEMPTS] + row));
-        int spares = (int) args[SPARES] + ints.get(lengths) - ints.get(lengths - row);
-        int visible =
-            drawVisible(args, longs, ints, row, batch, edgeSet, attemptKey, withSpares, spares);
-        long discardKey = HopBodies.discardKey(attemptKey);
+      int drawnAt = out;
+      int hidden = 0;
+      if (withSpares > 0) {
+        key = Seeds.derive(key, ints.get((int) args[ATTEMPTS] + row));
+        drawnAt = (int) args[SPARES] + ints.get(lengths) - ints.get(lengths - row);
+        hidden = ints.get(lengths + (int) args[ROWS] + 1) - ints.get(lengths + (int) args[ROWS]);
+      }
+      int visible =
+          drawRow(
+              args,
+              longs,
+              ints,
+              row,
+              batch,
+              edgeSet,
+              key,
+              Math.max(count, withSpares),
+              hidden,
+              drawnAt);
+      if (withSpares > 0) {
+        long discardKey = HopBodies.discardKey(key);
         for (int size = visible; size > count; size--) {
-          longs.set(spares + HopBodies.discarded(discardKey, size), longs.get(spares + size - 1));
+          longs.set(drawnAt + HopBodies.discarded(discardKey, size), longs.get(drawnAt + size - 1));
         }
         for (int i = 0; i < count; i++) {
-          longs.set(out + i, longs.get(spares + i));
+          longs.set(out + i, longs.get(drawnAt + i));
         }
       }
     }
   }
 
-  private static void drawAll(
-      long[] args,
-      LongArray longs,
-      IntArray ints,
-      int row,
-      int edgeSet,
-      long key,
-      int length,
-      int out) {
-    int degree = ints.get((int) args[DEGREES] + row);
-    int[] ranks = new int[KernelBodies.MAX_FLOYD_LENGTH];
-    int whole = drawWholeRow(key, degree, length, ranks);
-    int segments = (int) args[SEGMENTS];
-    int ranges = (int) args[RANGES] + row * segments;
-    int firstSegment = Rows.firstSegmentOf(args, longs, row, edgeSet);
-    for (int i = 0; i < length; i++) {
-      int rank = i < whole ? ranks[i] : KernelBodies.drawOne(key, degree, length, i);
-      longs.set(out + i, edgeAt(longs, ranges, segments, firstSegment, rank));
-    }
-  }
-
-  /** Returns how many drawn edges are visible, and writes their places unless {@code out} is -1. */
-  private static int drawVisible(
+  /**
+   * Returns how many drawn edges are visible, and writes their places unless {@code out} is -1.
+   *
+   * @param hidden 0 if the count has found none hidden, which saves reading the edges
+   */
+  private static int drawRow(
       long[] args,
       LongArray longs,
       IntArray ints,
@@ -162,10 +158,12 @@ final class DrawKernels {
       int edgeSet,
       long key,
       int length,
+      int hidden,
       int out) {
     int degree = ints.get((int) args[DEGREES] + row);
     int[] ranks = new int[KernelBodies.MAX_FLOYD_LENGTH];
-    int whole = drawWholeRow(key, degree, length, ranks);
+    int whole = KernelBodies.wholeRowLength(degree, length);
+    KernelBodies.drawRow(key, degree, 0, whole, ranks);
     int segments = (int) args[SEGMENTS];
     int ranges = (int) args[RANGES] + row * segments;
     int firstSegment = Rows.firstSegmentOf(args, longs, row, edgeSet);
@@ -176,16 +174,9 @@ final class DrawKernels {
       if (out >= 0) {
         longs.set(out + visible, edge);
       }
-      visible += keep(args, longs, ints, row, batch, edge);
+      visible += hidden == 0 ? 1 : keep(args, longs, ints, row, batch, edge);
     }
     return visible;
-  }
-
-  /** Returns how many ranks it drew: all, or none if they are to be drawn one by one. */
-  private static int drawWholeRow(long key, int degree, int length, int[] ranks) {
-    int whole = KernelBodies.wholeRowLength(degree, length);
-    KernelBodies.drawRow(key, degree, 0, whole, ranks);
-    return whole;
   }
 
   /** Returns the place of a row's edge with a rank below its degree. */
