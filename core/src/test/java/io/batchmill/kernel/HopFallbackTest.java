@@ -92,7 +92,8 @@ class HopFallbackTest {
                   return "cpu";
                 });
     for (int trial = 0; trial < 6; trial++) {
-      Stream.of(100L, 4000L, 100_000L).forEach(call::apply);
+      assertThat(Stream.of(100L, 4000L, 100_000L).map(call))
+          .containsOnly(trial % 2 == 0 ? "device" : "cpu");
     }
     // At 4,000 it is faster, but by less than the margin.
     assertThat(Stream.of(100L, 4000L, 100_000L).map(call)).containsExactly("cpu", "cpu", "device");

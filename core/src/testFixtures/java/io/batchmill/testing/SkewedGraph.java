@@ -16,7 +16,7 @@ public final class SkewedGraph {
   private SkewedGraph() {}
 
   public static String node(SplittableRandom random) {
-    return Long.toString((long) (Math.pow(random.nextDouble(), 4) * 5000) * 1_000_003);
+    return Long.toString(1_000_003 * (long) (Math.pow(random.nextDouble(), 4) * 5000));
   }
 
   /** Adds seven thousand rows to each window of 10 ms. */
