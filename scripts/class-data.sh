@@ -22,12 +22,12 @@ size_of() {
   echo $(($(wc -c <"$1")))
 }
 
-# Prints the archive with this stem, if it is whole. Its name ends in its size, because JDK 17
-# crashes on one that is cut short.
+# Prints the archive with this stem, if it is the user's own and whole. Its name ends in its size,
+# because JDK 17 crashes on one that is cut short.
 whole_archive() {
   local archive
   for archive in "$1".*.jsa; do
-    if [[ -r $archive && $archive == "$1.$(size_of "$archive").jsa" ]]; then
+    if [[ -O $archive && $archive == "$1.$(size_of "$archive").jsa" ]]; then
       echo "$archive"
       return
     fi
@@ -49,7 +49,7 @@ make_class_data() (
     rm -f "$work/classes.jsa"
     : >"$work/classes.jsa"
   fi
-  rm -f "${stem%-*}"-*.jsa
+  rm -f "${stem%-*}"-*.jsa 2>/dev/null || true
   mv -f "$work/classes.jsa" "$stem.$(size_of "$work/classes.jsa").jsa" 2>/dev/null || true
 )
 
@@ -73,12 +73,12 @@ find_class_data() {
     return 0
   fi
   IFS=: read -r -a jars <<<"${classpath%/\*}"
-  owner=$(cksum <<<"$root $JAVA_HOME")
+  owner=$(cksum <<<"$UID $root $JAVA_HOME")
   contents=$({ LC_ALL=C TZ=UTC ls -lLi "${jars[@]}" "$JAVA_HOME/lib/modules" || true; cat "$root/jobs/jvm.args"; } 2>&1 | cksum)
   stem=$folder/classes-${owner%% *}-${contents%% *}
   archive=$(whole_archive "$stem")
   if [[ -z $archive ]] && runs_a_job "$@" && mkdir -p "$folder" 2>/dev/null; then
-    make_class_data "$root" "$classpath" "$stem"
+    make_class_data "$root" "$classpath" "$stem" || (($? < 128))
     archive=$(whole_archive "$stem")
   fi
   if [[ -s $archive ]]; then

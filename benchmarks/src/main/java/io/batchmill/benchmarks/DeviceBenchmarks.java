@@ -92,7 +92,7 @@ final class DeviceBenchmarks {
 
   private static DeviceKernels.Traffic traffic(Kernels kernels) {
     return HopBackEnd.of(kernels)
-        .sampleHops(0, DeviceKernels::traffic, () -> new DeviceKernels.Traffic(0, 0));
+        .sampleHops(0, DeviceKernels::traffic, () -> new DeviceKernels.Traffic(0, 0), done -> 1);
   }
 
   private static Turn turn(CoreGraphFeed graph) {

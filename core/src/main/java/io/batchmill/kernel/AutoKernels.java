@@ -3,6 +3,7 @@ package io.batchmill.kernel;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,13 +73,18 @@ final class AutoKernels extends DelegatingKernels implements HopBackEnd {
   }
 
   @Override
-  public <T> T sampleHops(long seeds, Function<DeviceKernels, T> onDevice, Supplier<T> onCpu) {
+  public <T> T sampleHops(
+      long seeds,
+      Function<DeviceKernels, T> onDevice,
+      Supplier<T> onCpu,
+      ToDoubleFunction<T> shareDone) {
     InstrumentedKernels chosen = device;
     if (chosen == null) {
       return onCpu.get();
     }
     try {
-      return hopTimes.runFaster(seeds, () -> chosen.sampleHops(seeds, onDevice, onCpu), onCpu);
+      return hopTimes.runFaster(
+          seeds, () -> chosen.sampleHops(seeds, onDevice, onCpu, shareDone), onCpu, shareDone);
     } catch (RuntimeException | LinkageError | InternalError e) {
       T result = onCpu.get();
       giveUp(chosen, e);

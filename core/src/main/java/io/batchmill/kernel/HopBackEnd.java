@@ -2,6 +2,7 @@ package io.batchmill.kernel;
 
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 
 /** Decides whether a device or the CPU samples whole hops. An instance serves one thread. */
 public interface HopBackEnd {
@@ -22,6 +23,11 @@ public interface HopBackEnd {
    * Calls one of two functions that give the same result, or both if the device fails.
    *
    * @param seeds how many nodes the first hop starts from
+   * @param shareDone tells what share of the batches a result has
    */
-  <T> T sampleHops(long seeds, Function<DeviceKernels, T> onDevice, Supplier<T> onCpu);
+  <T> T sampleHops(
+      long seeds,
+      Function<DeviceKernels, T> onDevice,
+      Supplier<T> onCpu,
+      ToDoubleFunction<T> shareDone);
 }

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 
 /**
  * Times both back ends on a feed's own hops, and chooses the faster for each size of call. What a
@@ -30,7 +31,8 @@ final class HopTimes {
     this.clock = clock;
   }
 
-  <T> T runFaster(long seeds, Supplier<T> onDevice, Supplier<T> onCpu) {
+  <T> T runFaster(
+      long seeds, Supplier<T> onDevice, Supplier<T> onCpu, ToDoubleFunction<T> shareDone) {
     Round round =
         roundBySize.compute(
             Long.numberOfLeadingZeros(seeds) / 2,
@@ -41,7 +43,8 @@ final class HopTimes {
     }
     long start = clock.getAsLong();
     T result = call % 2 == 0 ? onDevice.get() : onCpu.get();
-    double perSeed = (double) (clock.getAsLong() - start) / Math.max(1, seeds);
+    double perSeed =
+        (clock.getAsLong() - start) / Math.max(1, seeds * shareDone.applyAsDouble(result));
     if (call % 2 == 0) {
       round.device = Math.min(round.device, perSeed);
     } else {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 
 /** Wraps the kernels of one back end, and reports each call to a {@link KernelListener}. */
 final class InstrumentedKernels extends DelegatingKernels implements HopBackEnd {
@@ -57,7 +58,11 @@ final class InstrumentedKernels extends DelegatingKernels implements HopBackEnd 
   }
 
   @Override
-  public <T> T sampleHops(long seeds, Function<DeviceKernels, T> onDevice, Supplier<T> onCpu) {
+  public <T> T sampleHops(
+      long seeds,
+      Function<DeviceKernels, T> onDevice,
+      Supplier<T> onCpu,
+      ToDoubleFunction<T> shareDone) {
     if (!hasDevice()) {
       return onCpu.get();
     }

@@ -94,7 +94,8 @@ final class DeviceHops {
                   () -> onCpu.apply(subgraphs.subList(0, 1)).subgraphs.get(0));
               return result;
             },
-            () -> onCpu.apply(subgraphs));
+            () -> onCpu.apply(subgraphs),
+            done -> (double) done.subgraphs.size() / subgraphs.size());
     resize(sampled.counts.get("sampled_edges") / sampled.subgraphs.size(), fields);
     return sampled;
   }
@@ -155,7 +156,8 @@ final class DeviceHops {
               spotCheck(answers.get(0), () -> step.respond(all.get(0), view, cpu));
               return answers;
             },
-            onCpu);
+            onCpu,
+            done -> (double) done.size() / all.size());
     resize(edgesOf(responses) / responses.size(), fields);
     return responses;
   }

@@ -90,7 +90,8 @@ class HopFallbackTest {
                 () -> {
                   now[0] += 4 * seeds;
                   return "cpu";
-                });
+                },
+                done -> 1);
     for (int trial = 0; trial < 6; trial++) {
       assertThat(Stream.of(100L, 4000L, 100_000L).map(call))
           .containsOnly(trial % 2 == 0 ? "device" : "cpu");

@@ -6,8 +6,10 @@ import io.batchmill.kernel.FlatSegment;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.Supplier;
 
@@ -26,6 +28,11 @@ final class ResidentSegments {
 
   private int waitingAddress;
 
+  private final Set<Object> everUploaded = Collections.newSetFromMap(new WeakHashMap<>());
+
+  /** How much of the region has been filled with what had never been there. */
+  private long newLongs;
+
   ResidentSegments(DeviceMemory memory, Region region) {
     this.memory = memory;
     this.region = region;
@@ -34,11 +41,13 @@ final class ResidentSegments {
   /** Uploads those of the segments that the device lacks. */
   void ensure(List<FlatSegment> segments) {
     if (!tryToUpload(segments)) {
+      // If hardly anything was new, all is in use, and several graphs would displace each other for
+      // ever.
+      boolean mayFit = newLongs >= region.capacity() / 16;
       clear();
-      if (!tryToUpload(segments)) {
-        clear();
+      if (!mayFit || !tryToUpload(segments)) {
         throw Device.outOfMemory(
-            "the graph, which has room for "
+            "the graphs, which have room for "
                 + (Long.BYTES * (long) region.capacity() >> 20)
                 + " MiB");
       }
@@ -70,7 +79,9 @@ final class ResidentSegments {
       return;
     }
     List<ByteBuffer> parts = content.get();
-    addresses.put(identity, region.take(parts.stream().mapToLong(ResidentSegments::longsOf).sum()));
+    long size = parts.stream().mapToLong(ResidentSegments::longsOf).sum();
+    newLongs += everUploaded.add(identity) ? size : 0;
+    addresses.put(identity, region.take(size));
     for (ByteBuffer part : parts) {
       for (int done = 0; done < part.limit(); ) {
         int length = Math.min(waiting.remaining(), part.limit() - done);
@@ -117,6 +128,7 @@ final class ResidentSegments {
   }
 
   void clear() {
+    newLongs = 0;
     addresses.clear();
     region.clear();
   }

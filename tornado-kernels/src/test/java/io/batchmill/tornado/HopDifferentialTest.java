@@ -160,7 +160,7 @@ class HopDifferentialTest {
 
   private static long uploadedBytes() {
     return HopBackEnd.of(KernelChoice.TORNADO.open())
-        .sampleHops(0, device -> device.traffic().uploadedBytes(), () -> 0L);
+        .sampleHops(0, device -> device.traffic().uploadedBytes(), () -> 0L, done -> 1);
   }
 
   private static Counts assertSameOnBoth(

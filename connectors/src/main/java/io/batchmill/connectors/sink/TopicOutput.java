@@ -4,6 +4,7 @@ import io.batchmill.batch.Note;
 import io.batchmill.connectors.kafka.KafkaCluster;
 import io.batchmill.feed.FeedOptions;
 import io.batchmill.operators.feed.FeedStreams;
+import io.batchmill.operators.feed.FeedTopology;
 import io.batchmill.operators.settings.SettingException;
 import io.batchmill.options.OptionReader;
 import java.time.Duration;
@@ -220,7 +221,7 @@ final class TopicOutput implements OutputConnector {
   /** One subtask has every key already, so its batches need not be copied through the network. */
   private static KeyedStream<PartitionedBatch, String> byPartition(
       DataStream<PartitionedBatch> batches) {
-    return batches.getParallelism() == 1
+    return batches.getParallelism() == 1 && !FeedTopology.mayRescaleInPlace(batches)
         ? DataStreamUtils.reinterpretAsKeyedStream(
             batches, PartitionedBatch::partitionKey, Types.STRING)
         : batches.keyBy(PartitionedBatch::partitionKey, Types.STRING);

@@ -34,7 +34,13 @@ final class CheckpointPacer implements AutoCloseable {
   }
 
   void start() {
-    demand.listen(requests::release);
+    // A million notes may ask between two checkpoints, and one request stands for all.
+    demand.listen(
+        () -> {
+          if (requests.availablePermits() == 0) {
+            requests.release();
+          }
+        });
     thread.start();
   }
 

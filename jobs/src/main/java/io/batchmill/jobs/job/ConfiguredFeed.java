@@ -14,6 +14,7 @@ import io.batchmill.labelled.LabelledFeed;
 import io.batchmill.labelled.LabelledOptions;
 import io.batchmill.operators.feed.FeedInput;
 import io.batchmill.operators.feed.FeedTopology;
+import io.batchmill.operators.feed.FirstReleaseState;
 import io.batchmill.operators.feed.SavedSettings;
 import io.batchmill.operators.graph.GraphTopology;
 import io.batchmill.options.OptionReader;
@@ -85,8 +86,8 @@ public record ConfiguredFeed(
     return feed.settings().name();
   }
 
-  void attach(StreamExecutionEnvironment env, boolean mayImport) {
-    FeedInput feedInput = new FeedInput(inputs.attach(env), inputs.uid(), saved, mayImport);
+  void attach(StreamExecutionEnvironment env, FirstReleaseState firstRelease) {
+    FeedInput feedInput = new FeedInput(inputs.attach(env), inputs.uid(), saved, firstRelease);
     output.attach(
         name(),
         feed instanceof GraphFeed graph

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.batchmill.connectors.source.InputConnector;
 import io.batchmill.jobs.jobfile.JobFile;
 import io.batchmill.operators.feed.FeedMessages;
+import io.batchmill.operators.feed.FirstReleaseState;
 import io.batchmill.operators.feed.SavedFeeds;
 import io.batchmill.operators.graph.GraphTopology;
 import io.batchmill.options.OptionReader;
@@ -159,12 +160,12 @@ public record Job(
     // A JobManager that recovers takes a checkpoint of its own, which cannot be seen from here.
     boolean mayRecover = HighAvailabilityMode.isHighAvailabilityModeActivated(flink);
     for (ConfiguredFeed feed : feeds) {
+      FirstReleaseState state =
+          saved
+              .map(found -> GraphTopology.firstReleaseState(feed.name(), found))
+              .orElse(resuming ? FirstReleaseState.POSSIBLE : FirstReleaseState.NONE);
       feed.attach(
-          env,
-          mayRecover
-              || saved
-                  .map(state -> GraphTopology.needsImports(feed.name(), state))
-                  .orElse(resuming));
+          env, mayRecover && state == FirstReleaseState.NONE ? FirstReleaseState.POSSIBLE : state);
     }
   }
 

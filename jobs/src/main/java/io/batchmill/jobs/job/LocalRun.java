@@ -17,6 +17,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.accumulators.AccumulatorHelper;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -172,9 +173,13 @@ public final class LocalRun implements AutoCloseable {
     }
   }
 
-  /** A job file that sets an interval gets a checkpoint at every one. */
+  /** A job file that says when checkpoints come gets them from Flink's own timer. */
   private static boolean isPaced(Job job) {
-    return !job.flinkOfFile().contains(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+    return Stream.of(
+            CheckpointingOptions.CHECKPOINTING_INTERVAL,
+            CheckpointingOptions.CHECKPOINTING_INTERVAL_DURING_BACKLOG,
+            CheckpointingOptions.MIN_PAUSE_BETWEEN_CHECKPOINTS)
+        .noneMatch(job.flinkOfFile()::contains);
   }
 
   /** The state goes first, so that no later run can resume into a half-emptied folder. */

@@ -49,7 +49,7 @@ final class DictionaryOperator extends AbstractStreamOperator<BlockIds>
         () ->
             dictionary.assignIds(
                 mark.getTimestamp(),
-                entry -> output.collect(FeedMessages.NOTES, new StreamRecord<>(entry)),
+                entry -> FeedMessages.sendNote(this, output, entry),
                 ids -> output.collect(new StreamRecord<>(ids))));
     super.processWatermark(mark);
   }

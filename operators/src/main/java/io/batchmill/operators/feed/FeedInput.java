@@ -9,10 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param records carries the watermarks that {@link Windows} describes
  * @param sourceUid the uid of the source that listens to {@link PlannerReport}s, if there is one
- * @param mayImport false only if the job is known to start without state of the first release
  */
 public record FeedInput(
     DataStream<ParsedRecords> records,
     @Nullable String sourceUid,
     SavedSettings settings,
-    boolean mayImport) {}
+    FirstReleaseState firstRelease) {}

@@ -10,6 +10,7 @@ import io.batchmill.ingest.ParsedRecords;
 import io.batchmill.operators.serialization.WireTypeInfo;
 import io.batchmill.planner.PlannedBatch;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
@@ -32,6 +33,12 @@ public final class FeedMessages {
   static final OutputTag<Batch> ENDS = new OutputTag<>("ends", FeedStreams.BATCH);
 
   private FeedMessages() {}
+
+  /** Sends a note. It reaches its sink only with a barrier, so the sink cannot ask for that. */
+  public static void sendNote(AbstractStreamOperator<?> sender, Output<?> output, Note note) {
+    output.collect(NOTES, new StreamRecord<>(note));
+    new CheckpointDemand(sender.getRuntimeContext().getJobInfo().getJobId()).ask();
+  }
 
   /** Sends counts to the {@link CountsOperator}, unless they are empty. */
   public static void sendCounts(Output<?> output, Counts counts) {

@@ -18,6 +18,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -101,9 +104,16 @@ public final class FeedTopology {
     return rows;
   }
 
-  /** See {@link FeedInput#mayImport}. */
-  public boolean mayImport() {
-    return input.mayImport();
+  public FirstReleaseState firstRelease() {
+    return input.firstRelease();
+  }
+
+  /** Whether Flink may give operators more subtasks than they are wired with. */
+  public static boolean mayRescaleInPlace(DataStream<?> stream) {
+    ReadableConfig flink = stream.getExecutionEnvironment().getConfiguration();
+    return flink.get(JobManagerOptions.SCHEDULER) == JobManagerOptions.SchedulerType.Adaptive
+        || flink.getOptional(JobManagerOptions.SCHEDULER_MODE).isPresent()
+        || !flink.get(PipelineOptions.PARALLELISM_OVERRIDES).isEmpty();
   }
 
   /** The job's parallelism. */

@@ -24,7 +24,7 @@ final class RouteParsedRecords extends ProcessFunction<ParsedRecords, RowBlock> 
     parsed.rejected().forEach(note -> context.output(FeedMessages.NOTES, note));
     context.output(FeedMessages.COUNTS, parsed.counts());
     parsed.blocks().forEach(block -> rows += block.table().size());
-    if (rows >= ROWS_WORTH_A_CHECKPOINT) {
+    if (rows >= ROWS_WORTH_A_CHECKPOINT || !parsed.rejected().isEmpty()) {
       rows = 0;
       new CheckpointDemand(getRuntimeContext().getJobInfo().getJobId()).ask();
     }

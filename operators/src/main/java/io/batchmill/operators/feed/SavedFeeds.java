@@ -24,6 +24,7 @@ public final class SavedFeeds {
 
   private final Map<String, OperatorState> planners = new TreeMap<>();
   private final Set<String> uidsWithKeyedState = new HashSet<>();
+  private final Set<String> finishedUids = new HashSet<>();
 
   public SavedFeeds(String path) throws IOException {
     CompletedCheckpointStorageLocation location =
@@ -38,11 +39,18 @@ public final class SavedFeeds {
             .anyMatch(state -> state.getManagedKeyedState().hasState())) {
           uidsWithKeyedState.add(uid);
         }
+        if (operator.isFullyFinished()) {
+          finishedUids.add(uid);
+        }
         if (uid.endsWith(PLANNER_UID_SUFFIX)) {
           planners.put(uid.substring(0, uid.length() - PLANNER_UID_SUFFIX.length()), operator);
         }
       }
     }
+  }
+
+  public boolean hasFinished(String uid) {
+    return finishedUids.contains(uid);
   }
 
   public boolean hasKeyedState(String uid) {

@@ -8,6 +8,7 @@ import io.batchmill.ingest.ParsedRecords;
 import io.batchmill.operators.feed.FeedInput;
 import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.operators.feed.FeedStreams;
+import io.batchmill.operators.feed.FirstReleaseState;
 import io.batchmill.operators.feed.SavedSettings;
 import io.batchmill.options.OptionReader;
 import io.batchmill.window.LatePolicy;
@@ -75,7 +76,9 @@ public final class GraphBatches {
             .uid(name + "/read")
             .setParallelism(records.getParallelism());
     return GraphTopology.attach(
-        feed, new FeedInput(parsed, null, SavedSettings.of(feed.settings(), options), true));
+        feed,
+        new FeedInput(
+            parsed, null, SavedSettings.of(feed.settings(), options), FirstReleaseState.POSSIBLE));
   }
 
   /** Sends all updates of one node or pair to the same subtask, which keeps them in order. */

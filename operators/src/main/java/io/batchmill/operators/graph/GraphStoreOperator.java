@@ -61,8 +61,7 @@ abstract class GraphStoreOperator<T> extends AbstractStreamOperator<T>
             new SegmentFiles(LocalGraph.folder(this)));
     if (feed.graph().features().areMirrored()) {
       store.reportFeaturesTo(
-          new FeatureMirror(
-              feed, change -> output.collect(FeedMessages.NOTES, new StreamRecord<>(change))));
+          new FeatureMirror(feed, change -> FeedMessages.sendNote(this, output, change)));
     }
     int subtask = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
     writer = new GraphWriter(store, snapshots(), subtask, this::onProgress);

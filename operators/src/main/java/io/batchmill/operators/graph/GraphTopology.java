@@ -10,6 +10,7 @@ import io.batchmill.operators.feed.FeedInput;
 import io.batchmill.operators.feed.FeedMessages;
 import io.batchmill.operators.feed.FeedStreams;
 import io.batchmill.operators.feed.FeedTopology;
+import io.batchmill.operators.feed.FirstReleaseState;
 import io.batchmill.operators.feed.SavedFeeds;
 import io.batchmill.operators.graph.SamplingMessages.PendingSubgraph;
 import io.batchmill.operators.graph.SamplingMessages.RoutedRequest;
@@ -57,17 +58,23 @@ public final class GraphTopology {
     return new GraphTopology(feed, new FeedTopology(feed, input)).build();
   }
 
-  /** Returns whether a feed's state may hold anything for the {@link ImportOperator}s. */
-  public static boolean needsImports(String feed, SavedFeeds state) {
+  public static FirstReleaseState firstReleaseState(String feed, SavedFeeds state) {
+    // Later releases have a draft only in feeds without steps, which are wired the same way.
+    if (state.hasFinished(feed + "/draft") && state.hasFinished(feed + "/encode")) {
+      return FirstReleaseState.FINISHED;
+    }
     return state.hasKeyedState(feed + "/" + LINKS_UID)
-        || state.hasKeyedState(feed + "/" + NODE_IDS_UID);
+            || state.hasKeyedState(feed + "/" + NODE_IDS_UID)
+        ? FirstReleaseState.POSSIBLE
+        : FirstReleaseState.NONE;
   }
 
   private FeedStreams build() {
     DataStream<PlannedBatch> planned = topology.plan(targets(feed));
-    List<SamplingStep> steps = SamplingStep.of(feed);
+    List<SamplingStep> steps =
+        topology.firstRelease() == FirstReleaseState.FINISHED ? List.of() : SamplingStep.of(feed);
     return topology.finish(
-        parallelism == 1 && !steps.isEmpty()
+        parallelism == 1 && !steps.isEmpty() && !FeedTopology.mayRescaleInPlace(planned)
             ? sampleInStore(planned, steps)
             : sampleStepByStep(planned, steps));
   }
@@ -147,9 +154,10 @@ public final class GraphTopology {
                         ShardUpdates.emit(layout.updates(rows.table()), rows.tick(), out::collect),
                     SamplingMessages.SHARD_UPDATES));
     boolean hasImports = feed.graph().negatives() > 0;
+    boolean mayImport = topology.firstRelease() == FirstReleaseState.POSSIBLE;
     if (hasImports) {
       DataStream<ShardUpdates> watermarks = routeToImport();
-      if (topology.mayImport()) {
+      if (mayImport) {
         updates = updates.union(importedLinks(watermarks));
       }
     }
@@ -168,7 +176,7 @@ public final class GraphTopology {
     if (feed.graph().features().areMirrored()) {
       topology.addNotesOf(store);
     }
-    if (hasImports && !topology.mayImport()) {
+    if (hasImports && !mayImport) {
       // These save two tasks, each with a RocksDB that every checkpoint would copy.
       DataStream<T> links = addStandIn("import-links", store).uid(topology.uid(LINKS_UID));
       if (importsNodeIds()) {
