@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * applies that list where the request is answered.
  */
 final class TargetExclusion {
+  /** More edges may be over a batch's limit, which is found out only row by row. */
+  private static final int MAX_TESTED_TOGETHER = 1 << 20;
+
   private final EdgeField hiddenBy;
 
   private final boolean hidesKeys;
@@ -167,7 +170,8 @@ final class TargetExclusion {
     EdgeSelection tested = tails.another();
     for (int row = 0; row < mayHide.length; row++) {
       mayHide[row] =
-          (heldOut != null && heldOut.anyAt(row)) || (hidesKeys && hidden.length(row) > 0);
+          (heldOut != null && heldOut.anyAt(row))
+              || (hidden.length(row) > 0 && (hidesKeys || tested.size() > MAX_TESTED_TOGETHER));
       if (hidden.length(row) > 0 && !mayHide[row] && tails.hasTail(row)) {
         tested.addTail();
       } else {
