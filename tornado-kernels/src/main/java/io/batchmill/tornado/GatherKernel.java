@@ -35,24 +35,13 @@ final class GatherKernel {
           findType(args, longs, ints, element, longs.get(places + element));
         }
       }
-      int first = Stripes.first(thread);
-      int count = (end - first + Stripes.GROUP - 1) / Stripes.GROUP;
-      // This loop does little but load, so that its cache misses overlap.
-      long[] words = new long[Stripes.ITEMS_PER_THREAD];
-      for (int i = 0; i < count; i++) {
-        long edge = longs.get(places + first + i * Stripes.GROUP);
-        words[i] =
+      for (int element = Stripes.first(thread); element < end; element += Stripes.GROUP) {
+        long edge = longs.get(places + element);
+        longs.set(
+            values + element,
             edge < 0
                 ? longs.get((int) args[NODES] + (int) ~edge)
-                : SegmentReads.firstWord(longs, (int) (edge >> 32), column, (int) edge);
-      }
-      for (int i = 0; i < count; i++) {
-        long edge = longs.get(places + first + i * Stripes.GROUP);
-        longs.set(
-            values + first + i * Stripes.GROUP,
-            edge < 0
-                ? words[i]
-                : SegmentReads.value(longs, (int) (edge >> 32), column, (int) edge, words[i]));
+                : SegmentReads.field(longs, edge, column));
       }
     }
   }

@@ -35,23 +35,14 @@ final class SegmentReads {
     return value(longs, (int) (edge >> 32), column, (int) edge);
   }
 
+  /** A value may straddle two longs. */
   private static long value(LongArray longs, int segment, int column, int index) {
-    return value(longs, segment, column, index, firstWord(longs, segment, column, index));
-  }
-
-  /** Loads the long in which a value starts. */
-  static long firstWord(LongArray longs, int segment, int column, int index) {
-    int at = segment + COLUMNS + PER_COLUMN * column;
-    return longs.get((int) longs.get(at) + ((index * (int) longs.get(at + 2)) >> 3));
-  }
-
-  /** A value may reach into the next long. */
-  static long value(LongArray longs, int segment, int column, int index, long firstWord) {
     int at = segment + COLUMNS + PER_COLUMN * column;
     int offset = index * (int) longs.get(at + 2);
+    int word = (int) longs.get(at) + (offset >> 3);
     int shift = (offset & 7) << 3;
-    long low = (firstWord >> shift) & ~(-2L << (63 - shift));
-    long high = (longs.get((int) longs.get(at) + (offset >> 3) + 1) << (63 - shift)) << 1;
+    long low = (longs.get(word) >> shift) & ~(-2L << (63 - shift));
+    long high = (longs.get(word + 1) << (63 - shift)) << 1;
     return longs.get(at + 1) + ((low | high) & longs.get(at + 3));
   }
 

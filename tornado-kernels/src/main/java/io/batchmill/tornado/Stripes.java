@@ -8,9 +8,7 @@ final class Stripes {
   /** The threads of a work group. */
   static final int GROUP = 32;
 
-  static final int ITEMS_PER_THREAD = 64;
-
-  private static final int ITEMS_PER_GROUP = ITEMS_PER_THREAD * GROUP;
+  private static final int ITEMS_PER_GROUP = 32 * GROUP;
 
   private Stripes() {}
 
@@ -19,7 +17,7 @@ final class Stripes {
   }
 
   static int first(int thread) {
-    return (thread & -GROUP) * ITEMS_PER_THREAD + (thread & (GROUP - 1));
+    return (thread & -GROUP) * (ITEMS_PER_GROUP / GROUP) + (thread & (GROUP - 1));
   }
 
   static int end(int thread, long items) {
